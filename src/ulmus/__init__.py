@@ -1,0 +1,62 @@
+"""Extreme learning machines: a fixed hidden layer and a linear readout.
+
+Three families share the same columns, hidden layer and model file:
+
+- ``SemiSupervisedELMClassifier`` and ``SemiSupervisedELMRegressor`` learn from a few labels and
+  many unlabeled rows (br-ELM). ``suggest`` says which rows to label next.
+- ``ELMClassifier`` and ``ELMRegressor`` are the ridge ELM, for tables that are fully labeled.
+- ``SparseELMClassifier`` and ``SparseELMRegressor`` prune it to a small model (L1-L2-ELM).
+
+``ELMFeatures`` is the hidden layer alone, and ``load`` opens what any of them has saved.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ulmus._estimators.features import ELMFeatures
+    from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
+    from ulmus._estimators.saving import load
+    from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
+    from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
+    from ulmus._estimators.sparse import SparseELMClassifier, SparseELMRegressor
+    from ulmus._estimators.suggestion import suggest
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ELMClassifier",
+    "ELMFeatures",
+    "ELMRegressor",
+    "SemiSupervisedELMClassifier",
+    "SemiSupervisedELMRegressor",
+    "SparseELMClassifier",
+    "SparseELMRegressor",
+    "load",
+    "suggest",
+]
+
+# Names load on first use: scikit-learn takes a second to import, and `ulmus --help` needs none.
+_HOMES = {
+    "ELMClassifier": "ridge",
+    "ELMFeatures": "features",
+    "ELMRegressor": "ridge",
+    "SemiSupervisedELMClassifier": "semi_classifier",
+    "SemiSupervisedELMRegressor": "semi_regressor",
+    "SparseELMClassifier": "sparse",
+    "SparseELMRegressor": "sparse",
+    "load": "saving",
+    "suggest": "suggestion",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"ulmus._estimators.{_HOMES[name]}"), name)
+    if name in ("baselines", "bounds", "export", "model_selection"):
+        return import_module(f"ulmus.{name}")
+    raise AttributeError(f"module 'ulmus' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

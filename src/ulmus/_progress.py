@@ -1,0 +1,81 @@
+"""Progress bars on standard error, for work that turns out to be long.
+
+An entry point opts in with ``showing``; code at any depth then reports through ``task``.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 1.0
+
+
+class _Display:
+    """Draws nothing until the work has lasted ``delay`` seconds."""
+
+    def __init__(self, delay: float) -> None:
+        self._due = time.monotonic() + delay
+        self._bars: Progress | None = None
+
+    def bars(self) -> "Progress | None":
+        if self._bars is None and time.monotonic() >= self._due:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            console = Console(stderr=True)
+            self._bars = Progress(
+                console=console, transient=console.is_terminal, redirect_stdout=False
+            )
+            self._bars.start()
+        return self._bars
+
+    def close(self) -> None:
+        if self._bars is not None:
+            self._bars.stop()
+
+
+_display: ContextVar[_Display | None] = ContextVar("display", default=None)
+
+
+@contextmanager
+def showing(verbose: bool | str) -> Iterator[None]:
+    """Show the tasks inside: always, never, or (``"auto"``) when slow and on a terminal."""
+    automatic = verbose == "auto"
+    wanted = sys.stderr is not None and sys.stderr.isatty() if automatic else bool(verbose)
+    if not wanted or _display.get() is not None:
+        yield
+        return
+    display = _Display(_QUIET_SECONDS if automatic else 0.0)
+    token = _display.set(display)
+    try:
+        yield
+    finally:
+        _display.reset(token)
+        display.close()
+
+
+@contextmanager
+def task(description: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Yield a function that advances one bar. Call it from the thread that opened the task."""
+    from rich.markup import escape
+
+    display = _display.get()
+    bar, done = None, 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal bar, done
+        done += amount
+        if display is not None and (bars := display.bars()) is not None:
+            if bar is None:
+                bar = bars.add_task(escape(description), total=total)
+            bars.update(bar, completed=done)
+
+    advance(0)
+    yield advance
+    advance(total - done)

@@ -1,0 +1,1 @@
+"""Moments → weights, one solver a file, and the calibration of their outputs."""
