@@ -22,6 +22,7 @@ class _Display:
     def __init__(self, delay: float) -> None:
         self._due = time.monotonic() + delay
         self._bars: Progress | None = None
+        self.is_busy = False
 
     def bars(self) -> "Progress | None":
         if self._bars is None and time.monotonic() >= self._due:
@@ -62,20 +63,27 @@ def showing(verbose: bool | str) -> Iterator[None]:
 
 @contextmanager
 def task(description: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Yield a function that advances one bar. Call it from the thread that opened the task."""
-    from rich.markup import escape
-
+    """Yield a function that advances one bar. A task inside another gets no bar of its own."""
     display = _display.get()
+    if display is None or display.is_busy:
+        yield lambda amount: None
+        return
     bar, done = None, 0.0
 
     def advance(amount: float) -> None:
         nonlocal bar, done
         done += amount
-        if display is not None and (bars := display.bars()) is not None:
+        if (bars := display.bars()) is not None:
+            from rich.markup import escape
+
             if bar is None:
                 bar = bars.add_task(escape(description), total=total)
             bars.update(bar, completed=done)
 
-    advance(0)
-    yield advance
-    advance(total - done)
+    display.is_busy = True
+    try:
+        advance(0)
+        yield advance
+        advance(total - done)
+    finally:
+        display.is_busy = False

@@ -1,0 +1,77 @@
+"""The pass and the prediction on processor cores."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ulmus._hidden import HiddenLayer, run_stages
+from ulmus._moments.blocks import Rows, block_spans, chunk_spans
+from ulmus._moments.products import Layout, fill_block
+from ulmus._moments.syrk import add_products
+from ulmus._moments.threads import in_order
+from ulmus._progress import task
+from ulmus._types import Floats, Precision
+
+_ACTIVATION_OPERATIONS = 100  # what one activation costs, in the time of a product's operations
+
+
+def _blocks(
+    n_rows: int, height: int, dtype: np.dtype[np.floating]
+) -> Iterator[tuple[slice, Floats]]:
+    """Yield each block's rows, and room for it in one buffer that is used again and again."""
+    spans = block_spans(n_rows, height * dtype.itemsize)
+    buffer = np.empty(height * -(-n_rows // len(spans)), dtype=dtype)
+    for span in spans:
+        length = span.stop - span.start
+        yield span, buffer[: height * length].reshape(height, length)
+
+
+def _chunks(layer: HiddenLayer, n_rows: int, n_outputs: int, n_threads: int) -> list[slice]:
+    operations = layer.n_nodes * (2 * layer.n_inputs + _ACTIVATION_OPERATIONS + n_outputs)
+    return chunk_spans(n_rows, 8 * layer.n_inputs, operations, n_threads)
+
+
+def sum_products(
+    layer: HiddenLayer, layout: Layout, Z: Rows, T: Rows, weights: Floats | None, n_threads: int
+) -> tuple[Floats, int]:
+    """Return the upper triangle of the blocks' products, and how many sums went into it."""
+    dtype, height = layout.hidden_shift.dtype, layout.height
+    stages = layer.stages(dtype)
+
+    def one_chunk(chunk: slice) -> Floats:
+        inputs = np.asarray(Z[chunk], dtype=dtype)
+        tail = layout.tail(T[chunk], None if weights is None else weights[chunk])
+        products = np.zeros((height, height), dtype=dtype)
+        for span, block in _blocks(len(inputs), height, dtype):
+            weighted = weights is not None
+            fill_block(np, stages, layout.hidden_shift, inputs[span], tail[span], weighted, block)
+            add_products(products, block)
+        return products
+
+    chunks = _chunks(layer, len(Z), height, n_threads)
+    total = np.zeros((height, height))
+    with task("Learning", len(chunks)) as advance:
+        for products in in_order(one_chunk, chunks, min(n_threads, len(chunks))):
+            total += products
+            advance(1)
+    return total, len(chunks)
+
+
+def output_chunks(
+    layer: HiddenLayer, Z: Rows, coef: Floats | None, dtype: Precision, n_threads: int
+) -> Iterator[tuple[slice, Floats]]:
+    """Yield H @ coef, or H itself, a chunk at a time."""
+    stages = layer.stages(dtype)
+    readout = None if coef is None else coef.astype(dtype, copy=False)
+    n_outputs = layer.n_nodes if coef is None else coef.shape[1]
+
+    def one_chunk(chunk: slice) -> tuple[slice, Floats]:
+        inputs = np.asarray(Z[chunk], dtype=dtype)
+        outputs = np.empty((len(inputs), n_outputs), dtype=dtype)
+        for span, block in _blocks(len(inputs), layer.n_nodes, inputs.dtype):
+            run_stages(np, stages, inputs[span], block)
+            outputs[span] = block.T if readout is None else block.T @ readout
+        return chunk, outputs
+
+    chunks = _chunks(layer, len(Z), 2 * n_outputs, n_threads)
+    return in_order(one_chunk, chunks, min(n_threads, len(chunks)))

@@ -1,0 +1,104 @@
+"""One symmetric product gives every moment.
+
+Each block is laid out as the rows [H − shift; (T − shift) / scale; 1], times the root of the sample
+weights. Its product with itself holds HᵀH, HᵀT, TᵀT, the sums and the count. The shifts are first
+estimates of the means, so that little cancels when the true means are taken out.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ulmus._hidden import HiddenLayer, Stage, run_stages
+from ulmus._moments.blocks import Rows
+from ulmus._moments.moments import Moments, rounding_noise
+from ulmus._types import Floats, Precision
+
+_ROWS_FOR_SHIFT = 128
+_TILE = 256
+
+
+def fill_block(
+    xp: Any, stages: list[Stage], shift: Any, Z: Any, tail: Any, weighted: bool, out: Any
+) -> None:
+    """Write one block. ``tail`` is the rows' part of ``Layout.tail``."""
+    hidden = out[: len(shift)]
+    run_stages(xp, stages, Z, hidden)
+    hidden -= shift
+    out[len(shift) :] = tail.T
+    if weighted:
+        hidden *= out[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The shifts and scales of one pass."""
+
+    hidden_shift: Floats  # (L, 1), in working precision
+    target_shift: Floats  # (k,)
+    target_scale: Floats  # (k,)
+    weight_scale: float
+
+    @classmethod
+    def estimate(
+        cls, layer: HiddenLayer, Z: Rows, T: Rows, weights: Floats | None, dtype: Precision
+    ) -> "Layout":
+        first = slice(0, min(len(Z), _ROWS_FOR_SHIFT))
+        hidden = layer.activate(np.asarray(Z[first], dtype=dtype))
+        targets = np.asarray(T[first], dtype=np.float64)
+        largest = np.abs(targets).max(axis=0)
+        return cls(
+            hidden_shift=hidden.mean(axis=0)[:, None],
+            target_shift=targets.mean(axis=0),
+            target_scale=np.where(largest > 0, largest, 1.0),
+            weight_scale=1.0 if weights is None else float(weights.max()) or 1.0,
+        )
+
+    @property
+    def height(self) -> int:
+        return len(self.hidden_shift) + len(self.target_shift) + 1
+
+    def tail(self, T: Floats, weights: Floats | None) -> Floats:
+        """Return the columns that follow H: the targets and the constant, weighted."""
+        tail = np.ones((len(T), T.shape[1] + 1), dtype=self.hidden_shift.dtype)
+        tail[:, :-1] = (T - self.target_shift) / self.target_scale
+        if weights is not None:
+            tail *= np.sqrt(weights / self.weight_scale)[:, None]
+        return tail
+
+    def moments(self, products: Floats, n_rows: int, n_sums: int, epsilon: float) -> Moments:
+        """Turn the upper triangle of the summed products into moments."""
+        n_nodes, scale = len(self.hidden_shift), self.weight_scale
+        count = float(products[-1, -1])
+        means = products[:-1, -1] / (count or 1.0)
+        hidden, targets = slice(0, n_nodes), slice(n_nodes, -1)
+        hidden_mean, target_mean = means[hidden], means[n_nodes:]
+        cross = products[hidden, targets] - count * np.outer(hidden_mean, target_mean)
+        squares = np.maximum(products.diagonal()[targets] - count * target_mean**2, 0)
+        trace = float(products.diagonal()[hidden].sum())
+        return Moments(
+            n_rows=n_rows,
+            count=count * scale,
+            hidden_mean=self.hidden_shift[:, 0] + hidden_mean,
+            target_mean=self.target_shift + target_mean * self.target_scale,
+            gram=_centered_gram(products[hidden, hidden], hidden_mean * count**0.5, scale),
+            cross=cross * (scale * self.target_scale),
+            target_squares=squares * (scale * self.target_scale**2),
+            noise=rounding_noise(trace * scale, n_nodes, n_sums, epsilon),
+        )
+
+
+def _centered_gram(upper: Floats, sums: Floats, scale: float) -> Floats:
+    """Return scale · (upper − sums sumsᵀ), mirrored, in strips that stay in the cache."""
+    gram = np.empty(upper.shape)
+    for start in range(0, len(gram), _TILE):
+        own = slice(start, start + _TILE)
+        strip = np.outer(-sums[own], sums[start:])
+        strip += upper[own, start:]
+        strip *= scale
+        corner = strip[:, : len(strip)]
+        corner[...] = np.triu(corner) + np.triu(corner, 1).T
+        gram[own, start:] = strip
+        gram[start:, own] = strip.T
+    return gram

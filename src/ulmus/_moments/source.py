@@ -1,0 +1,115 @@
+"""All the rows, wherever they are. A fit takes a sample of them, then reduces over all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ulmus._columns import Table, as_table, concat_tables
+from ulmus._columns.values import as_values, as_weights
+from ulmus._types import Floats, Ints, Values
+
+Summable = TypeVar("Summable")
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Some rows in memory. ``start`` is the first one's position, if they are consecutive."""
+
+    table: Table
+    y: Values | None = None
+    weights: Floats | None = None
+    start: int = 0
+
+    @classmethod
+    def of(cls, X: Any, y: Any = None, sample_weight: Any = None, start: int = 0) -> "Batch":
+        """Read and check what a user passes to ``fit``."""
+        table = as_table(X)
+        values = None if y is None else as_values(y)
+        if values is not None and len(values) != table.n_rows:
+            raise ValueError(
+                f"X and y have inconsistent numbers of samples: {table.n_rows} rows and "
+                f"{len(values)} targets. Give y one entry for each row."
+            )
+        weights = None if sample_weight is None else as_weights(sample_weight, table.n_rows)
+        return cls(table, values, weights, start)
+
+    def take(self, positions: Ints) -> "Batch":
+        return Batch(
+            self.table.take(positions),
+            None if self.y is None else self.y[positions],
+            None if self.weights is None else self.weights[positions],
+        )
+
+
+def join_batches(batches: Sequence[Batch]) -> Batch:
+    def joined(parts: list[Any]) -> Any:
+        return None if parts[0] is None else np.concatenate(parts)
+
+    return Batch(
+        concat_tables([batch.table for batch in batches]),
+        joined([batch.y for batch in batches]),
+        joined([batch.weights for batch in batches]),
+    )
+
+
+class Source(ABC):
+    """Rows that can be visited batch by batch, as often as needed. No batch is empty."""
+
+    #: Whether batches are visited in parallel, so that the work on each should take one thread.
+    is_parallel = False
+
+    @property
+    @abstractmethod
+    def n_rows(self) -> int: ...
+
+    @abstractmethod
+    def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
+        """Return the ``+`` of ``work(batch)`` over all batches, in their order."""
+
+    def map(self, work: Callable[[Batch], Values]) -> Any:
+        """Return ``work(batch)``, one entry a row, for all rows. The result may be lazy."""
+        return np.concatenate(self.reduce(lambda batch: [work(batch)]))
+
+    def take(self, positions: Ints) -> Batch:
+        """Return the rows at these positions, which are distinct and in increasing order."""
+
+        def own_rows(batch: Batch) -> list[Batch]:
+            ends = [batch.start, batch.start + batch.table.n_rows]
+            own = positions[slice(*np.searchsorted(positions, ends))] - batch.start
+            return [batch.take(own)] if len(own) else []
+
+        return join_batches(self.reduce(own_rows))
+
+
+@dataclass(frozen=True, eq=False)
+class MemorySource(Source):
+    """One batch, which may be memory-mapped."""
+
+    batch: Batch
+
+    @property
+    def n_rows(self) -> int:
+        return self.batch.table.n_rows
+
+    def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
+        return work(self.batch)
+
+    def map(self, work: Callable[[Batch], Values]) -> Values:
+        return work(self.batch)
+
+    def take(self, positions: Ints) -> Batch:
+        return self.batch if len(positions) == self.n_rows else self.batch.take(positions)
+
+
+def open_source(X: Any, y: Any = None, sample_weight: Any = None) -> Source:
+    """Wrap what a user passes to ``fit`` or ``predict``. A source brings its own targets."""
+    if isinstance(X, Source):
+        return X
+    if hasattr(X, "__dask_graph__"):
+        from ulmus._moments.dask_source import DaskSource
+
+        return DaskSource(X, y, sample_weight)
+    return MemorySource(Batch.of(X, y, sample_weight))

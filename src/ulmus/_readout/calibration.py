@@ -1,0 +1,53 @@
+"""Outputs → probabilities, by a temperature fitted to outputs that the readout has not seen.
+
+The order of the classes is kept, so the most probable class is always the predicted one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import expit, log_softmax, softmax
+
+from ulmus._types import Floats
+
+
+def _per_class(outputs: Floats) -> Floats:
+    """Give two classes a column each, so that their softmax is the output's logistic."""
+    return np.column_stack([np.zeros_like(outputs), outputs]) if outputs.shape[1] == 1 else outputs
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Probabilities are softmax(sharpness · outputs); for two classes or labels, its logistic."""
+
+    sharpness: Floats  # one number, or one for each label
+    is_multilabel: bool = False
+
+    def probabilities(self, outputs: Floats) -> Floats:
+        logits = outputs * self.sharpness
+        return expit(logits) if self.is_multilabel else softmax(_per_class(logits), axis=1)
+
+
+def calibrate(
+    left_out: Floats, T: Floats, weights: Floats | None = None, *, is_multilabel: bool = False
+) -> Calibration:
+    """Maximize the likelihood of the ±1 targets T, given left-out outputs of the same shape."""
+    columns = np.arange(T.shape[1])
+    groups = columns[:, None] if is_multilabel else [columns]
+    shares = np.ones(len(T)) if weights is None else weights / weights.mean()
+    sharpness = [_best_sharpness(left_out[:, own], T[:, own], shares) for own in groups]
+    return Calibration(np.array(sharpness), is_multilabel)
+
+
+def _best_sharpness(outputs: Floats, T: Floats, shares: Floats) -> float:
+    logits, truth = _per_class(outputs), _per_class(T).argmax(axis=1)
+    # One imagined error, as in Platt's method, keeps a faultless sample from giving certainty.
+    doubt = 1 / (len(T) + 2)
+
+    def loss(log_sharpness: float) -> float:
+        logs = log_softmax(np.exp(log_sharpness) * logits, axis=1)
+        own = logs[np.arange(len(T)), truth]
+        return -float(shares @ ((1 - doubt) * own + doubt * logs.mean(axis=1)))
+
+    return float(np.exp(minimize_scalar(loss, bounds=(-3, 5), options={"xatol": 0.01}).x))
