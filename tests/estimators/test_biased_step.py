@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+from ulmus._estimators.biased_step import fit_biased_step
+from ulmus._readout.weights import Weights
+
+CHOICES = [
+    ("squared", "loo"),
+    ("hinge", "loo"),
+    ("logistic", "loo"),
+    ("squared", "discrepancy"),
+    ("squared", "rademacher"),
+]
+
+
+def blobs(n_rows, n_classes=3):
+    rng = np.random.default_rng(0)
+    y = np.arange(n_rows) % n_classes
+    H = np.eye(n_classes)[y] + rng.normal(size=(n_rows, n_classes)) / 6
+    return H, np.eye(n_classes)[y] - 1 / n_classes, y
+
+
+def step(H, T, coef, **options):
+    reference = Weights(coef, np.full(T.shape[1], -1 / T.shape[1]))
+    options = {"alpha": "auto", "trust": "auto", "rng": np.random.default_rng(0)} | options
+    return fit_biased_step(H, T, reference, H @ coef + reference.intercept, **options)
+
+
+def accuracy(result, H, y):
+    return np.mean((H @ result.weights.coef + result.weights.intercept).argmax(axis=1) == y)
+
+
+@pytest.mark.parametrize(("loss", "selection"), CHOICES)
+def test_a_good_reference_is_kept(loss, selection):
+    H, T, y = blobs(30)
+    result = step(H, T, np.eye(3), loss=loss, selection=selection)
+    assert result.trust == 1
+    assert accuracy(result, H, y) == 1
+
+
+@pytest.mark.parametrize(("loss", "selection"), CHOICES)
+def test_a_wrong_reference_is_overruled(loss, selection):
+    H, T, y = blobs(30)
+    result = step(H, T, np.eye(3)[[1, 2, 0]], loss=loss, selection=selection)
+    assert accuracy(result, H, y) == 1
+    assert np.mean(result.left_out.argmax(axis=1) == y) == 1
+
+
+def test_one_label_a_class_gives_no_reason_to_move():
+    H, T, _ = blobs(3)
+    result = step(H, T, np.eye(3))
+    assert (result.alpha, result.trust) == (np.inf, 1)
+    np.testing.assert_array_equal(result.weights.coef, np.eye(3))
+
+
+@pytest.mark.parametrize("n_rows", [3, 30])
+def test_no_trust_learns_from_the_labels_alone(n_rows):
+    H, T, y = blobs(n_rows)
+    assert accuracy(step(H, T, np.zeros((3, 3)), trust=0), H, y) == 1
+
+
+def test_many_labels_and_classes_are_judged_on_a_sample_and_fitted_whole():
+    H, T, y = blobs(1000, n_classes=100)
+    result = step(H, T, np.roll(np.eye(100), 1, axis=0))
+    assert result.left_out.shape == T.shape
+    assert accuracy(result, H, y) > 0.95
+
+
+def test_regression_corrects_a_shifted_reference():
+    H = np.random.default_rng(0).normal(size=(20, 3))
+    result = step(H, H[:, :1] + 5, np.eye(3)[:, :1], classify=False)
+    np.testing.assert_allclose(result.weights.intercept, 5, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("alpha", 0), ("alpha", np.nan), ("trust", -1), ("loss", "huber"), ("selection", "cv")],
+)
+def test_bad_options_are_named(name, value):
+    H, T, _ = blobs(6)
+    with pytest.raises(ValueError, match=f"{name} must be"):
+        step(H, T, np.eye(3), **{name: value})
