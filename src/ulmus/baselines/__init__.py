@@ -1,1 +1,8 @@
 """The rivals that the br-ELM and L1-L2-ELM papers compare with, as scikit-learn estimators."""
+
+from ulmus.baselines._laplacian import LapRLS, LapSVM
+from ulmus.baselines._sselm import SSELM
+from ulmus.baselines._tsvm import TSVM
+from ulmus.baselines._xnv import XNV
+
+__all__ = ["SSELM", "TSVM", "XNV", "LapRLS", "LapSVM"]
