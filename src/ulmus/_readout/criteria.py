@@ -1,19 +1,15 @@
 """Information criteria: how a fit's error is traded against its degrees of freedom."""
 
-from typing import Literal, TypeAlias
-
 import numpy as np
 
 from ulmus._types import Floats
 
-Criterion: TypeAlias = Literal["bic", "aic"]
+CRITERIA = ("bic", "aic")
 
 _AMPLE_ROWS_A_NODE = 10
 
 
-def information(
-    criterion: Criterion, *, rss: Floats, df: Floats, n_rows: int, n_nodes: int
-) -> Floats:
+def information(criterion: str, *, rss: Floats, df: Floats, n_rows: int, n_nodes: int) -> Floats:
     """Return n ln(RSS / n) + c · df, where c is ln n for BIC and 2 for AIC. Lower is better.
 
     That runs to -∞ as a fit nears interpolation. So with under ten rows for each of the ``n_nodes``

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._moments import Moments
-from ulmus._readout.criteria import Criterion, information
+from ulmus._readout.criteria import information
 from ulmus._readout.homotopy import Problem, follow_path
 from ulmus._readout.span import select_forward
 from ulmus._readout.weights import Weights
@@ -48,8 +48,10 @@ class ElasticNetPath:
 
 @dataclass(frozen=True, eq=False)
 class SparseReadout:
-    weights: Weights  # over all the nodes of the moments, with exact zeros
+    kept_nodes: Ints  # those that some output uses
+    weights: Weights  # for the kept nodes
     paths: tuple[ElasticNetPath, ...]
+    met_budget: bool  # whether max_nodes left out nodes that would have been kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ def solve_elastic_net(
     *,
     l1: float | None = None,
     l2: float | None = None,
-    criterion: Criterion = "bic",
+    criterion: str = "bic",
     max_nodes: int | None = None,
     map_outputs: Callable[..., Iterable[Any]] = map,
 ) -> SparseReadout:
@@ -81,22 +83,23 @@ def solve_elastic_net(
     score = partial(information, criterion, n_rows=moments.n_rows, n_nodes=len(spread))
     fit_output = partial(_fit_output, l1=l1, l2=l2, score=score)
 
-    def solve(nodes: Ints) -> SparseReadout:
+    def solve(nodes: Ints, *, met_budget: bool) -> SparseReadout:
         fits = list(map_outputs(fit_output, _problems(moments, nodes)))
-        coef = np.zeros(moments.cross.shape)
-        coef[nodes] = np.column_stack([fit.coef for fit in fits]) / np.sqrt(spread[nodes, None])
-        weights = Weights.through(coef, moments.hidden_mean, moments.target_mean)
-        return SparseReadout(weights, tuple(fit.path for fit in fits))
+        coef = np.column_stack([fit.coef for fit in fits]) / np.sqrt(spread[nodes, None])
+        is_used = coef.any(axis=1)
+        kept = nodes[is_used]
+        weights = Weights.through(coef[is_used], moments.hidden_mean[kept], moments.target_mean)
+        return SparseReadout(kept, weights, tuple(fit.path for fit in fits), met_budget)
 
-    readout = solve(_varying_nodes(moments))
-    used = np.flatnonzero(readout.weights.coef.any(axis=1))
+    readout = solve(_varying_nodes(moments), met_budget=False)
+    used = readout.kept_nodes
     if max_nodes is None or len(used) <= max_nodes:
         return readout
     # Cutting the paths short would also meet the budget, but with heavily shrunk weights.
     problems = _problems(moments, used)
     gram, noise = problems[0].gram, problems[0].noise
     cross = np.column_stack([p.cross / np.sqrt(p.squares or 1.0) for p in problems])
-    return solve(used[select_forward(gram, cross, noise=noise, budget=max_nodes)])
+    return solve(used[select_forward(gram, cross, noise=noise, budget=max_nodes)], met_budget=True)
 
 
 def _varying_nodes(moments: Moments) -> Ints:
