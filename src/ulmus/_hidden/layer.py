@@ -54,8 +54,8 @@ class Stage(NamedTuple):
             matrix *= offsets[:, None] ** 2
         else:
             matrix = np.column_stack([weights, offsets])
-        metric = None if group.metric is None else group.metric.astype(dtype)
-        return cls(group.kind, matrix.astype(dtype, copy=False), metric)
+        metric = None if group.metric is None else np.ascontiguousarray(group.metric, dtype)
+        return cls(group.kind, np.ascontiguousarray(matrix, dtype), metric)
 
     def inputs(self, xp: Any, Z: Any) -> Any:
         u = apply_metric(Z, self.metric)

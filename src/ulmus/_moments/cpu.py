@@ -62,7 +62,7 @@ def output_chunks(
 ) -> Iterator[tuple[slice, Floats]]:
     """Yield H @ coef, or H itself, a chunk at a time."""
     stages = layer.stages(dtype)
-    readout = None if coef is None else coef.astype(dtype, copy=False)
+    readout = None if coef is None else np.ascontiguousarray(coef, dtype)
     n_outputs = layer.n_nodes if coef is None else coef.shape[1]
 
     def one_chunk(chunk: slice) -> tuple[slice, Floats]:

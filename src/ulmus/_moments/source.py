@@ -9,9 +9,22 @@ import numpy as np
 
 from ulmus._columns import Table, as_table, concat_tables
 from ulmus._columns.values import as_values, as_weights
+from ulmus._moments.engine import Engine
 from ulmus._types import Floats, Ints, Values
 
 Summable = TypeVar("Summable")
+
+
+def is_dask(value: Any) -> bool:
+    return hasattr(value, "__dask_graph__")
+
+
+def check_lengths(n_rows: int, n_targets: int) -> None:
+    if n_rows != n_targets:
+        raise ValueError(
+            f"found inconsistent numbers of samples: {n_rows} rows in X and {n_targets} entries "
+            "beside it. Give one for each row."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +41,8 @@ class Batch:
         """Read and check what a user passes to ``fit``."""
         table = as_table(X)
         values = None if y is None else as_values(y)
-        if values is not None and len(values) != table.n_rows:
-            raise ValueError(
-                f"X and y have inconsistent numbers of samples: {table.n_rows} rows and "
-                f"{len(values)} targets. Give y one entry for each row."
-            )
+        if values is not None:
+            check_lengths(table.n_rows, len(values))
         weights = None if sample_weight is None else as_weights(sample_weight, table.n_rows)
         return cls(table, values, weights, start)
 
@@ -58,9 +68,6 @@ def join_batches(batches: Sequence[Batch]) -> Batch:
 class Source(ABC):
     """Rows that can be visited batch by batch, as often as needed. No batch is empty."""
 
-    #: Whether batches are visited in parallel, so that the work on each should take one thread.
-    is_parallel = False
-
     @property
     @abstractmethod
     def n_rows(self) -> int: ...
@@ -69,8 +76,15 @@ class Source(ABC):
     def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
         """Return the ``+`` of ``work(batch)`` over all batches, in their order."""
 
-    def map(self, work: Callable[[Batch], Values]) -> Any:
-        """Return ``work(batch)``, one entry a row, for all rows. The result may be lazy."""
+    def engine(self, engine: Engine) -> Engine:
+        """Return the engine for the work on one batch, given the one for all of the work."""
+        return engine
+
+    def map(self, work: Callable[[Batch], Values], empty: Values) -> Any:
+        """Return ``work(batch)``, one entry a row, for all rows.
+
+        The result may be lazy, so ``empty``, the result for no rows, tells its type and shape.
+        """
         return np.concatenate(self.reduce(lambda batch: [work(batch)]))
 
     def take(self, positions: Ints) -> Batch:
@@ -97,7 +111,7 @@ class MemorySource(Source):
     def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
         return work(self.batch)
 
-    def map(self, work: Callable[[Batch], Values]) -> Values:
+    def map(self, work: Callable[[Batch], Values], empty: Values) -> Values:
         return work(self.batch)
 
     def take(self, positions: Ints) -> Batch:
@@ -108,8 +122,9 @@ def open_source(X: Any, y: Any = None, sample_weight: Any = None) -> Source:
     """Wrap what a user passes to ``fit`` or ``predict``. A source brings its own targets."""
     if isinstance(X, Source):
         return X
-    if hasattr(X, "__dask_graph__"):
+    if is_dask(X):
         from ulmus._moments.dask_source import DaskSource
 
         return DaskSource(X, y, sample_weight)
+    y, sample_weight = (part.compute() if is_dask(part) else part for part in (y, sample_weight))
     return MemorySource(Batch.of(X, y, sample_weight))

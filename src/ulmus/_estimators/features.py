@@ -1,0 +1,140 @@
+"""The hidden layer alone, as a transformer."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+
+from ulmus._columns import Encoder, learn_encoder
+from ulmus._estimators.base import BaseELM
+from ulmus._estimators.network import encoded_rows
+from ulmus._estimators.parameters import is_auto
+from ulmus._estimators.sampling import sample_rows
+from ulmus._hidden import HiddenLayer, draw_layer
+from ulmus._moments import Batch, Engine, open_source
+from ulmus._types import Floats, Precision, Values
+
+_DEFAULT_NODES = 1_000
+_LAPLACE_WIDTH = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class FittedFeatures:
+    encoder: Encoder
+    layer: HiddenLayer
+
+
+class ELMFeatures(TransformerMixin, BaseELM):
+    """Encode and scale the columns, then apply a layer of random nodes that is never trained.
+
+    The other estimators share these parameters. They choose what is ``"auto"`` with the help of
+    the targets. This transformer sees none, and takes the values given below.
+
+    Parameters
+    ----------
+    n_nodes : int or "auto"
+        The number of nodes, at most 100,000. Here ``"auto"`` is one a row, up to 1,000.
+    nodes : str, list of str, or "auto"
+        Additive nodes g(aᵀx + b): ``"sigmoid"``, ``"tanh"``, ``"threshold"``, ``"relu"``,
+        ``"sine"``, ``"linear"``. Radial nodes g(b‖x − a‖): ``"gaussian"``, ``"triangular"``,
+        ``"laplace"``. A list shares the nodes evenly among its kinds. Radial nodes are centered
+        on training rows, so the model holds some of the data. Here ``"auto"`` is ``"laplace"``.
+    width : float or "auto"
+        Larger is smoother. It divides the additive nodes' weights, and is the radial nodes'
+        radius in median distances between rows. Here ``"auto"`` is 2 for Laplace nodes alone,
+        and otherwise 1.
+    random_state : int, generator or None
+        The seed of every random choice.
+    n_jobs : int or None
+        The number of threads; -1 for all cores. None takes as many as BLAS may use, so that a
+        parallel grid search does not oversubscribe the machine.
+    device : "cpu", "cuda" or "cuda:N"
+        Where the hidden layer runs. A GPU needs the ``gpu`` extra.
+    verbose : bool or "auto"
+        Progress bars. ``"auto"`` shows them on a terminal, once the work has taken a second.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_nodes: int | str = "auto",
+        nodes: str | list[str] = "auto",
+        width: float | str = "auto",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        device: str = "cpu",
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.n_nodes = n_nodes
+        self.nodes = nodes
+        self.width = width
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.device = device
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    @property
+    def _encoder(self) -> Encoder:
+        self._check_fitted()
+        return self._state.encoder
+
+    @property
+    def n_nodes_(self) -> int:
+        """The number of nodes, and so of output columns."""
+        self._check_fitted()
+        return self._state.layer.n_nodes
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the columns' treatment, and draw the nodes. ``y`` is ignored."""
+        with self._fitting() as (_, rng):
+            table = sample_rows(open_source(X), rng).table
+            encoder = learn_encoder(table, seed=int(rng.integers(2**31)))
+            kinds = "laplace" if is_auto(self.nodes) else self.nodes
+            n_nodes = min(table.n_rows, _DEFAULT_NODES) if is_auto(self.n_nodes) else self.n_nodes
+            usual_width = _LAPLACE_WIDTH if kinds == "laplace" else 1.0
+            width = usual_width if is_auto(self.width) else self.width
+            Z = encoder.encode(table, np.float32)
+            layer = draw_layer(Z, kinds, int(n_nodes), float(width), rng)
+        self._state = FittedFeatures(encoder, layer)
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """Return the hidden outputs, rows × nodes: float32 for float32 input, else float64."""
+        encoder, layer = self._encoder, self._state.layer
+
+        def hidden(batch: Batch, engine: Engine) -> Floats:
+            dtype: Precision = np.float32 if batch.table.is_float32 else np.float64
+            return engine.outputs(layer, encoded_rows(encoder, batch.table, dtype), None, dtype)
+
+        is_single = getattr(X, "dtype", None) == np.float32
+        empty = np.empty((0, layer.n_nodes), np.float32 if is_single else np.float64)
+        return self._map_rows(X, hidden, empty)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Values:
+        """Name each node by its kind and position, such as ``tanh0``."""
+        names = self._encoder.names
+        if input_features is not None:
+            if names is not None and tuple(input_features) != names:
+                raise ValueError("input_features is not equal to feature_names_in_")
+            if len(input_features) != self.n_features_in_:
+                raise ValueError(
+                    "input_features should have length equal to the number of columns, "
+                    f"{self.n_features_in_}, not {len(input_features)}."
+                )
+        kinds = [group.kind for group in self._state.layer.groups for _ in group.offsets]
+        return np.array([f"{kind}{j}" for j, kind in enumerate(kinds)], dtype=object)
+
+
+def features_of(model: BaseELM, encoder: Encoder, layer: HiddenLayer) -> ELMFeatures:
+    """Wrap a predictor's layer as a fitted transformer."""
+    features = ELMFeatures()
+    features.set_params(**{name: getattr(model, name) for name in features.get_params()})
+    features._state = FittedFeatures(encoder, layer)
+    return features

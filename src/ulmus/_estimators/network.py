@@ -1,0 +1,87 @@
+"""A fitted model of any family: columns, hidden layer and readout, and what is known of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ulmus._columns import Encoder, Table
+from ulmus._columns.targets import Targets
+from ulmus._hidden import HiddenLayer
+from ulmus._moments import Engine, LazyRows
+from ulmus._readout.calibration import Calibration
+from ulmus._readout.intervals import Intervals
+from ulmus._readout.weights import Weights
+from ulmus._types import Floats, Precision, Values
+
+_PROBE_ROWS = 128
+# Weights this many times the outputs' spread turn float32's rounding into a thousandth of it.
+_LARGEST_FLOAT32_GAIN = 3e3
+
+
+def encoded_rows(encoder: Encoder, table: Table, dtype: Precision) -> LazyRows:
+    aligned = encoder.align(table)
+    return LazyRows(
+        table.n_rows, lambda span: encoder.encode(aligned.slice(span.start, span.stop), dtype)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Outputs are ``layer.activate(encoder.encode(X)) @ weights.coef + weights.intercept``."""
+
+    encoder: Encoder
+    layer: HiddenLayer
+    weights: Weights
+    importances: Floats  # for each of the user's columns; they sum to 1, or are all 0
+    needs_float64: bool
+
+    @classmethod
+    def of(cls, encoder: Encoder, layer: HiddenLayer, weights: Weights, Z: Floats) -> "Network":
+        """Put the parts together, and probe them on a few of the encoded training rows Z."""
+        probe = Z[np.linspace(0, len(Z) - 1, min(len(Z), _PROBE_ROWS)).astype(int)]
+        probe = probe.astype(np.float32)
+        spreads = (layer.activate(probe.astype(np.float64)) @ weights.coef).std(axis=0)
+        coef = weights.coef / np.where(spreads > 0, spreads, np.inf)
+        gain = np.linalg.norm(coef, axis=0).max()
+        importances = _importances(encoder, layer, coef, probe, Z.var(axis=0))
+        return cls(encoder, layer, weights, importances, bool(gain > _LARGEST_FLOAT32_GAIN))
+
+    def outputs(
+        self,
+        table: Table,
+        engine: Engine,
+        finish: Callable[[Floats], Values] = lambda outputs: outputs,
+    ) -> Values:
+        """Return ``finish(outputs)``, computed chunk by chunk. float32 input is run in float32."""
+        is_single = table.is_float32 and not self.needs_float64
+        dtype: Precision = np.float32 if is_single else np.float64
+        coef, intercept = self.weights.coef, self.weights.intercept.astype(np.float64)
+        rows = encoded_rows(self.encoder, table, dtype)
+        return engine.outputs(self.layer, rows, coef, dtype, lambda raw: finish(raw + intercept))
+
+
+def _importances(
+    encoder: Encoder, layer: HiddenLayer, coef: Floats, probe: Floats, variances: Floats
+) -> Floats:
+    """Return each column's share of the outputs' mean squared slope times its variance."""
+    # A random signed sum of the outputs has the same expected squared slope as all of them.
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], size=(len(probe), coef.shape[1]))
+    slopes = layer.gradients(probe, signs @ coef.T).astype(np.float64)
+    effects = (slopes**2).mean(axis=0) * variances
+    totals = np.bincount(encoder.origins, effects, encoder.n_columns)
+    return totals / (totals.sum() or 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """All that an estimator keeps, and all that its file holds besides the parameters."""
+
+    network: Network
+    targets: Targets
+    uncertainty: Calibration | Intervals
+    n_rows: int
+    layer_note: str  # how the hidden layer was chosen, for summary()
+    details: Any  # the family's own record
+    left_out_score: float | None = None  # accuracy or R², unless the family reports its own

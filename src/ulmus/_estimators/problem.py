@@ -1,0 +1,76 @@
+"""What a readout is solved from, whether the rows came at once or batch by batch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ulmus._columns import Encoder
+from ulmus._columns.targets import Targets, row_weights
+from ulmus._estimators.network import encoded_rows
+from ulmus._hidden import HiddenLayer
+from ulmus._moments import Batch, Engine, LazyRows, Moments, Source
+from ulmus._readout.weights import Weights
+from ulmus._types import Floats, Ints, Precision
+
+CHECK_ROWS = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class CheckRows:
+    """A random few of the training rows, of positive weight. Their left-out outputs calibrate."""
+
+    Z: Floats
+    T: Floats
+    weights: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What is fixed before the pass."""
+
+    encoder: Encoder
+    layer: HiddenLayer
+    targets: Targets
+    layer_note: str
+
+    def check_rows(self, batch: Batch) -> CheckRows:
+        assert batch.y is not None
+        weights = row_weights(self.targets, batch.y, batch.weights)
+        Z = self.encoder.encode(self.encoder.align(batch.table), np.float64)
+        T = self.targets.encode(batch.y)
+        if weights is None:
+            return CheckRows(Z, T, None)
+        return CheckRows(Z[weights > 0], T[weights > 0], weights[weights > 0])
+
+    def moments(self, source: Source, engine: Engine, dtype: Precision) -> Moments:
+        """Make one pass over all rows."""
+        engine = source.engine(engine)
+
+        def of_batch(batch: Batch) -> Moments:
+            y = batch.y
+            assert y is not None
+            Z = encoded_rows(self.encoder, batch.table, dtype)
+            T = LazyRows(len(y), lambda span: self.targets.encode(y[span]))
+            weights = row_weights(self.targets, y, batch.weights)
+            return engine.moments(self.layer, Z, T, weights, dtype)
+
+        return source.reduce(of_batch)
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    setup: Setup
+    check: CheckRows
+    is_whole: bool  # whether ``check`` holds every training row
+    moments: Callable[[Precision], Moments]  # a pass, in at least this precision
+    suggested_alpha: float | None = None  # the ridge penalty that the search found
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    weights: Weights
+    left_out: Floats  # the outputs at the check rows, each as if it had not been fitted to
+    details: Any  # the family's own record
+    kept_nodes: Ints | None = None  # the nodes that ``weights`` refers to, if not all

@@ -1,0 +1,55 @@
+"""The records that a model file may hold.
+
+Their class and field names are part of the file format: a change to one needs a new format version
+and a migration. See docs/model-file.md.
+"""
+
+from ulmus._columns.categories import Categories
+from ulmus._columns.dates import Dates
+from ulmus._columns.encoder import Encoder
+from ulmus._columns.labels import Classes
+from ulmus._columns.numbers import Numbers
+from ulmus._columns.scaling import Scaler
+from ulmus._columns.targets import ClassTargets, MultilabelTargets, NumberTargets
+from ulmus._columns.text import Text
+from ulmus._columns.wide import WideNumbers
+from ulmus._estimators.features import FittedFeatures
+from ulmus._estimators.network import Fitted, Network
+from ulmus._estimators.problem import CheckRows, Setup
+from ulmus._estimators.ridge import RidgeDetails
+from ulmus._estimators.stream import Stream
+from ulmus._hidden import HiddenLayer, NodeGroup
+from ulmus._moments import Moments
+from ulmus._readout.calibration import Calibration
+from ulmus._readout.intervals import Intervals
+from ulmus._readout.weights import Weights
+
+RECORDS: dict[str, type] = {
+    record.__name__: record
+    for record in (
+        Calibration,
+        Categories,
+        CheckRows,
+        Classes,
+        ClassTargets,
+        Dates,
+        Encoder,
+        Fitted,
+        FittedFeatures,
+        HiddenLayer,
+        Intervals,
+        Moments,
+        MultilabelTargets,
+        Network,
+        NodeGroup,
+        Numbers,
+        NumberTargets,
+        RidgeDetails,
+        Scaler,
+        Setup,
+        Stream,
+        Text,
+        Weights,
+        WideNumbers,
+    )
+}

@@ -1,0 +1,44 @@
+"""What ``partial_fit`` carries from batch to batch (OS-ELM): the moments, and a reservoir."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ulmus._estimators.problem import CHECK_ROWS, CheckRows, Problem, Setup
+from ulmus._estimators.sampling import draw_positions
+from ulmus._moments import Engine, Moments, Source
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    setup: Setup
+    moments: Moments
+    reservoir: CheckRows  # an even sample of all rows so far
+    seed: int
+
+    @classmethod
+    def of(cls, setup: Setup, source: Source, engine: Engine, seed: int) -> "Stream":
+        # In float64, since a batch cannot be visited again should float32 prove too coarse.
+        moments = setup.moments(source, engine, np.float64)
+        positions = draw_positions(source.n_rows, CHECK_ROWS, np.random.default_rng(seed))
+        return cls(setup, moments, setup.check_rows(source.take(positions)), seed)
+
+    def extended(self, source: Source, engine: Engine) -> "Stream":
+        rng = np.random.default_rng(self.seed)
+        new = Stream.of(self.setup, source, engine, int(rng.integers(2**62)))
+        n_old, n_new = self.moments.n_rows, new.moments.n_rows
+        size = min(CHECK_ROWS, n_old + n_new)
+        from_new = np.count_nonzero(draw_positions(n_old + n_new, size, rng) >= n_old)
+        parts = [(self.reservoir, size - from_new), (new.reservoir, from_new)]
+        picks = [(rows, draw_positions(len(rows.Z), int(count), rng)) for rows, count in parts]
+        weights = [np.ones(len(own)) if r.weights is None else r.weights[own] for r, own in picks]
+        reservoir = CheckRows(
+            np.concatenate([rows.Z[own] for rows, own in picks]),
+            np.concatenate([rows.T[own] for rows, own in picks]),
+            np.concatenate(weights),
+        )
+        return Stream(self.setup, self.moments + new.moments, reservoir, new.seed)
+
+    def problem(self) -> Problem:
+        is_whole = len(self.reservoir.Z) == self.moments.n_rows
+        return Problem(self.setup, self.reservoir, is_whole, lambda dtype: self.moments)

@@ -1,0 +1,230 @@
+"""Fitting the families whose readout needs only the moments: at once, or batch by batch."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from sklearn.metrics import r2_score
+from sklearn.utils import Tags
+
+from ulmus._columns import Encoder, learn_encoder
+from ulmus._columns.labels import Tally, learn_classes
+from ulmus._columns.targets import (
+    ClassTargets,
+    MultilabelTargets,
+    NumberTargets,
+    Targets,
+    class_weights,
+    refuse_blanks,
+    row_weights,
+)
+from ulmus._columns.values import as_values
+from ulmus._estimators.base import Predictor, require_targets
+from ulmus._estimators.network import Fitted, Network
+from ulmus._estimators.parameters import is_auto
+from ulmus._estimators.problem import CHECK_ROWS, CheckRows, Problem, Setup, Solution
+from ulmus._estimators.sampling import SAMPLE_ROWS, choose_layer, rows_for_layer, sample_rows, thin
+from ulmus._estimators.stream import Stream
+from ulmus._estimators.tasks import Classifier, Regressor
+from ulmus._moments import Batch, Engine, Source, open_source, require_memory
+from ulmus._readout.calibration import calibrate
+from ulmus._readout.intervals import Intervals
+from ulmus._types import Floats, Values
+
+
+class SupervisedELM(Predictor):
+    """A family gives ``_check_parameters`` and ``_solve``, and may give ``_nodes_wanted``."""
+
+    _stream: Stream  # only after partial_fit
+
+    def _check_parameters(self) -> None:
+        raise NotImplementedError
+
+    def _solve(self, problem: Problem, engine: Engine) -> Solution:
+        raise NotImplementedError
+
+    def _nodes_wanted(self, n_rows: int) -> int | str:
+        """Return how many nodes to ask the search for."""
+        return self.n_nodes
+
+    def _learn_targets(self, source: Source, y: Values, classes: Any) -> Targets:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, or pandas, polars, Arrow or Dask table
+            Columns may hold numbers, categories, dates or text, with gaps.
+        y : array or series
+            One target a row, or one column for each output or label.
+        sample_weight : array, optional
+            How many times each row counts.
+        """
+        with self._fitting() as (engine, rng):
+            self._check_parameters()
+            source = open_source(X, y, sample_weight)
+            sample = sample_rows(source, rng)
+            setup, alpha = self._set_up(source, sample, None, engine, rng)
+            n_rows = source.n_rows
+            is_whole = n_rows <= min(SAMPLE_ROWS, max(CHECK_ROWS, setup.layer.n_nodes))
+            check = setup.check_rows(sample if is_whole else thin(sample, CHECK_ROWS, rng))
+            problem = Problem(setup, check, is_whole, partial(setup.moments, source, engine), alpha)
+            self._state = self._finish(problem, n_rows, engine)
+        vars(self).pop("_stream", None)
+        return self
+
+    def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
+        with self._fitting() as (engine, rng):
+            self._check_parameters()
+            source = open_source(X, y, sample_weight)
+            if self.__sklearn_is_fitted__():
+                first = source.take(np.arange(1))
+                require_targets(self, first)
+                self._encoder.align(first.table)
+            if "_stream" in vars(self):
+                self._stream = self._stream.extended(source, engine)
+            elif "_state" in vars(self):
+                raise ValueError(
+                    "this model has not kept its moments, so it cannot go on learning. Use "
+                    "partial_fit from the first batch on, and save(path, moments=True)."
+                )
+            else:
+                setup, _ = self._set_up(source, sample_rows(source, rng), classes, engine, rng)
+                self._stream = Stream.of(setup, source, engine, int(rng.integers(2**62)))
+        vars(self).pop("_state", None)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_stream" in vars(self) or super().__sklearn_is_fitted__()
+
+    @property
+    def _fitted(self) -> Fitted:
+        if "_stream" in vars(self) and "_state" not in vars(self):
+            with self._fitting() as (engine, _):
+                self._check_parameters()
+                n_rows = self._stream.moments.n_rows
+                self._state = self._finish(self._stream.problem(), n_rows, engine)
+        return super()._fitted
+
+    @property
+    def _encoder(self) -> Encoder:
+        return self._stream.setup.encoder if "_stream" in vars(self) else super()._encoder
+
+    @property
+    def _targets(self) -> Targets:
+        return self._stream.setup.targets if "_stream" in vars(self) else super()._targets
+
+    def _set_up(
+        self, source: Source, sample: Batch, classes: Any, engine: Engine, rng: np.random.Generator
+    ) -> tuple[Setup, float | None]:
+        """Decide the targets, columns and layer. Also return the search's ridge penalty."""
+        targets = self._learn_targets(source, require_targets(self, sample), classes)
+        n_nodes = self._nodes_wanted(source.n_rows)
+        if not is_auto(n_nodes):
+            size = self._solved_size(int(n_nodes), source.n_rows)
+            require_memory(
+                (28 + 4 * engine.n_threads) * size * (int(n_nodes) + targets.n_outputs),
+                f"a fit with {n_nodes:,} nodes",
+                "Lower n_nodes.",
+            )
+        encoder = learn_encoder(sample.table, seed=int(rng.integers(2**31)))
+        rows = rows_for_layer(self, sample, rng)
+        assert rows.y is not None
+        T, weights = targets.encode(rows.y), row_weights(targets, rows.y, rows.weights)
+        if weights is not None and not weights.any():
+            raise ValueError("every row has a weight of zero. Give some class a weight above zero.")
+        choice = choose_layer(
+            self,
+            encoder,
+            replace(rows, weights=weights),
+            T,
+            classification=not isinstance(targets, NumberTargets),
+            n_rows=source.n_rows,
+            n_nodes=n_nodes,
+            rng=rng,
+            engine=engine,
+        )
+        return Setup(encoder, choice.layer, targets, choice.note), choice.alpha
+
+    def _solved_size(self, n_nodes: int, n_rows: int) -> int:
+        """Return the side of the square matrix that ``_solve`` factorizes."""
+        return n_nodes
+
+    def _finish(self, problem: Problem, n_rows: int, engine: Engine) -> Fitted:
+        solution = self._solve(problem, engine)
+        setup, check = problem.setup, problem.check
+        kept = solution.kept_nodes
+        layer = setup.layer if kept is None else setup.layer.take(kept)
+        is_multilabel = isinstance(setup.targets, MultilabelTargets)
+        return Fitted(
+            Network.of(setup.encoder, layer, solution.weights, check.Z),
+            setup.targets,
+            Intervals.of(solution.left_out, check.T)
+            if isinstance(setup.targets, NumberTargets)
+            else calibrate(solution.left_out, check.T, check.weights, is_multilabel=is_multilabel),
+            n_rows,
+            setup.layer_note,
+            solution.details,
+            _left_out_score(setup.targets, check, solution.left_out),
+        )
+
+
+def _left_out_score(targets: Targets, check: CheckRows, left_out: Floats) -> float | None:
+    if len(check.T) < 2:
+        return None
+    if isinstance(targets, NumberTargets):
+        return float(r2_score(check.T, left_out, sample_weight=check.weights))
+    right = targets.decode(left_out) == targets.decode(check.T)
+    return float(np.average(right.reshape(len(right), -1).all(axis=1), weights=check.weights))
+
+
+class SupervisedClassifier(Classifier, SupervisedELM):
+    class_weight: Any
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _learn_targets(self, source: Source, y: Values, classes: Any) -> Targets:
+        if y.ndim == 2 and y.shape[1] > 1:
+            if self.class_weight is not None:
+                raise ValueError("class_weight does not apply to multilabel y. Use sample_weight.")
+            return MultilabelTargets(y.shape[1], np.array([0, 1]).astype(y.dtype))
+        tally = source.reduce(lambda batch: Tally.of(np.asarray(batch.y), batch.weights))
+        refuse_blanks(tally.n_blank > 0, "Classifier")
+        known = learn_classes(tally if classes is None else Tally.of(as_values(classes)))
+        return ClassTargets(known, class_weights(self.class_weight, known, tally))
+
+    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
+        """Learn from one more batch. The readout is solved when a prediction next needs it.
+
+        The first batch fixes the treatment and scaling of the columns and the hidden layer, so it
+        should be typical of the rest. ``classes`` names every class, if that batch lacks some.
+        """
+        if isinstance(self.class_weight, str):
+            raise ValueError('partial_fit cannot count the classes for "balanced". Pass a dict.')
+        if classes is not None and self.__sklearn_is_fitted__():
+            named = np.unique(as_values(classes))
+            if not np.array_equal(named, self.classes_):
+                raise ValueError(
+                    f"classes={named.tolist()} is not the same as in the first call, "
+                    f"{self.classes_.tolist()}. Name every class there."
+                )
+        return self._partial_fit(X, y, sample_weight, classes)
+
+
+class SupervisedRegressor(Regressor, SupervisedELM):
+    def _learn_targets(self, source: Source, y: Values, classes: Any) -> Targets:
+        return NumberTargets.like(y)
+
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from one more batch. The readout is solved when a prediction next needs it.
+
+        The first batch fixes the treatment and scaling of the columns and the hidden layer, so it
+        should be typical of the rest.
+        """
+        return self._partial_fit(X, y, sample_weight, None)

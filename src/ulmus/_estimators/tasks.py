@@ -1,0 +1,136 @@
+"""Predicting and scoring, for classifiers and for regressors of any family."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import Tags
+
+from ulmus._columns.labels import UNLABELED
+from ulmus._columns.targets import ClassTargets, MultilabelTargets
+from ulmus._columns.values import as_numbers
+from ulmus._estimators.base import Predictor, require_targets
+from ulmus._moments import Batch, Engine, open_source
+from ulmus._readout.calibration import Calibration
+from ulmus._readout.intervals import Intervals
+from ulmus._types import Bools, Floats, Values
+
+
+def _labeled_outputs(
+    model: Predictor, X: Any, y: Any, sample_weight: Any, is_labeled: Callable[[Values], Bools]
+) -> tuple[Values, Floats, Floats | None]:
+    """Return the targets, the outputs and the weights of the rows that have a target."""
+    network, source = model._fitted.network, open_source(X, y, sample_weight)
+    engine = source.engine(Engine.create(model.n_jobs, model.device))
+
+    def labeled(batch: Batch) -> list[tuple[Any, Floats, Any]]:
+        known = is_labeled(require_targets(model, batch))
+        if not known.any():
+            return []
+        own = batch if known.all() else batch.take(np.flatnonzero(known))
+        return [(own.y, network.outputs(own.table, engine), own.weights)]
+
+    parts = source.reduce(labeled)
+    if not parts:
+        raise ValueError(
+            "none of these rows has a label to score against. For cross-validation, use the "
+            "splitter in ulmus.model_selection, which tests on labeled rows only."
+        )
+    targets, outputs, weights = zip(*parts, strict=True)
+    joined = None if weights[0] is None else np.concatenate(weights)
+    return np.concatenate(targets), np.concatenate(outputs), joined
+
+
+class Classifier(ClassifierMixin, Predictor):
+    """Outputs are scores for the classes, or one score that is positive for the second of two."""
+
+    @property
+    def classes_(self) -> Values:
+        """The classes, sorted, in the labels' own type; for multilabel targets, column numbers."""
+        targets = self._targets
+        if isinstance(targets, ClassTargets):
+            return targets.classes.values
+        return np.arange(targets.n_outputs)
+
+    def predict(self, X: Any) -> Values:
+        """Return each row's class."""
+        return self._outputs(X, self._fitted.targets.decode)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Return the outputs: rows × classes, or for two classes one number a row."""
+        return self._outputs(X, lambda outputs: outputs[:, 0] if outputs.shape[1] == 1 else outputs)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return calibrated probabilities, rows × classes."""
+        calibration = self._fitted.uncertainty
+        assert isinstance(calibration, Calibration)
+        return self._outputs(X, calibration.probabilities)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy on the rows that have a label."""
+        targets = self._fitted.targets
+        if isinstance(targets, ClassTargets):
+            classes = targets.classes
+
+            def codes(labels: Values) -> Values:
+                return classes.codes(labels, unseen=len(classes))
+
+            truth, outputs, weights = _labeled_outputs(
+                self, X, y, sample_weight, lambda labels: codes(labels) != UNLABELED
+            )
+            right = codes(truth) == codes(targets.decode(outputs))
+        else:
+            truth, outputs, weights = _labeled_outputs(self, X, y, sample_weight, _has_numbers)
+            right = (targets.encode(truth) * outputs > 0).all(axis=1)
+        return float(np.average(right, weights=weights))
+
+    def _describe_task(self) -> tuple[str, dict[str, Any]]:
+        is_multilabel = isinstance(self._fitted.targets, MultilabelTargets)
+        task = "multilabel" if is_multilabel else "classification"
+        names = [
+            label if isinstance(label, str | int | float) else str(label)
+            for label in self.classes_.tolist()
+        ]
+        unit = "labels" if is_multilabel else "classes"
+        return f"{len(names):,} {unit}", {"task": task, "classes": names}
+
+
+def _has_numbers(y: Values) -> Bools:
+    return ~np.isnan(as_numbers(y)).any(axis=1)
+
+
+class Regressor(RegressorMixin, Predictor):
+    """Outputs are the predictions, in the targets' own units."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def predict(self, X: Any) -> Floats:
+        """Return the predictions, with as many dimensions as y had."""
+        return self._outputs(X, self._fitted.targets.decode)
+
+    def predict_interval(self, X: Any, *, coverage: float = 0.9) -> tuple[Floats, Floats]:
+        """Return ``(low, high)``, each shaped like `predict`'s result.
+
+        The interval holds the true value for about this share of rows that are like the training
+        rows. Its width comes from left-out residuals, and is the same for every row.
+        """
+        intervals = self._fitted.uncertainty
+        assert isinstance(intervals, Intervals)
+        half_widths = intervals.half_widths(coverage)
+        predictions = self.predict(X)
+        return predictions - half_widths, predictions + half_widths
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return R² on the rows that have a target."""
+        truth, outputs, weights = _labeled_outputs(self, X, y, sample_weight, _has_numbers)
+        return float(r2_score(as_numbers(truth), outputs, sample_weight=weights))
+
+    def _describe_task(self) -> tuple[str, dict[str, Any]]:
+        count = self._fitted.targets.n_outputs
+        task = "one output" if count == 1 else f"{count:,} outputs"
+        return task, {"task": "regression", "n_outputs": count}
