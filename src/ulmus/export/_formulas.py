@@ -1,0 +1,157 @@
+"""The small language in which a model is described once, to be rendered as ONNX and as C.
+
+A formula gives a vector of ``width`` numbers for one row. A width of one is broadcast. Truth is
+1 or 0. Formulas that read a whole vector take it from a ``Step``, where it has been stored.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from ulmus._types import Floats, Ints
+
+Operand: TypeAlias = "Formula | float"
+
+
+class Formula:
+    @property
+    def width(self) -> int:
+        raise NotImplementedError
+
+    def __add__(self, other: Operand) -> "Formula":
+        return apply("add", self, other)
+
+    def __sub__(self, other: Operand) -> "Formula":
+        return apply("subtract", self, other)
+
+    def __mul__(self, other: Operand) -> "Formula":
+        return apply("multiply", self, other)
+
+    def __truediv__(self, other: Operand) -> "Formula":
+        return apply("divide", self, other)
+
+    def __neg__(self) -> "Formula":
+        return apply("negate", self)
+
+
+@dataclass(frozen=True, eq=False)
+class Constant(Formula):
+    name: str
+    values: Floats
+
+    @property
+    def width(self) -> int:
+        return len(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Formula):
+    """A function of each entry in turn."""
+
+    function: str
+    arguments: tuple[Formula, ...]
+
+    @property
+    def width(self) -> int:
+        return max(argument.width for argument in self.arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class NumberInput(Formula):
+    """The input ``numbers``."""
+
+    count: int
+
+    @property
+    def width(self) -> int:
+        return self.count
+
+
+@dataclass(frozen=True, eq=False)
+class IsLevel(Formula):
+    """Whether the input ``categories`` holds each of the levels, at ``place``."""
+
+    place: int
+    levels: tuple[str, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Formula):
+    """Its parts end to end, computed once. The name and comment are never the user's text."""
+
+    name: str
+    parts: tuple[Formula, ...]
+    comment: str = ""
+
+    @property
+    def width(self) -> int:
+        return sum(part.width for part in self.parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Take(Formula):
+    source: Step | NumberInput
+    places: Ints
+
+    @property
+    def width(self) -> int:
+        return len(self.places)
+
+
+@dataclass(frozen=True, eq=False)
+class Product(Formula):
+    """``matrix @ source``."""
+
+    name: str
+    matrix: Floats
+    source: Step
+
+    @property
+    def width(self) -> int:
+        return len(self.matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class Distances(Formula):
+    """The Euclidean distance from ``source`` to each row of ``centers``."""
+
+    centers: Floats
+    source: Step
+
+    @property
+    def width(self) -> int:
+        return len(self.centers)
+
+
+@dataclass(frozen=True, eq=False)
+class Reduce(Formula):
+    """The ``"sum"`` or the ``"max"`` of a vector."""
+
+    function: str
+    source: Step
+
+    @property
+    def width(self) -> int:
+        return 1
+
+
+def apply(function: str, *arguments: Operand) -> Formula:
+    """Apply a function that both renderers know by this name."""
+    formulas = (a if isinstance(a, Formula) else Constant("k", np.array([a])) for a in arguments)
+    return Apply(function, tuple(formulas))
+
+
+def clip(value: Formula, bound: float) -> Formula:
+    return apply("min", apply("max", value, -bound), bound)
+
+
+def compact(values: Floats) -> Floats:
+    """Return the values in float32 if that loses nothing, else in float64."""
+    with np.errstate(over="ignore"):
+        narrow = values.astype(np.float32)
+    return narrow if np.array_equal(narrow, values) else values.astype(np.float64)
