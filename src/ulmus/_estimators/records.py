@@ -17,10 +17,12 @@ from ulmus._estimators.features import FittedFeatures
 from ulmus._estimators.network import Fitted, Network
 from ulmus._estimators.problem import CheckRows, Setup
 from ulmus._estimators.ridge import RidgeDetails
+from ulmus._estimators.sparse import SparseDetails
 from ulmus._estimators.stream import Stream
 from ulmus._hidden import HiddenLayer, NodeGroup
 from ulmus._moments import Moments
 from ulmus._readout.calibration import Calibration
+from ulmus._readout.elastic_net import ElasticNetPath
 from ulmus._readout.intervals import Intervals
 from ulmus._readout.weights import Weights
 
@@ -33,6 +35,7 @@ RECORDS: dict[str, type] = {
         Classes,
         ClassTargets,
         Dates,
+        ElasticNetPath,
         Encoder,
         Fitted,
         FittedFeatures,
@@ -47,6 +50,7 @@ RECORDS: dict[str, type] = {
         RidgeDetails,
         Scaler,
         Setup,
+        SparseDetails,
         Stream,
         Text,
         Weights,
