@@ -18,6 +18,7 @@ from ulmus._estimators.network import Fitted, Network
 from ulmus._estimators.problem import CheckRows, Setup
 from ulmus._estimators.ridge import RidgeDetails
 from ulmus._estimators.sparse import SparseDetails
+from ulmus._estimators.semi_summary import SemiDetails
 from ulmus._estimators.stream import Stream
 from ulmus._hidden import HiddenLayer, NodeGroup
 from ulmus._moments import Moments
@@ -25,10 +26,12 @@ from ulmus._readout.calibration import Calibration
 from ulmus._readout.elastic_net import ElasticNetPath
 from ulmus._readout.intervals import Intervals
 from ulmus._readout.weights import Weights
+from ulmus._structure.assessment import Accuracy
 
 RECORDS: dict[str, type] = {
     record.__name__: record
     for record in (
+        Accuracy,
         Calibration,
         Categories,
         CheckRows,
@@ -49,6 +52,7 @@ RECORDS: dict[str, type] = {
         NumberTargets,
         RidgeDetails,
         Scaler,
+        SemiDetails,
         Setup,
         SparseDetails,
         Stream,

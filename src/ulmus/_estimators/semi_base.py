@@ -1,0 +1,177 @@
+"""What the semi-supervised classifier and regressor share: the way from a reference to an ELM."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.frozen import FrozenEstimator
+
+from ulmus._estimators.base import Predictor, require_targets
+from ulmus._estimators.network import encoded_rows
+from ulmus._estimators.parameters import check_choice, is_auto
+from ulmus._estimators.sampling import choose_layer
+from ulmus._estimators.semi_sample import Sample
+from ulmus._hidden import HiddenLayer, draw_layer
+from ulmus._moments import Batch, Engine, Moments, Source, open_source, require_memory
+from ulmus._readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
+from ulmus._readout.weights import Weights
+from ulmus._structure.learning import STRUCTURES
+from ulmus._structure.views import View
+from ulmus._types import Bools, Floats, Values
+
+_MOST_NODES = 1500
+_LEAST_NODES = 50
+_SEARCHED_NODES = 1000
+_PENALTY = 1e-3  # times the mean of the centered Gram matrix's diagonal
+
+
+class SemiSupervisedELM(Predictor):
+    """``details`` of the fitted state has ``alpha`` and ``trust``."""
+
+    structure: Any
+    _transduction: Any  # it can be huge, or lazy, so it is not part of the saved state
+
+    @property
+    def alpha_(self) -> float:
+        """The λ₁ that was used: infinite if the labels gave no reason to leave the reference."""
+        return self._fitted.details.alpha
+
+    @property
+    def trust_(self) -> float:
+        """The λ₂ that was used."""
+        return self._fitted.details.trust
+
+    @property
+    def transduction_(self) -> Any:
+        """For each row of ``fit``, its given label, or else its prediction. It is not saved."""
+        self._check_fitted()
+        if "_transduction" not in vars(self):
+            raise AttributeError("transduction_ is not kept in a model file. Call predict instead.")
+        return self._transduction
+
+    def _open(self, X: Any, y: Any) -> Source:
+        source = open_source(X, y)
+        if not isinstance(X, Source) and y is None:
+            require_targets(self, source.take(np.arange(1)))
+        return source
+
+    def _check_structure(self, graph: Any) -> None:
+        structure = self.structure
+        if isinstance(structure, str):
+            check_choice("structure", structure, STRUCTURES)
+        elif isinstance(structure, type) or not (
+            isinstance(structure, FrozenEstimator) or hasattr(structure, "fit_predict")
+        ):
+            raise TypeError(
+                'structure must be "auto", "graph", "clusters", "none", a clusterer such as '
+                f"KMeans(10), or a fitted model in a FrozenEstimator, not {structure!r}."
+            )
+        if graph is not None and structure not in ("auto", "graph"):
+            raise ValueError(
+                f'graph is used only with structure="auto" or "graph", not {structure!r}.'
+            )
+
+    def _ask_frozen(self, method: str, X: Any, sample: Sample) -> Values:
+        """Return the frozen model's answers for the sample. Others' models get X as it came."""
+        answer = getattr(self.structure, method)
+        if isinstance(self.structure.estimator, Predictor):
+            return answer(sample.table)
+        return np.asarray(answer(X))[sample.positions]
+
+    def _draw_layer(
+        self, sample: Sample, view: View, rng: np.random.Generator, *, spent: int = 0
+    ) -> HiddenLayer:
+        """Draw nodes that can carry the reference to new rows: by default, around the rows."""
+        Z = sample.Z
+        if is_auto(self.n_nodes):
+            count = int(np.clip(len(Z), _LEAST_NODES, _MOST_NODES - spent // 2))
+        else:
+            count = int(self.n_nodes)
+            require_memory(36 * count**2, f"a fit with {count:,} nodes", "Lower n_nodes.")
+        metric = view.scale * np.sqrt(Z.shape[1])
+        kinds = "laplace" if is_auto(self.nodes) else self.nodes
+        width = 1.0 if is_auto(self.width) else float(self.width)
+        return draw_layer(Z, kinds, count, width, rng, metric.astype(np.float32))
+
+    def _search_layer(
+        self,
+        sample: Sample,
+        T: Floats,
+        *,
+        classification: bool,
+        rng: np.random.Generator,
+        engine: Engine,
+    ) -> HiddenLayer:
+        """Return the layer that suits the labeled rows, when there are enough of them to tell."""
+        count = min(len(T), _SEARCHED_NODES) if is_auto(self.n_nodes) else self.n_nodes
+        return choose_layer(
+            self,
+            sample.encoder,
+            Batch(sample.table.take(sample.labeled)),
+            T,
+            classification=classification,
+            n_rows=len(T),
+            n_nodes=count,
+            rng=rng,
+            engine=engine,
+        ).layer
+
+    def _transduce(
+        self, source: Source, is_labeled: Callable[[Values], Bools], given: Callable[[Values], Any]
+    ) -> None:
+        """Set ``transduction_``. ``given`` turns labeled entries of y into predictions' type."""
+        network, decode = self._fitted.network, self._fitted.targets.decode
+        engine = source.engine(Engine.create(self.n_jobs, self.device))
+
+        def fill(batch: Batch) -> Values:
+            filled, y = network.outputs(batch.table, engine, decode), np.asarray(batch.y)
+            if (known := is_labeled(y)).any():
+                filled[known] = given(y[known])
+            return filled
+
+        self._transduction = source.map(fill, decode(np.empty((0, len(network.weights.intercept)))))
+
+
+def surplus_moments(
+    source: Source,
+    sample: Sample,
+    layer: HiddenLayer,
+    is_labeled: Callable[[Values], Bools],
+    targets_of: Callable[[Values], Floats],
+    engine: Engine,
+) -> list[Moments]:
+    """Return the moments of the labeled rows that the sample had no room for, if there are any."""
+    if sample.n_labeled == len(sample.labeled):
+        return []
+    encoder, taken, engine = sample.encoder, sample.positions, source.engine(engine)
+
+    def own_moments(batch: Batch) -> Moments:
+        y = np.asarray(batch.y)
+        known = is_labeled(y)
+        counts = known & ~np.isin(batch.start + np.arange(len(y)), taken)
+        # A batch without such rows still has to give moments to add.
+        rows = np.flatnonzero(counts) if counts.any() else np.arange(1)
+        T = targets_of(y[rows] if counts.any() else sample.y[:1])
+        Z = encoded_rows(encoder, batch.table.take(rows), np.float32)
+        return engine.moments(layer, Z, T, None if counts.any() else np.zeros(1))
+
+    return [source.reduce(own_moments)]
+
+
+def fit_reference_weights(moments: Moments) -> Weights:
+    """Return w₀, a light ridge fit to targets that are about zero on average.
+
+    It has no intercept, so that a row far from every radial node gets outputs of zero.
+    """
+    alpha = _PENALTY * float(np.trace(moments.gram)) / len(moments.gram) or 1.0
+    alpha = max(alpha, 2 * NOISE_MARGIN * moments.noise)
+    mean = moments.hidden_mean
+    about_zero = replace(
+        moments,
+        gram=moments.gram + np.outer(moments.count * mean, mean),
+        cross=moments.cross + np.outer(moments.count * mean, moments.target_mean),
+        hidden_mean=np.zeros_like(mean),
+        target_mean=np.zeros_like(moments.target_mean),
+    )
+    return (solve_ridge(about_zero, alpha) or solve_pseudoinverse(about_zero, alpha)).weights

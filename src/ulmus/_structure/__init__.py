@@ -1,0 +1,1 @@
+"""From all rows and a few labels to reference targets."""

@@ -1,0 +1,100 @@
+"""Kernel ridge fits to the labels, one for each kernel and for each useful pair.
+
+Labels enter linearly, so leave-one-out outputs are exact and cost nothing more. Nothing here
+knows the task: targets are any columns that are about zero on average.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ulmus._moments import Engine
+from ulmus._progress import task
+from ulmus._structure.kernels import Kernel
+from ulmus._types import Floats, Ints
+
+_NOISES = np.array([0.01, 0.1, 0.5, 2.0])
+_PARTNERS = ("distance", "linear", "k-means")
+_PARTNER_SHARES = (0.2, 0.6)
+_ROWS_FOR_DEVIATION = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """c fits to l labeled rows with k targets, from mixtures of j kernels."""
+
+    columns: list[Floats]  # j of (n, l), each with a mean diagonal of one
+    mixtures: Floats  # (c, j)
+    inverses: Floats  # (c, l, l): (K + noise · I)⁻¹
+    coef: Floats  # (c, l, k)
+    left_out: Floats  # (c, l, k)
+
+    def outputs(self, weights: Floats, without: Ints | None = None) -> Floats:
+        """Return the candidates' weighted sum on all rows, as if some labels were not given."""
+        coef = self.coef
+        if without is not None:
+            own = self.inverses[:, :, without]
+            coef = coef - own @ np.linalg.solve(own[:, without], coef[:, without])
+        by_kernel = np.tensordot(weights * self.mixtures.T, coef, 1).astype(np.float32)
+        return np.sum([K @ own for K, own in zip(self.columns, by_kernel, strict=True)], axis=0)
+
+    def sample_outputs(self, rows: Ints) -> Floats:
+        """Return each candidate's outputs on a few hundred of these rows, (c, rows, k)."""
+        rows = rows[:: -(-len(rows) // _ROWS_FOR_DEVIATION)]
+        outputs = np.zeros((len(self.coef), len(rows), self.coef.shape[2]), np.float32)
+        for K, shares in zip(self.columns, self.mixtures.T, strict=True):
+            users = np.flatnonzero(shares)
+            outputs[users] += K[rows] @ (shares[users, None, None] * self.coef[users]).astype("f4")
+        return outputs
+
+
+def fit_candidates(
+    kernels: Sequence[Kernel], labeled: Ints, T: Floats, engine: Engine
+) -> Candidates:
+    """Fit T, (l, k), on the distinct rows ``labeled``. The cost grows as l³: keep l to hundreds."""
+
+    def scaled_columns(kernel: Kernel) -> Floats:
+        columns = kernel.columns(labeled)
+        size = float(columns[labeled, np.arange(len(labeled))].mean())
+        columns *= np.float32(1 / size if size > 1e-20 else 0)
+        return columns
+
+    with task("Spreading the labels", 2) as advance:
+        columns = engine.map(scaled_columns, kernels)
+        advance(1)
+        grams = np.array([K[labeled] for K in columns], dtype=np.float64)
+        grams = (grams + grams.transpose(0, 2, 1)) / 2
+        mixtures = _mixtures(kernels)
+
+        def invert(mixture: Floats) -> Floats:
+            used = np.flatnonzero(mixture)
+            return _likeliest_inverse(np.tensordot(mixture[used], grams[used], 1), T)
+
+        inverses = np.array(engine.map(invert, mixtures))
+    coef = inverses @ T
+    left_out = T - coef / np.einsum("cii->ci", inverses)[:, :, None]
+    return Candidates(columns, mixtures, inverses, coef, left_out)
+
+
+def _mixtures(kernels: Sequence[Kernel]) -> Floats:
+    """Each kernel alone, and each learned one with a share of a partner from its own view."""
+    alone = np.eye(len(kernels))
+    pairs = [
+        (1 - share) * alone[i] + share * alone[j]
+        for i, kernel in enumerate(kernels)
+        for j, partner in enumerate(kernels)
+        if kernel.family != "plain" and partner.name in _PARTNERS
+        if i != j and kernel.view == partner.view
+        for share in _PARTNER_SHARES
+    ]
+    return np.vstack([alone, *pairs])
+
+
+def _likeliest_inverse(gram: Floats, T: Floats) -> Floats:
+    """Return (K + noise · I)⁻¹, at the noise of the highest marginal likelihood."""
+    values, vectors = np.linalg.eigh(gram)
+    shifted = np.maximum(values, 0) + _NOISES[:, None]
+    energy = (((vectors.T @ T) ** 2).sum(axis=1) / shifted).sum(axis=1)
+    costs = len(T) * np.log(energy + 1e-300) + np.log(shifted).sum(axis=1)
+    return (vectors / shifted[costs.argmin()]) @ vectors.T

@@ -1,0 +1,123 @@
+"""Graphs over the rows, and diffusion along them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ulmus._structure.neighbors import Neighbors
+from ulmus._types import Floats, Ints
+
+_RESIDUAL = 0.02
+_BLOCK_COLUMNS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Symmetric weights W with degrees D, held as S = D^-½ W D^-½ and the diagonal of D^-½."""
+
+    normalized: sparse.csr_array
+    scale: Floats  # (n, 1)
+
+    @classmethod
+    def of(cls, weights: sparse.csr_array) -> "Graph":
+        """Average ``weights`` with their transpose."""
+        W = sparse.csr_array((weights + weights.T) / 2)
+        degrees = W.sum(axis=1, dtype=np.float64)
+        # A row with no edge, or only faint ones, counts as ordinary rather than infinitely special.
+        typical = degrees.mean() or 1.0
+        scale = np.where(degrees > 1e-6 * typical, degrees, typical) ** -0.5
+        entries = W.data * np.repeat(scale, np.diff(W.indptr)) * scale[W.indices]
+        S = sparse.csr_array((entries.astype(np.float32), W.indices, W.indptr), shape=W.shape)
+        return cls(S, (scale * np.sqrt(typical)).astype(np.float32)[:, None])
+
+    def diffuse(self, values: Floats, reach: float, power: int = 1) -> Floats:
+        """Return D^-½ (I − reach · S)^-power D^-½ ``values``, up to a constant factor."""
+        step = self.normalized * np.float32(reach)
+        blocks = []
+        for start in range(0, values.shape[1], _BLOCK_COLUMNS):
+            block = (values[:, start : start + _BLOCK_COLUMNS] * self.scale).astype(np.float32)
+            for _ in range(power):
+                block = _solve(step, reach, block)
+            blocks.append(block * self.scale)
+        return np.hstack(blocks)
+
+    def walk(self) -> sparse.csr_array:
+        """Return D⁻¹W, which averages over each row's neighbors."""
+        scale = self.scale[:, 0]
+        return sparse.diags_array(scale) @ self.normalized @ sparse.diags_array(1 / scale)
+
+
+def _solve(step: sparse.csr_array, reach: float, rhs: Floats) -> Floats:
+    """Solve (I − step) x = rhs by Chebyshev iteration.
+
+    Unlike conjugate gradients it applies one fixed, positive polynomial to every column, so a
+    coarse solution is still a symmetric and positive definite kernel.
+    """
+    rate = (1 - np.sqrt(1 - reach**2)) / reach
+    previous, current, weight = np.zeros_like(rhs), rhs, 2.0
+    for _ in range(int(np.log(_RESIDUAL / 2) / np.log(rate))):
+        weight = 1 / (1 - reach**2 * weight / 4)
+        following = step @ current
+        following += rhs
+        following -= previous
+        following *= np.float32(weight)
+        following += previous
+        previous, current = current, following
+    return current
+
+
+def neighbor_graph(neighbors: Neighbors, count: int) -> Graph:
+    """Join each row to its ``count`` nearest, with weights exp(−4d² / the farthest one's d²)."""
+    positions = neighbors.positions[:, :count].astype(np.int32)
+    squared = neighbors.squared_distances[:, :count]
+    weights = np.exp(-4 * squared / np.maximum(squared[:, -1:], np.float32(1e-30)))
+    n_rows, count = positions.shape
+    starts = np.arange(n_rows + 1, dtype=np.int32) * count
+    return Graph.of(sparse.csr_array((weights.ravel(), positions.ravel(), starts), (n_rows,) * 2))
+
+
+def check_graph(graph: Any, n_rows: int) -> sparse.csr_array:
+    """Return a user's graph as weights without loops, the largest of them one."""
+    try:
+        weights = sparse.csr_array(graph if sparse.issparse(graph) else np.asarray(graph))
+        if weights.dtype.kind not in "biuf":
+            raise TypeError
+    except (TypeError, ValueError):
+        raise TypeError(
+            f"graph must be a dense or sparse matrix of real weights, not {type(graph).__name__}."
+        ) from None
+    if weights.shape != (n_rows, n_rows):
+        raise ValueError(
+            f"graph has shape {weights.shape}, and X has {n_rows} rows. "
+            "Give it a row and a column for each row of X."
+        )
+    weights = weights.astype(np.float64)
+    if not np.isfinite(weights.data).all():
+        raise ValueError("graph holds NaN or infinity. Give 0 where two rows are not joined.")
+    if (weights.data < 0).any():
+        raise ValueError(
+            "graph has negative weights. Give similarities: 0 for no edge, more for closer rows."
+        )
+    weights = sparse.csr_array(weights - sparse.diags_array(weights.diagonal()))
+    weights.eliminate_zeros()
+    if not weights.nnz:
+        raise ValueError("graph joins no two rows. Give it edges, or leave it out.")
+    return weights / weights.data.max()
+
+
+def restrict_graph(weights: sparse.csr_array, rows: Ints) -> sparse.csr_array:
+    """Return the graph on a sample of rows; every other row merges into its nearest in hops."""
+    if len(rows) == weights.shape[0]:
+        return weights
+    *_, nearest = sparse.csgraph.dijkstra(
+        weights, False, rows, return_predecessors=True, unweighted=True, min_only=True
+    )
+    reached = np.flatnonzero(nearest >= 0)
+    cells = sparse.csr_array(
+        (np.ones(len(reached)), (reached, np.searchsorted(rows, nearest[reached]))),
+        shape=(weights.shape[0], len(rows)),
+    )
+    merged = cells.T @ weights @ cells
+    return sparse.csr_array(merged - sparse.diags_array(merged.diagonal()))

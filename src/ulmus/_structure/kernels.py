@@ -1,0 +1,84 @@
+"""Kernels: ideas of which rows are alike, formed without any label.
+
+Each is centered over all rows on both sides, so that a fit needs no intercept: a free one ruins
+graph kernels. No kernel is ever formed whole; callers ask for the columns of a few rows.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from ulmus._structure.graphs import Graph
+from ulmus._types import Floats, Ints
+
+Family = Literal["graph", "clusters", "components", "plain"]
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel(ABC):
+    """``view`` names the scaling that it was built on. Plain kernels ignore where rows gather."""
+
+    family: Family
+    name: str
+    view: str
+
+    def columns(self, rows: Ints) -> Floats:
+        """Return these rows' columns, (n, len(rows)), in float32 and on an arbitrary scale."""
+        columns = self._less_row_means(rows)
+        columns -= columns.mean(axis=0, dtype=np.float64).astype(np.float32)
+        return columns
+
+    @abstractmethod
+    def _less_row_means(self, rows: Ints) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class GraphKernel(Kernel):
+    """D^-½ (I − reach · S)^-power D^-½."""
+
+    graph: Graph
+    reach: float
+    power: int
+
+    def _less_row_means(self, rows: Ints) -> Floats:
+        n_rows = len(self.graph.scale)
+        sources = np.full((n_rows, len(rows)), -1 / n_rows, np.float32)
+        sources[rows, np.arange(len(rows))] += 1
+        return self.graph.diffuse(sources, self.reach, self.power)
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureKernel(Kernel):
+    """The inner product of features: of cluster indicators, it counts shared clusters."""
+
+    features: Floats | sparse.csr_array
+
+    def _less_row_means(self, rows: Ints) -> Floats:
+        own = self.features[rows]
+        own = own.toarray() if isinstance(own, sparse.csr_array) else own
+        return self.features @ (own - self.features.mean(axis=0)).T.astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianKernel(Kernel):
+    """exp(−d²). Its row means are estimated on the ``landmarks``."""
+
+    points: Floats
+    landmarks: Ints
+
+    def _less_row_means(self, rows: Ints) -> Floats:
+        norms = np.einsum("ij,ij->i", self.points, self.points)
+        others = np.concatenate([rows, self.landmarks])
+        values = self.points @ (2 * self.points[others].T)
+        values -= norms[others]
+        values -= norms[:, None]
+        np.exp(np.clip(values, -60, 0, out=values), out=values)
+        # The same weights center the other side, or the kernel would not be symmetric.
+        columns = values[:, : len(rows)] - values[:, len(rows) :].mean(axis=1, keepdims=True)
+        return columns - columns[self.landmarks].mean(axis=0)
+
+    def columns(self, rows: Ints) -> Floats:
+        return self._less_row_means(rows)
