@@ -1,0 +1,100 @@
+"""Dates as people write them: 2024-01-31 14:05, 31.01.2024, 1/31/24 2:05 PM and 31 Jan 2024."""
+
+import contextlib
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ulmus._types import Ints
+
+Times: TypeAlias = NDArray[np.datetime64]
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_NAME = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_TIME = (
+    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>\.\d+)?)?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?"
+    r"(?:(?P<east>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?"
+)
+_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)"
+# "one" and "two" are the day and the month, in an order that the column has to show.
+_SHAPES = (
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+    rf"(?P<one>\d\d?)[-/](?P<two>\d\d?)[-/]{_YEAR}",
+    r"(?P<one>\d\d?)\. ?(?P<two>\d\d?)\. ?(?P<year>\d{4})",
+    r"(?P<one>\d\d)\.(?P<two>\d\d)\.(?P<year>\d\d)",
+    rf"{_DAY}\.?[- /]?(?P<name>{_NAME})\.?,?[- /]?{_YEAR}",
+    rf"(?P<name>{_NAME})\.?[- /]{_DAY}(?:, ?|[- /]){_YEAR}",
+    rf"(?P<name>{_NAME})\.?[- /](?P<year>\d{{4}})",
+    r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
+)
+_NOT_A_TIME = np.datetime64("NaT", "us")
+
+
+def read_dates(cells: pa.Array, *, day_first: bool) -> Times:
+    """Return NaT for whatever is not a date. Times with a zone are moved to UTC."""
+    with contextlib.suppress(pa.ArrowInvalid):
+        iso = pc.if_else(pc.equal(cells, ""), None, cells)
+        return iso.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
+    coded = cells.fill_null("").dictionary_encode()
+    texts = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(coded.dictionary, "NFKC")))
+    times = np.full(len(texts), _NOT_A_TIME)
+    unread = np.arange(len(texts))
+    for shape in _SHAPES:
+        found = pc.extract_regex(texts.take(unread), f"^{_WEEKDAY}{shape}{_TIME}$")
+        matches = found.is_valid().to_numpy(zero_copy_only=False)
+        if matches.any():
+            times[unread[matches]] = _assemble(found.drop_null(), day_first)
+            unread = unread[~matches]
+    return times[coded.indices.to_numpy()]
+
+
+def _assemble(found: pa.StructArray, day_first: bool) -> Times:
+    text = dict(zip((field.name for field in found.type), found.flatten(), strict=True))
+
+    def number(name: str, kind: pa.DataType = pa.int64()) -> Any:  # noqa: B008
+        return pc.binary_join_element_wise("0", text[name], "").cast(kind).to_numpy()
+
+    def says(name: str, word: str) -> Any:
+        return pc.equal(text[name], word).to_numpy(zero_copy_only=False)
+
+    if "one" in text:
+        day, month = (number(name) for name in (("one", "two") if day_first else ("two", "one")))
+    else:
+        day = number("day") if "day" in text else 1
+        month = number("month") if "month" in text else _month_numbers(text["name"])
+    year = number("year")
+    year = np.where(year < 69, year + 2000, np.where(year < 100, year + 1900, year))  # as POSIX
+    months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    hour, minute, second = number("hour"), number("minute"), number("second")
+    is_real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    is_real &= (hour <= np.where(says("half", ""), 24, 12)) & (minute < 60) & (second <= 60)
+    hour = np.where(says("half", ""), hour, hour % 12 + 12 * says("half", "pm"))
+    zone = (60 * number("zone_hours") + number("zone_minutes")) * (1 - 2 * says("east", "-"))
+    seconds = 3600 * hour + 60 * (minute - zone) + second + number("fraction", pa.float64())
+    return np.where(is_real, days + np.round(1e6 * seconds).astype("timedelta64[us]"), _NOT_A_TIME)
+
+
+def _month_numbers(names: pa.Array) -> Ints:
+    return pc.index_in(pc.utf8_slice_codeunits(names, 0, 3), pa.array(_MONTHS)).to_numpy() + 1
+
+
+def date_order(cells: pa.Array) -> tuple[bool | None, str | None]:
+    """Whether the day comes first; or if that is open, a cell whose meaning depends on it."""
+    day, month = read_dates(cells, day_first=True), read_dates(cells, day_first=False)
+    if lead := int(np.isnat(month).sum() - np.isnat(day).sum()):
+        return lead > 0, None
+    differing = np.flatnonzero((day != month) & ~np.isnat(day))
+    if not len(differing):
+        return None, None
+    doubtful = cells[differing[0]].as_py()
+    # No country that writes dates with points puts the month first.
+    return (True, None) if "." in doubtful.strip()[:3] else (None, doubtful)

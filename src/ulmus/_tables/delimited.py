@@ -1,0 +1,179 @@
+"""CSV, TSV and aligned text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+
+from ulmus._tables import grid
+from ulmus._tables.dialect import Dialect, named_separator, sniff
+from ulmus._tables.grid import Cells, Grid
+from ulmus._tables.layout import HEAD_ROWS, find_layout
+from ulmus._tables.options import MAX_CELL_BYTES, Note, ReadOptions, quoted
+from ulmus._tables.raw import Text, read_range, split_lines
+from ulmus._tables.words import name_key
+
+_HEAD_BYTES = 500_000
+
+
+class _QuoteError(ValueError):
+    """A quote opens a cell and does not close it."""
+
+
+@dataclass(frozen=True)
+class _TextPart:
+    path: Path
+    start: int
+    stop: int
+    dialect: Dialect
+    width: int
+
+    def read(self, first_row: int) -> Cells:
+        block = read_range(self.path, self.start, self.stop)
+        if not (self.dialect.aligned or self.dialect.padded or b"\0" in block):
+            try:
+                return self._read_even(block)
+            except pa.ArrowInvalid:
+                pass  # uneven rows: the slower reader says which
+        rows = self.dialect.split(split_lines(block))
+        fitted = [self._fit(row, number) for number, row in enumerate(rows, first_row)]
+        return Cells.of_text(fitted, self.width)
+
+    def _read_even(self, block: bytes) -> Cells:
+        names = [str(j) for j in range(self.width)]
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(block),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=len(block) + 1
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.dialect.separator,
+                quote_char='"' if self.dialect.quotes else False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        )
+        return Cells([c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table])
+
+    def _fit(self, row: list[str], number: int) -> Sequence[str | None]:
+        if any(cell.strip() for cell in row[self.width :]):
+            if row[0].startswith("#"):
+                return [self.dialect.separator.join(row), *[None] * (self.width - 1)]
+            raise ValueError(
+                f"row {number} has {len(row)} cells, but the table has {self.width} columns: "
+                f"{quoted(row[self.width])} lies beyond the last. Put quotes around a cell that "
+                f"holds {quoted(self.dialect.separator)}, or check --separator and --header."
+            )
+        return [*row[: self.width], *[None] * (self.width - len(row))]
+
+
+def open_delimited(name: str, text: Text, options: ReadOptions, note: Note) -> Grid:
+    lines = _head(text)
+    dialect = sniff(lines, _known_separator(lines, options))
+    dialect = replace(dialect, encoding=text.encoding, bom=text.bom)
+    try:
+        return _open(name, text, lines, dialect, options, note)
+    except _QuoteError:
+        if dialect.separator != "\t":
+            raise
+    # Many programs write TSV with no quoting at all.
+    note("quotes in this file do not pair up, so they are read as ordinary characters.")
+    return _open(name, text, lines, replace(dialect, quotes=False), options, note)
+
+
+def _open(
+    name: str, text: Text, lines: list[str], dialect: Dialect, options: ReadOptions, note: Note
+) -> Grid:
+    ends = list(_part_ends(text, dialect))
+    rows = list(dialect.split(lines))
+    layout = find_layout(rows, options, note)
+    unread = iter(lines)
+    list(islice(dialect.split(unread), layout.n_before_body))
+    body = text.start + len("".join(lines[: len(lines) - len(list(unread))]).encode())
+    # The last part is never a sliver, as a footer is recognized by the rows before it.
+    stops = [end for end in ends[:-1] if body < end < ends[-1] - grid.PART_BYTES // 2] + ends[-1:]
+    parts = [
+        _TextPart(text.path, start, stop, dialect, layout.width)
+        for start, stop in zip([body, *stops], stops, strict=False)
+        if start < stop
+    ]
+    return Grid(
+        name,
+        "text",
+        layout.width,
+        layout.header,
+        parts,
+        first_row=layout.n_before_body + 1,
+        above=rows[: layout.n_above],
+        units=layout.units,
+        dialect=dialect,
+    )
+
+
+def _head(text: Text) -> list[str]:
+    lines, size = [], 0
+    for line in islice(text.lines(), HEAD_ROWS):
+        lines.append(line)
+        size += len(line)
+        if size > _HEAD_BYTES and len(lines) >= 4:
+            break
+    if not any(line.strip() for line in lines):
+        raise ValueError("the file is empty.")
+    return lines
+
+
+def _known_separator(lines: list[str], options: ReadOptions) -> str | None:
+    if options.separator is not None:
+        return named_separator(options.separator)
+    if declared := re.fullmatch(r"sep=([,;|\t])[\r\n]*", lines[0], re.IGNORECASE):
+        return declared[1]
+    if [name_key(lines[0])] == [name_key(name) for name in options.expected] and not any(
+        mark in line for line in lines for mark in ",;|\t"
+    ):
+        return ","  # one column, whatever spaces its cells hold
+    return None
+
+
+def _part_ends(text: Text, dialect: Dialect) -> Iterator[int]:
+    """Yield positions between rows, about a part apart, and check that quotes pair up."""
+    mark = re.escape(dialect.separator).encode()
+    inside = b"[^" + mark + (b" " if dialect.padded else b"") + b"\r\n]"
+    body = rb'"[^"]*+(?:""[^"]*+)*+'
+    closed = rb"(?<!%b)%b\"(?= *(?:[%b\r\n]|\Z))" % (inside, body, mark)
+    sound = re.compile(rb'(?:[^"]++|%b|(?<=%b)")*+' % (closed, inside))
+    position, held = text.start, b""
+    for block in text.blocks(text.start, grid.PART_BYTES):
+        position += len(block)
+        held += block
+        if dialect.quotes and not dialect.aligned and b'"' in held:
+            match = sound.match(held)
+            held = held[match.end() if match else 0 :]
+            if held and (len(held) > MAX_CELL_BYTES or not re.fullmatch(body, held)):
+                break
+        else:
+            held = b""
+        if not held:
+            yield position
+    if held:
+        raise _QuoteError(
+            f"on line {_line_at(text, position - len(held))}, the cell that starts with "
+            f"{quoted(split_lines(held)[0][1:30].strip())} opens with a quote that does not close it. "
+            'Close the quote, and double any quote inside the cell ("").'
+        )
+
+
+def _line_at(text: Text, position: int) -> int:
+    line, left = 1, position - text.start
+    for block in text.blocks(text.start, grid.PART_BYTES):
+        before = block[:left]
+        line += before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n")
+        if (left := left - len(block)) <= 0:
+            break
+    return line

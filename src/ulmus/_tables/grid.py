@@ -1,0 +1,125 @@
+"""What every format is read into: a header, and parts of the body that load independently.
+
+Parts are small and can be pickled, so one code path serves a small file, a file beyond memory
+and a cluster. Cells stay as the file has them: text for text files, Arrow's types for Parquet.
+"""
+
+import datetime
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+import pyarrow as pa
+
+from ulmus._tables.dialect import Dialect
+
+PART_BYTES = 8_000_000
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Consecutive rows. A null in a text file's column is a cell that its row stops short of."""
+
+    columns: list[pa.Array]
+    native: list[list[Any]] | None = None  # typed cells of a workbook or JSON, row by row
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def read(self, first_row: int) -> "Cells":
+        """Cells in memory are their own part."""
+        return self
+
+    @classmethod
+    def of_text(cls, rows: Sequence[Sequence[str | None]], width: int) -> "Cells":
+        columns = zip(*rows, strict=True) if rows else [()] * width
+        return cls([pa.array(column, pa.string()) for column in columns])
+
+    @classmethod
+    def of_values(cls, rows: list[list[Any]], width: int) -> "Cells":
+        text = [[cell_text(value) for value in row] for row in rows]
+        return cls(cls.of_text(text, width).columns, rows)
+
+
+class Part(Protocol):
+    def read(self, first_row: int) -> Cells:
+        """Load the cells. Errors count rows from ``first_row``."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """An opened file. Rows are numbered from 1, as a spreadsheet shows them."""
+
+    name: str
+    format: str  # text, arff, workbook, json or columnar
+    width: int
+    header: list[str] | None
+    parts: Sequence[Part]
+    first_row: int = 1
+    above: list[list[Any]] = field(default_factory=list)  # titles, and an ARFF's declarations
+    units: bool = False  # whether the body starts with a row of units
+    dialect: Dialect = field(default_factory=Dialect)
+    categorical: frozenset[int] = frozenset()  # columns that the file declares to be categories
+    sheet: str | None = None
+
+    @property
+    def is_free_form(self) -> bool:
+        """Whether people can leave blank rows, totals and remarks among the data."""
+        return self.format in ("text", "workbook")
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A distinct name for each column."""
+        header = self.header or [""] * self.width
+        return distinct_names(
+            [" ".join(cell.split()) or f"column_{j + 1}" for j, cell in enumerate(header)]
+        )
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Number the later uses of a name: x, x_2, x_3."""
+    taken, uses, result = set(names), dict[str, int](), []
+    for name in names:
+        if name not in uses:
+            uses[name] = 1
+            result.append(name)
+            continue
+        while (numbered := f"{name}_{uses[name] + 1}") in taken:
+            uses[name] += 1
+        taken.add(numbered)
+        result.append(numbered)
+    return result
+
+
+def cell_text(value: Any) -> str:
+    """Write a typed cell as the text that reads back as it."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))  # workbooks hold whole numbers as floats
+    if isinstance(value, datetime.timedelta):
+        return cell_text(value.total_seconds())
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def is_text(column: pa.Array) -> bool:
+    return bool(column.type == pa.string())
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Any column as text, with its nulls kept."""
+    if is_text(column):
+        return column
+    kind = column.type
+    if pa.types.is_nested(kind) or pa.types.is_binary(kind) or hasattr(kind, "storage_type"):
+        values = column.to_pylist()
+        return pa.array([None if v is None else cell_text(v) for v in values], pa.string())
+    return column.cast(pa.string())

@@ -1,0 +1,82 @@
+"""JSON Lines, and a JSON list of objects."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ulmus._tables import grid
+from ulmus._tables.grid import Cells, Grid
+from ulmus._tables.options import check_width
+from ulmus._tables.raw import Text, read_range, split_lines
+
+
+def is_json(text: Text) -> bool:
+    start = next(text.blocks(text.start, 4096), b"")
+    return bool(re.match(rb'\s*(\[\s*)?\{\s*("|\})', start))
+
+
+def _parse(source: str, first_line: int) -> Any:
+    try:
+        return json.loads(source)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise ValueError(
+            f"line {line} is not valid JSON: {error.msg.lower()} at character {error.colno}."
+        ) from error
+    except RecursionError as error:
+        raise ValueError(f"the JSON from line {first_line} on is nested too deeply.") from error
+
+
+def _checked(record: Any, row: int) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise ValueError(f'row {row} is not a JSON object such as {{"length": 5.1, "kind": "a"}}.')
+    return record
+
+
+def _records(block: bytes, first_row: int) -> list[dict[str, Any]]:
+    return [
+        _checked(_parse(line.rstrip(), row), row) if line.strip() else {}
+        for row, line in enumerate(split_lines(block), first_row)
+    ]
+
+
+def _cells(records: list[dict[str, Any]], names: list[str]) -> Cells:
+    return Cells.of_values([[record.get(name) for name in names] for record in records], len(names))
+
+
+@dataclass(frozen=True)
+class _JsonPart:
+    path: Path
+    start: int
+    stop: int
+    names: list[str]
+
+    def read(self, first_row: int) -> Cells:
+        return _cells(_records(read_range(self.path, self.start, self.stop), first_row), self.names)
+
+
+def _names(keys: dict[str, None]) -> list[str]:
+    if not keys:
+        raise ValueError("the file's JSON objects are all empty.")
+    check_width(len(keys))
+    return list(keys)
+
+
+def open_json(name: str, text: Text) -> Grid:
+    if next(line for line in text.lines() if line.strip()).lstrip().startswith("["):
+        listed = _parse("".join(text.lines()), 1)
+        records = [_checked(record, row) for row, record in enumerate(listed, 1)]
+        names = _names({key: None for record in records for key in record})
+        return Grid(name, "json", len(names), names, [_cells(records, names)])
+    keys: dict[str, None] = {}
+    ranges, start, row = [], text.start, 1
+    for block in text.blocks(text.start, grid.PART_BYTES):
+        records = _records(block, row)
+        keys.update((key, None) for record in records for key in record)
+        ranges.append((start, start := start + len(block)))
+        row += len(records)
+    names = _names(keys)
+    parts = [_JsonPart(text.path, start, stop, names) for start, stop in ranges]
+    return Grid(name, "json", len(names), names, parts)

@@ -1,0 +1,133 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, 12%, $-3, (40) and 7 kg."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ulmus._tables.words import tally
+from ulmus._types import Bools, Floats
+
+_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|Rs\.?)"
+_PARTS = (
+    rf"^(?P<open>\()?(?P<sign>[-+])? ?(?P<prefix>{_CURRENCY})? ?(?P<inner>[-+(])?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?(?P<trailing>-)? ?"
+    r"(?P<suffix>[%\p{Sc}]|[\pL°][\pL°/^.]{0,11}[23]?)?(?P<close>\))?$"
+)
+_DIGITS = {
+    ".": r"^(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?$",
+    ",": r"^(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?$",
+}
+_REWRITES = {"[−–]": "-", "’": "'", "²": "^2", "³": "^3", "[⁰¹⁴-⁹]": "^"}
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """A column's decimal mark, and the unit or currency that its cells may carry."""
+
+    decimal: str = "."
+    unit: str = ""
+    unit_first: bool = False
+
+    def read(self, cells: pa.Array) -> Floats:
+        """Return NaN for whatever is not a finite number in this style. 12% is 0.12."""
+        values = np.full(len(cells), np.nan) if self.unit == "%" else _plain(cells, self.decimal)
+        rest = np.flatnonzero(np.isnan(values) & _is(pc.not_equal(cells, "")))
+        if len(rest):
+            coded = cells.take(rest).dictionary_encode()
+            values[rest] = self._read_ornate(coded.dictionary)[coded.indices.to_numpy()]
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def _read_ornate(self, cells: pa.Array) -> Floats:
+        part = _parts(cells)
+        bare = pc.replace_substring_regex(part["digits"], rf"[^\d{self.decimal}]", "")
+        text = pc.binary_join_element_wise(
+            pc.replace_substring(bare, ",", "."), part["exponent"], ""
+        )
+        is_sound = pc.match_substring_regex(part["digits"], _DIGITS[self.decimal])
+        values = _floats(pc.if_else(is_sound, text, None))
+        signs = pc.binary_join_element_wise(
+            *(part[name] for name in ("open", "sign", "inner", "trailing", "close")), ""
+        )
+        is_negative = _is(pc.is_in(signs, pa.array(["-", "()"])))
+        is_positive = _is(pc.is_in(signs, pa.array(["", "+"])))
+        has_unit = _is(pc.equal(part["unit"], self.unit))
+        # Beside 12%, a bare 12 might be either a share or a percentage.
+        may_lack_unit = _is(pc.equal(part["unit"], "")) & ((self.unit != "%") | (values == 0))
+        values = np.where(is_negative, -values, values) / (100 if self.unit == "%" else 1)
+        return np.where((is_negative | is_positive) & (has_unit | may_lack_unit), values, np.nan)
+
+    def write(self, values: Floats, decimals: int) -> pa.Array:
+        """Write numbers so that ``read`` gives them back, to some decimals. NaN is null."""
+        if self.unit == "%":
+            values, decimals = 100 * values, decimals - 2
+        text = pa.array(np.round(values, decimals) + 0.0, from_pandas=True).cast(pa.string())
+        text = pc.replace_substring(text, ".", self.decimal)
+        gap = " " if self.unit[-1:].isalpha() else ""
+        pieces = (self.unit, text) if self.unit_first else (text, self.unit)
+        return pc.binary_join_element_wise(*pieces, gap)
+
+
+@dataclass(frozen=True)
+class NumberEvidence:
+    """What a sample of a column says about how its numbers are written."""
+
+    decimal: str | None  # None where both marks read it equally well
+    doubtful: str | None  # then, a cell whose value depends on the mark
+    unit: str = ""
+    unit_first: bool = False
+
+    @classmethod
+    def of(cls, cells: pa.Array) -> "NumberEvidence":
+        if _is(pc.match_substring_regex(cells, r"^[-+]?\d+$")).all():
+            return cls(None, None)
+        if _is(pc.match_substring_regex(cells, r"^-?\d+(\.\d+)?$")).all():
+            if _is(pc.match_substring_regex(cells, r"\.(\d\d?|\d{4,})$|^-?0\.")).any():
+                return cls(".", None)  # the usual case, decided quickly
+        part = _parts(cells)
+        units = tally(part["unit"])
+        unit = max((u for u in units if u), key=units.__getitem__, default="")
+        first = bool(unit) and tally(part["prefix"])[unit] > units[unit] / 2
+        if unit[:1].isalpha() and not first and units[unit] < max(2, 0.5 * len(cells)):
+            unit = ""  # a letter on a few cells makes them codes
+        if unit and units[unit] < units[""] and unit == "%":
+            unit = ""
+        point, comma = (NumberStyle(mark, unit).read(cells) for mark in ".,")
+        lead = int(np.isnan(comma).sum() - np.isnan(point).sum())
+        if lead:
+            return cls("." if lead > 0 else ",", None, unit, first)
+        differing = np.flatnonzero((point != comma) & ~np.isnan(point))
+        return cls(None, cells[differing[0]].as_py() if len(differing) else None, unit, first)
+
+
+def _is(mask: pa.Array) -> Bools:
+    return mask.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _floats(text: pa.Array) -> Floats:
+    return text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+
+def _plain(cells: pa.Array, decimal: str) -> Floats:
+    """Read the cells that hold digits and a decimal mark only."""
+    if decimal == ".":
+        is_blank = pc.equal(cells, "")
+        try:
+            return _floats(pc.if_else(is_blank, None, cells) if is_blank.true_count else cells)
+        except pa.ArrowInvalid:
+            pass  # some cell needs a closer look
+    trimmed = pc.ascii_trim_whitespace(cells)
+    is_plain = pc.match_substring_regex(trimmed, rf"^-?\d+([{decimal}]\d+)?([eE][-+]?\d+)?$")
+    return _floats(pc.replace_substring(pc.if_else(is_plain, trimmed, None), ",", "."))
+
+
+def _parts(cells: pa.Array) -> dict[str, pa.Array]:
+    """Take each cell apart; all parts are null where it is not shaped like a number."""
+    if not _is(pc.string_is_ascii(cells)).all():
+        for pattern, replacement in _REWRITES.items():
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+        cells = pc.utf8_normalize(cells, "NFKC")
+    found = pc.extract_regex(pc.utf8_trim_whitespace(cells), _PARTS)
+    part = dict(zip((field.name for field in found.type), found.flatten(), strict=True))
+    return part | {"unit": pc.binary_join_element_wise(part["prefix"], part["suffix"], "")}

@@ -1,0 +1,128 @@
+"""What is written: the user's rows as they were, with some cells filled and columns added."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ulmus._tables.grid import Grid, as_text, cell_text, distinct_names
+from ulmus._tables.table import Rows
+
+_CANONICAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?")
+
+
+@dataclass(frozen=True)
+class NewCells:
+    """New cells for each example of some rows, null where there is none."""
+
+    text: pa.Array  # as a text file shows them
+    numbers: pa.Array | None = None  # the same, if they are numbers
+
+    @property
+    def typed(self) -> pa.Array:
+        return self.text if self.numbers is None else self.numbers
+
+
+@dataclass(frozen=True)
+class Answer:
+    rows: Rows
+    added: Sequence[NewCells]
+    filled: NewCells | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """A table to write. Unless it is ``whole``, titles, blank rows and remarks are left out."""
+
+    grid: Grid
+    answers: Iterable[Answer]
+    added: Sequence[str]
+    fills: int | None = None  # the position of the column that is filled in
+    whole: bool = True
+    decimal: str = "."
+
+    @property
+    def names(self) -> list[str]:
+        return distinct_names([*self.grid.names, *self.added])
+
+    @property
+    def header(self) -> list[str] | None:
+        header = self.grid.header
+        return None if header is None else [*header, *self.names[self.grid.width :]]
+
+    def columns(self, answer: Answer, *, typed: bool) -> list[pa.Array]:
+        """All columns, as text or else with the types that they have."""
+        rows = answer.rows
+        columns = [self._own(rows, j) for j in range(self.grid.width)]
+        if not typed:
+            columns = [as_text(column) for column in columns]
+        if self.fills is not None and answer.filled is not None:
+            columns[self.fills] = self._fill(columns[self.fills], answer.filled, rows)
+        return columns + [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
+
+    def records(self, answer: Answer) -> list[list[Any]]:
+        """All rows, with the types that a workbook or JSON would give their cells."""
+        rows = answer.rows
+        if rows.cells.native is None:
+            columns = [self._natural(self._own(rows, j)) for j in range(self.grid.width)]
+            records = [list(row) for row in zip(*columns, strict=True)]
+        else:
+            shown = range(len(rows.cells)) if self.whole else rows.data
+            records = [list(rows.cells.native[i]) for i in shown]
+        if self.fills is not None and answer.filled is not None:
+            given = {cell_text(record[self.fills]): record[self.fills] for record in records}
+            filled = self._spread(answer.filled.typed, rows).to_pylist()
+            for record, value in zip(records, filled, strict=True):
+                if isinstance(value, str):
+                    record[self.fills] = given.get(value, self._number(value))
+                elif value is not None:
+                    record[self.fills] = value
+        for values in answer.added:
+            added = self._natural(self._spread(values.typed, rows))
+            for record, value in zip(records, added, strict=True):
+                record.append(value)
+        return records
+
+    def _own(self, rows: Rows, position: int) -> pa.Array:
+        return rows.cells.columns[position] if self.whole else rows.column(position)
+
+    def _spread(self, values: pa.Array, rows: Rows) -> pa.Array:
+        """Put the examples' values in their places among the other rows."""
+        if not self.whole or len(rows) == len(rows.cells):
+            return values
+        places = np.full(len(rows.cells), -1)
+        places[rows.data] = np.arange(len(rows))
+        return values.take(pa.array(places, mask=places < 0))
+
+    def _fill(self, column: pa.Array, filled: NewCells, rows: Rows) -> pa.Array:
+        kind = column.type
+        if pa.types.is_null(kind):
+            return self._spread(filled.typed, rows)
+        if pa.types.is_dictionary(kind):
+            return self._fill(column.dictionary_decode(), filled, rows).dictionary_encode()
+        if filled.numbers is None or pa.types.is_string(kind):
+            return pc.coalesce(self._spread(filled.text, rows).cast(kind), column)
+        kind = kind if pa.types.is_floating(kind) else pa.float64()
+        return pc.coalesce(self._spread(filled.numbers, rows).cast(kind), column.cast(kind, False))
+
+    def _natural(self, column: pa.Array) -> list[Any]:
+        if column.type == pa.float32():
+            column = column.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149
+        elif pa.types.is_timestamp(column.type) and (column.type.tz or column.type.unit == "ns"):
+            column = as_text(column) if column.type.tz else column.cast("timestamp[us]", False)
+        values = column.to_pylist()
+        is_untyped = column.type == pa.string() and self.grid.format in ("text", "arff")
+        return [self._number(value) for value in values] if is_untyped else values
+
+    def _number(self, text: str | None) -> Any:
+        """The number that shows as exactly this text, or else the text: 007 stays 007."""
+        if not text or ("." in text and self.decimal == ","):
+            return text or None
+        plain = text.replace(self.decimal, ".")
+        if not _CANONICAL.fullmatch(plain) or len(plain.strip("-0.")) > 15 or plain == "-0":
+            return text
+        return float(plain) if "." in plain else int(plain)

@@ -1,0 +1,79 @@
+"""A file as the rows of a fit, read piece by piece as often as the fit needs."""
+
+import functools
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ulmus._moments import Batch, Source, join_batches
+from ulmus._moments.source import Summable
+from ulmus._progress import task
+from ulmus._tables.schema import Schema
+from ulmus._tables.table import FileTable, Piece, Rows
+from ulmus._tables.target import Target, is_labeled
+from ulmus._types import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The examples that one piece gives to a fit. It can be sent to a worker."""
+
+    piece: Piece
+    schema: Schema
+    target: Target | None
+    labeled_only: bool
+    start: int
+    n_rows: int
+
+    def batch(self, positions: Ints | None = None) -> Batch:
+        rows = self.piece.read()
+        if self.labeled_only and self.target is not None:
+            rows = rows.only(np.flatnonzero(is_labeled(self.target.values(rows))))
+        return self._convert(rows if positions is None else rows.only(positions))
+
+    def _convert(self, rows: Rows) -> Batch:
+        y = None if self.target is None else self.target.values(rows)
+        return Batch(self.schema.features(rows), y, None, self.start)
+
+
+def plan_runs(
+    table: FileTable, schema: Schema, target: Target | None, *, labeled_only: bool = False
+) -> list[Run]:
+    sizes = [piece.n_rows for piece in table.pieces]
+    if labeled_only and target is not None and target.n_labeled != table.n_rows:
+        sizes = [int(is_labeled(target.values(rows)).sum()) for rows in table.rows()]
+    starts = np.cumsum([0, *sizes]).tolist()
+    return [
+        Run(piece, schema, target, size < piece.n_rows, start, size)
+        for piece, start, size in zip(table.pieces, starts, sizes, strict=False)
+        if size
+    ]
+
+
+class FileSource(Source):
+    def __init__(self, runs: list[Run]) -> None:
+        self.runs = runs
+
+    @property
+    def n_rows(self) -> int:
+        return sum(run.n_rows for run in self.runs)
+
+    def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
+        return functools.reduce(operator.add, (work(run.batch()) for run in self._visit()))
+
+    def take(self, positions: Ints) -> Batch:
+        """Type only the rows that are asked for, and skip the pieces that have none."""
+        batches = []
+        for run in self._visit():
+            own = positions[slice(*np.searchsorted(positions, [run.start, run.start + run.n_rows]))]
+            if len(own):
+                batches.append(run.batch(own - run.start))
+        return join_batches(batches)
+
+    def _visit(self) -> Iterator[Run]:
+        with task("Passing over the file", self.n_rows) as advance:
+            for run in self.runs:
+                yield run
+                advance(run.n_rows)

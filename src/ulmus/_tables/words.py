@@ -1,0 +1,85 @@
+"""Text as people type it: spellings of "missing", and words that differ only in form."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ulmus._tables.options import listed, quoted
+
+# No one names a class like this.
+SURE_GAPS = frozenset(
+    {"", "?", "nan", "<na>", "\\n", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!"}
+    | {"#name?", "#num!", "#null!"}
+)
+# Among categories these are gaps, but a class may be called so.
+TEXT_GAPS = SURE_GAPS | {"na", "n/a", "n.a.", "null"}
+# Among numbers or dates these can mean nothing else.
+GAPS = TEXT_GAPS | {"none", "nil", "nat", "-nan", "missing", "unknown", "n.d.", "n/d", "k.a."}
+GAPS |= {"-", "--", "---", "–", "—", ".", "..", "...", "??"}
+
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
+_ZERO_DECIMALS = re.compile(r"(-?\d+)[.,]0{1,2}")
+
+
+def fold(text: str) -> str:
+    """The key that texts share when they differ only in case, spacing or Unicode form."""
+    if not text.isascii() or "\0" in text:
+        text = unicodedata.normalize("NFKC", text.translate(_INVISIBLE))
+    key = " ".join(text.casefold().split())
+    whole = _ZERO_DECIMALS.fullmatch(key)
+    return whole[1] if whole else key
+
+
+def name_key(name: str) -> str:
+    """The key that "Body mass" and "body_mass" share."""
+    return re.sub(r"[\s_]+", "", fold(name))
+
+
+def tally(cells: pa.Array) -> Counter[str]:
+    counts = pc.value_counts(cells.drop_null())
+    return Counter(dict(zip(*(part.to_pylist() for part in counts.flatten()), strict=True)))
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """Map each key to the commonest of its spellings."""
+    trimmed = Counter[str]()
+    for text, count in counts.items():
+        trimmed[text.strip()] += count
+    return {fold(text): text for text, _ in reversed(trimmed.most_common())}
+
+
+def respell(cells: pa.Array, spellings: Iterable[str], gaps: frozenset[str]) -> pa.Array:
+    """Give each cell its usual spelling, if it has one, and make the gaps null."""
+    usual = {fold(text): text for text in spellings}
+    coded = cells.dictionary_encode()
+    values = [
+        None if (key := fold(text)) in gaps else usual.get(key) or text.strip()
+        for text in coded.dictionary.to_pylist()
+    ]
+    return pa.array(values, pa.string()).take(coded.indices)
+
+
+def find_name(wanted: str, names: Sequence[str]) -> int | None:
+    """The position of a name, spelled exactly or else in only one similar way."""
+    if wanted in names:
+        return names.index(wanted)
+    key = name_key(wanted)
+    similar = [j for j, name in enumerate(names) if name_key(name) == key]
+    return similar[0] if len(similar) == 1 else None
+
+
+def choose(wanted: str, names: Sequence[str], *, owner: str, noun: str) -> int:
+    """The position of a column or sheet given by name, by position from 1, or as first or last."""
+    if (found := find_name(wanted, names)) is not None:
+        return found
+    position = {"first": "1", "last": str(len(names))}.get(wanted.lower(), wanted)
+    if position.isdecimal() and len(position) < 9 and 1 <= int(position) <= len(names):
+        return int(position) - 1
+    close = difflib.get_close_matches(wanted, names, n=1)
+    hint = f"Did you mean {quoted(close[0])}?" if close else f"It has {listed(list(names))}."
+    raise ValueError(f"{owner} has no {noun} {quoted(wanted)}. {hint}")

@@ -1,0 +1,53 @@
+"""Workbooks: xlsx, xls and ods."""
+
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+from ulmus._tables.grid import Cells, Grid, cell_text
+from ulmus._tables.layout import HEAD_ROWS, find_layout
+from ulmus._tables.options import Note, ReadOptions, listed, quoted
+from ulmus._tables.words import choose
+
+
+def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Grid:
+    try:
+        with path.open("rb") as file:
+            sheet, rows = _read_sheet(CalamineWorkbook.from_filelike(file), options, note)
+    except (ValueError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException as error:  # a panic in calamine's Rust code is not an Exception
+        raise ValueError(
+            f"it cannot be read as a workbook ({error}). If it has a password, save it without."
+        ) from error
+    head = [[cell_text(value) for value in row] for row in rows[:HEAD_ROWS]]
+    layout = find_layout(head, options, note)
+    return Grid(
+        name,
+        "workbook",
+        layout.width,
+        layout.header,
+        [Cells.of_values(rows[layout.n_before_body :], layout.width)],
+        first_row=layout.n_before_body + 1,
+        above=rows[: layout.n_above],
+        units=layout.units,
+        sheet=sheet,
+    )
+
+
+def _read_sheet(
+    book: CalamineWorkbook, options: ReadOptions, note: Note
+) -> tuple[str, list[list[Any]]]:
+    if options.sheet is not None:
+        names = book.sheet_names
+        candidates = [names[choose(options.sheet, names, owner="the workbook", noun="sheet")]]
+    else:
+        visible = SheetVisibleEnum.Visible
+        candidates = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
+    for name in candidates:
+        if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            if others := [other for other in candidates if other != name]:
+                note(f"read sheet {quoted(name)}. For {listed(others)}, use --sheet.")
+            return name, rows
+    raise ValueError("the sheet is empty. Choose another with --sheet.")

@@ -1,0 +1,104 @@
+"""Writing CSV, aligned text, ARFF and JSON Lines."""
+
+import codecs
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ulmus._tables.arff import arff_value
+from ulmus._tables.dialect import Dialect
+from ulmus._tables.grid import cell_text
+from ulmus._tables.options import quoted
+from ulmus._tables.output import Output
+
+
+def write_blocks(blocks: Iterable[bytes], file: IO[bytes], dialect: Dialect) -> None:
+    """Write blocks of UTF-8 in the dialect's encoding."""
+    encoder = codecs.getincrementalencoder(dialect.encoding)()
+    if dialect.bom:
+        file.write(encoder.encode("\ufeff"))
+    for block in blocks:
+        try:
+            file.write(block if dialect.encoding == "utf-8" else encoder.encode(block.decode()))
+        except UnicodeEncodeError as error:
+            raise ValueError(
+                f"{quoted(error.object[error.start])} cannot be written in {dialect.encoding}, "
+                "the input's encoding. Save the input as UTF-8, or write to .xlsx."
+            ) from error
+
+
+def delimited_blocks(output: Output, dialect: Dialect) -> Iterator[bytes]:
+    header = output.header
+    above = output.grid.above if output.whole else []
+    for row in [*above, *([] if header is None else [header])]:
+        yield _lines([pa.array([cell_text(cell)]) for cell in row or [""]], dialect, is_row=False)
+    for answer in output.answers:
+        yield _lines(output.columns(answer, typed=False), dialect, is_row=True)
+
+
+def _lines(columns: Sequence[pa.Array], dialect: Dialect, *, is_row: bool) -> bytes:
+    if not len(columns[0]):
+        return b""
+    is_spacer = not is_row and len(columns) == 1 and not columns[0][0].as_py()
+    cells = [column if is_spacer else _quote(column.fill_null(""), dialect) for column in columns]
+    lines = pc.binary_join_element_wise(*cells, dialect.separator + " " * dialect.padded)
+    return _bytes(pc.binary_join_element_wise(lines, dialect.newline, ""))
+
+
+def _bytes(column: pa.Array) -> bytes:
+    """All of a column's text, end to end."""
+    _, offsets, data = column.buffers()
+    ends = np.frombuffer(offsets, np.int32)[[column.offset, column.offset + len(column)]]
+    return bytes(memoryview(data or b"")[ends[0] : ends[1]])
+
+
+def _quote(column: pa.Array, dialect: Dialect) -> pa.Array:
+    special = dialect.separator + "\r\n" + '"' * dialect.quotes
+    pattern = "|".join(f"\\x{ord(letter):02x}" for letter in special)
+    if dialect.quote_all:
+        pattern = "^"
+    elif dialect.aligned:
+        pattern += r"|^$|[\s\pZ]"
+    elif dialect.padded:
+        pattern += "|^ "
+    elif not any(map(_bytes(column).__contains__, special.encode())):
+        return column
+    wrapped = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(column, pattern), wrapped, column)
+
+
+def arff_blocks(output: Output) -> Iterator[bytes]:
+    newline = output.grid.dialect.newline
+    for index, answer in enumerate(output.answers):
+        if index == 0:
+            lines = [row[0] for row in output.grid.above]
+            for name, values in zip(output.names[output.grid.width :], answer.added, strict=True):
+                kind = "string" if values.numbers is None else "numeric"
+                lines.append(f"@attribute {arff_value(name)} {kind}")
+            yield newline.join([*lines, "@data", ""]).encode()
+        columns = [column.to_pylist() for column in output.columns(answer, typed=False)]
+        rows = ([arff_value(cell or "") for cell in row] for row in zip(*columns, strict=True))
+        yield "".join(",".join(row) + newline for row in rows).encode()
+
+
+def json_blocks(output: Output, *, as_list: bool) -> Iterator[bytes]:
+    names = output.names
+    if output.grid.format == "json" and output.grid.header is not None:
+        names[: output.grid.width] = output.grid.header
+    before = "[\n" if as_list else ""
+    for answer in output.answers:
+        for record in output.records(answer):
+            plain = dict(zip(names, map(_finite, record), strict=True))
+            line = json.dumps(plain, ensure_ascii=False, default=str)
+            yield (before + line + "\n" * (not as_list)).encode()
+            before = ",\n" if as_list else ""
+    yield b"\n]\n" if as_list else b""
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,84 @@
+"""Choosing the output's format by its extension, and writing it whole or not at all."""
+
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+
+from ulmus._files import whole_file
+from ulmus._tables import write_workbook
+from ulmus._tables.dialect import Dialect
+from ulmus._tables.grid import Grid
+from ulmus._tables.output import Output
+from ulmus._tables.raw import COMPRESSIONS, plain_suffix
+from ulmus._tables.write_text import arff_blocks, delimited_blocks, json_blocks, write_blocks
+
+_JSON = (".json", ".jsonl", ".ndjson")
+_UNWRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".npy", ".npz", ".zip", ".html", ".ulmus")
+
+
+def check_format(path: Path | None, grid: Grid, n_rows: int) -> None:
+    """Refuse an output that could not be written, before any work is spent on it."""
+    suffix = plain_suffix(path) if path else ""
+    if suffix in _UNWRITTEN or (suffix == ".arff" and grid.format != "arff"):
+        raise ValueError(f"cannot write this table as {suffix}. Use .csv, .xlsx or .parquet.")
+    if path and suffix in (".xlsx", ".parquet") and path.suffix.lower() != suffix:
+        raise ValueError(f"{suffix} is compressed already. Leave out {path.suffix}.")
+    too_many = n_rows >= write_workbook.MAX_ROWS or grid.width >= write_workbook.MAX_COLUMNS
+    if suffix == ".xlsx" and too_many:
+        raise write_workbook.too_large()
+
+
+def write_table(output: Output, path: Path | None) -> None:
+    """Write to ``path``, or with no path the header and examples to standard output as CSV."""
+    if path is None:
+        sys.stdout.flush()
+        plain = Dialect()
+        write_blocks(
+            delimited_blocks(replace(output, whole=False), plain), sys.stdout.buffer, plain
+        )
+        sys.stdout.buffer.flush()
+        return
+    suffix = plain_suffix(path)
+    if not output.grid.is_free_form or suffix in (".parquet", *_JSON):
+        output = replace(output, whole=False)
+    with whole_file(path) as draft:
+        if suffix == ".xlsx":
+            write_workbook.write_workbook(output, draft)
+        elif suffix == ".parquet":
+            _write_parquet(output, draft)
+        else:
+            dialect = Dialect() if suffix in _JSON else _dialect(output.grid, suffix)
+            if suffix in _JSON:
+                blocks = json_blocks(output, as_list=suffix == ".json")
+            else:
+                blocks = (
+                    arff_blocks(output) if suffix == ".arff" else delimited_blocks(output, dialect)
+                )
+            with COMPRESSIONS.get(path.suffix.lower(), open)(draft, "wb") as file:
+                write_blocks(blocks, file, dialect)
+
+
+def _dialect(grid: Grid, suffix: str) -> Dialect:
+    """The input's dialect, unless the new extension calls for another separator."""
+    dialect = grid.dialect
+    if suffix == plain_suffix(Path(grid.name)):
+        return dialect
+    if suffix == ".tsv" and dialect.separator != "\t":
+        return replace(dialect, separator="\t", aligned=False, padded=False)
+    if suffix == ".csv" and dialect.separator in " \t":
+        return replace(dialect, separator=",", aligned=False, quotes=True)
+    return dialect
+
+
+def _write_parquet(output: Output, path: Path) -> None:
+    with ExitStack() as stack:
+        writer = None
+        for answer in output.answers:
+            table = pa.Table.from_arrays(output.columns(answer, typed=True), output.names)
+            if writer is None:
+                writer = stack.enter_context(pyarrow.parquet.ParquetWriter(path, table.schema))
+            writer.write_table(table)
