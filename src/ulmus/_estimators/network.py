@@ -10,6 +10,7 @@ from ulmus._columns import Encoder, Table
 from ulmus._columns.targets import Targets
 from ulmus._hidden import HiddenLayer
 from ulmus._moments import Engine, LazyRows
+from ulmus._moments.threads import limit_blas
 from ulmus._readout.calibration import Calibration
 from ulmus._readout.intervals import Intervals
 from ulmus._readout.weights import Weights
@@ -38,6 +39,7 @@ class Network:
     needs_float64: bool
 
     @classmethod
+    @limit_blas(1)  # too little work to be worth waking BLAS's threads
     def of(cls, encoder: Encoder, layer: HiddenLayer, weights: Weights, Z: Floats) -> "Network":
         """Put the parts together, and probe them on a few of the encoded training rows Z."""
         probe = Z[np.linspace(0, len(Z) - 1, min(len(Z), _PROBE_ROWS)).astype(int)]

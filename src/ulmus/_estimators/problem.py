@@ -10,7 +10,7 @@ from ulmus._columns import Encoder
 from ulmus._columns.targets import Targets, row_weights
 from ulmus._estimators.network import encoded_rows
 from ulmus._hidden import HiddenLayer
-from ulmus._moments import Batch, Engine, LazyRows, Moments, Source
+from ulmus._moments import Batch, Engine, LazyRows, Moments, Rows, Source
 from ulmus._readout.weights import Weights
 from ulmus._types import Floats, Ints, Precision
 
@@ -36,27 +36,26 @@ class Setup:
     layer_note: str
 
     def check_rows(self, batch: Batch) -> CheckRows:
-        assert batch.y is not None
-        weights = row_weights(self.targets, batch.y, batch.weights)
-        Z = self.encoder.encode(self.encoder.align(batch.table), np.float64)
-        T = self.targets.encode(batch.y)
+        rows, targets, weights = self.rows(batch, np.float64)
+        Z, T = rows[0 : len(rows)], targets[:]
         if weights is None:
             return CheckRows(Z, T, None)
         return CheckRows(Z[weights > 0], T[weights > 0], weights[weights > 0])
 
+    def rows(self, batch: Batch, dtype: Precision) -> tuple[Rows, Rows, Floats | None]:
+        """Return Z, T and the rows' weights; the first two are encoded as they are read."""
+        y = batch.y
+        assert y is not None
+        T = LazyRows(len(y), lambda span: self.targets.encode(y[span]))
+        weights = row_weights(self.targets, y, batch.weights)
+        return encoded_rows(self.encoder, batch.table, dtype), T, weights
+
     def moments(self, source: Source, engine: Engine, dtype: Precision) -> Moments:
         """Make one pass over all rows."""
         engine = source.engine(engine)
-
-        def of_batch(batch: Batch) -> Moments:
-            y = batch.y
-            assert y is not None
-            Z = encoded_rows(self.encoder, batch.table, dtype)
-            T = LazyRows(len(y), lambda span: self.targets.encode(y[span]))
-            weights = row_weights(self.targets, y, batch.weights)
-            return engine.moments(self.layer, Z, T, weights, dtype)
-
-        return source.reduce(of_batch)
+        return source.reduce(
+            lambda batch: engine.moments(self.layer, *self.rows(batch, dtype), dtype)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +65,7 @@ class Problem:
     is_whole: bool  # whether ``check`` holds every training row
     moments: Callable[[Precision], Moments]  # a pass, in at least this precision
     suggested_alpha: float | None = None  # the ridge penalty that the search found
+    in_memory: Batch | None = None  # all rows, if they are cheap to visit several times
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,9 @@ from ulmus._estimators.features import FittedFeatures
 from ulmus._estimators.network import Fitted, Network
 from ulmus._estimators.problem import CheckRows, Setup
 from ulmus._estimators.ridge import RidgeDetails
-from ulmus._estimators.sparse import SparseDetails
+from ulmus._estimators.semi_regressor_summary import RegressorDetails
 from ulmus._estimators.semi_summary import SemiDetails
+from ulmus._estimators.sparse import SparseDetails
 from ulmus._estimators.stream import Stream
 from ulmus._hidden import HiddenLayer, NodeGroup
 from ulmus._moments import Moments
@@ -50,6 +51,7 @@ RECORDS: dict[str, type] = {
         NodeGroup,
         Numbers,
         NumberTargets,
+        RegressorDetails,
         RidgeDetails,
         Scaler,
         SemiDetails,

@@ -7,11 +7,14 @@ import numpy as np
 
 from ulmus._estimators.parameters import check_number, is_auto
 from ulmus._estimators.problem import Problem, Solution
+from ulmus._estimators.sampling import thin
 from ulmus._estimators.supervised import SupervisedClassifier, SupervisedELM, SupervisedRegressor
 from ulmus._moments import Engine
+from ulmus._moments.threads import limit_blas
+from ulmus._readout.conjugate import plan_iterations, solve_iteratively
 from ulmus._readout.dual import solve_dual
 from ulmus._readout.gcv import gcv_penalty
-from ulmus._readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
+from ulmus._readout.ridge import RidgeSolution, left_out_outputs, solve_pseudoinverse, solve_ridge
 from ulmus._types import Precision
 
 _ROWS_FOR_LEAVE_ONE_OUT = 400
@@ -21,6 +24,34 @@ _ROWS_FOR_LEAVE_ONE_OUT = 400
 class RidgeDetails:
     alpha: float
     chosen_by: str | None
+
+
+def _by_iteration(problem: Problem, alpha: float, engine: Engine) -> RidgeSolution | None:
+    """Solve by conjugate gradients, if they are quicker here than forming the moments."""
+    batch, setup = problem.in_memory, problem.setup
+    if batch is None or engine.device is not None:
+        return None
+    plan = plan_iterations(batch.table.n_rows, setup.layer, setup.targets.n_outputs)
+    if plan is None:
+        return None
+    sample = thin(batch, plan.sample_rows, np.random.default_rng(0))
+    sampled = engine.moments(setup.layer, *setup.rows(sample, np.float32))
+    rows = setup.rows(batch, np.float32)
+    return solve_iteratively(setup.layer, *rows, sampled, alpha, plan.most_passes, engine)
+
+
+def _by_factorization(
+    problem: Problem, alpha: float | None
+) -> tuple[RidgeSolution, float, Precision]:
+    """Return the solution, its penalty (by GCV if none is given) and the precision it needed."""
+    # float32 runs at twice the rate, and whether it is fine enough shows only in the solution.
+    precisions: list[Precision] = [np.float64] if alpha == 0 else [np.float32, np.float64]
+    for dtype in precisions:
+        moments = problem.moments(dtype)
+        penalty = gcv_penalty(moments) if alpha is None else alpha
+        if (solved := solve_ridge(moments, penalty)) is not None:
+            return solved, penalty, dtype
+    return solve_pseudoinverse(moments, penalty), penalty, dtype
 
 
 class RidgeELM(SupervisedELM):
@@ -46,19 +77,17 @@ class RidgeELM(SupervisedELM):
             details = RidgeDetails(dual.alpha, "leave-one-out" if alpha is None else chosen_by)
             return Solution(dual.weights, dual.left_out, details)
 
-        # float32 runs at twice the rate, and whether it is fine enough shows only in the solution.
-        precisions: list[Precision] = [np.float64] if alpha == 0 else [np.float32, np.float64]
-        for dtype in precisions:
-            moments = problem.moments(dtype)
-            penalty = gcv_penalty(moments) if alpha is None else alpha
-            if (solved := solve_ridge(moments, penalty)) is not None:
-                break
-        else:
-            solved = solve_pseudoinverse(moments, penalty)
-        H = layer.activate(check.Z.astype(dtype))
-        outputs, leverages = solved.weights.outputs(H), solved.leverages(H, check.weights)
+        solved = _by_iteration(problem, alpha, engine) if alpha else None
+        dtype: Precision = np.float32
+        penalty = alpha or 0.0
+        if solved is None:
+            solved, penalty, dtype = _by_factorization(problem, alpha)
+        with limit_blas(1):  # NumPy's BLAS threads would fight SciPy's, which are still spinning
+            H = layer.activate(check.Z.astype(dtype))
+            outputs = solved.weights.outputs(H)
+        left_out = left_out_outputs(outputs, check.T, solved.leverages(H, check.weights))
         details = RidgeDetails(penalty, "GCV" if alpha is None else chosen_by)
-        return Solution(solved.weights, left_out_outputs(outputs, check.T, leverages), details)
+        return Solution(solved.weights, left_out, details)
 
     def _describe(self) -> tuple[list[str], dict[str, Any]]:
         details = self._fitted.details

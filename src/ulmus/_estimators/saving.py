@@ -8,6 +8,7 @@ import numpy as np
 import ulmus
 from ulmus._estimators.base import BaseELM, Predictor
 from ulmus._estimators.records import RECORDS
+from ulmus._estimators.supervised import SupervisedELM
 from ulmus._store import decode, encode, read_file, write_file
 from ulmus._store.container import damaged
 from ulmus._types import Values
@@ -20,12 +21,16 @@ def save(model: BaseELM, path: str | os.PathLike[str], *, moments: bool) -> None
     name = type(model).__name__
     if name not in _ESTIMATORS:
         raise TypeError(f"only Ulmus's own estimators can be saved, not {name}. Use pickle.")
-    if moments and "_stream" not in vars(model):
-        raise ValueError("only a model that learns by partial_fit has moments to save.")
+    stream = model._progress() if moments and isinstance(model, SupervisedELM) else None
+    if moments and stream is None:
+        raise ValueError(
+            "this model has no moments to save. Leave out moments=True, or train a ridge or "
+            "sparse model with partial_fit."
+        )
     contents = {
         "parameters": {key: _storable(v) for key, v in model.get_params(deep=False).items()},
         "state": model._fitted if isinstance(model, Predictor) else model._state,
-        "stream": vars(model)["_stream"] if moments else None,
+        "stream": stream,
         "notes": vars(model).get("_notes"),
     }
     arrays: dict[str, Values] = {}

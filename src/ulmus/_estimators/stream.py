@@ -12,7 +12,7 @@ from ulmus._moments import Engine, Moments, Source
 @dataclass(frozen=True, eq=False)
 class Stream:
     setup: Setup
-    moments: Moments
+    moments: Moments | None  # None if none were needed, as the reservoir holds every row
     reservoir: CheckRows  # an even sample of all rows so far
     seed: int
 
@@ -23,10 +23,20 @@ class Stream:
         positions = draw_positions(source.n_rows, CHECK_ROWS, np.random.default_rng(seed))
         return cls(setup, moments, setup.check_rows(source.take(positions)), seed)
 
+    @property
+    def n_rows(self) -> int:
+        return len(self.reservoir.Z) if self.moments is None else self.moments.n_rows
+
+    def _total(self, engine: Engine) -> Moments:
+        rows = self.reservoir
+        return self.moments or engine.moments(
+            self.setup.layer, rows.Z, rows.T, rows.weights, np.float64
+        )
+
     def extended(self, source: Source, engine: Engine) -> "Stream":
         rng = np.random.default_rng(self.seed)
         new = Stream.of(self.setup, source, engine, int(rng.integers(2**62)))
-        n_old, n_new = self.moments.n_rows, new.moments.n_rows
+        n_old, n_new = self.n_rows, new.n_rows
         size = min(CHECK_ROWS, n_old + n_new)
         from_new = np.count_nonzero(draw_positions(n_old + n_new, size, rng) >= n_old)
         parts = [(self.reservoir, size - from_new), (new.reservoir, from_new)]
@@ -37,8 +47,8 @@ class Stream:
             np.concatenate([rows.T[own] for rows, own in picks]),
             np.concatenate(weights),
         )
-        return Stream(self.setup, self.moments + new.moments, reservoir, new.seed)
+        return Stream(self.setup, self._total(engine) + new._total(engine), reservoir, new.seed)
 
-    def problem(self) -> Problem:
-        is_whole = len(self.reservoir.Z) == self.moments.n_rows
-        return Problem(self.setup, self.reservoir, is_whole, lambda dtype: self.moments)
+    def problem(self, engine: Engine) -> Problem:
+        is_whole = len(self.reservoir.Z) == self.n_rows
+        return Problem(self.setup, self.reservoir, is_whole, lambda dtype: self._total(engine))

@@ -1,7 +1,6 @@
 """Fitting the families whose readout needs only the moments: at once, or batch by batch."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -27,16 +26,18 @@ from ulmus._estimators.problem import CHECK_ROWS, CheckRows, Problem, Setup, Sol
 from ulmus._estimators.sampling import SAMPLE_ROWS, choose_layer, rows_for_layer, sample_rows, thin
 from ulmus._estimators.stream import Stream
 from ulmus._estimators.tasks import Classifier, Regressor
-from ulmus._moments import Batch, Engine, Source, open_source, require_memory
+from ulmus._moments import Batch, Engine, Moments, Source, open_source, require_memory
+from ulmus._moments.source import MemorySource
 from ulmus._readout.calibration import calibrate
 from ulmus._readout.intervals import Intervals
-from ulmus._types import Floats, Values
+from ulmus._types import Floats, Precision, Values
 
 
 class SupervisedELM(Predictor):
     """A family gives ``_check_parameters`` and ``_solve``, and may give ``_nodes_wanted``."""
 
-    _stream: Stream  # only after partial_fit
+    _stream: Stream  # after partial_fit
+    _head_start: Stream | None  # after fit, should partial_fit follow; too large for a pickle
 
     def _check_parameters(self) -> None:
         raise NotImplementedError
@@ -71,9 +72,20 @@ class SupervisedELM(Predictor):
             n_rows = source.n_rows
             is_whole = n_rows <= min(SAMPLE_ROWS, max(CHECK_ROWS, setup.layer.n_nodes))
             check = setup.check_rows(sample if is_whole else thin(sample, CHECK_ROWS, rng))
-            problem = Problem(setup, check, is_whole, partial(setup.moments, source, engine), alpha)
+            moments = None
+
+            def one_pass(dtype: Precision) -> Moments:
+                nonlocal moments
+                moments = setup.moments(source, engine, dtype)
+                return moments
+
+            in_memory = source.batch if isinstance(source, MemorySource) else None
+            problem = Problem(setup, check, is_whole, one_pass, alpha, in_memory)
             self._state = self._finish(problem, n_rows, engine)
-        vars(self).pop("_stream", None)
+            can_go_on = moments is not None or is_whole
+            seed = int(rng.integers(2**62))
+            self._head_start = Stream(setup, moments, check, seed) if can_go_on else None
+        self.__dict__.pop("_stream", None)
         return self
 
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
@@ -84,18 +96,26 @@ class SupervisedELM(Predictor):
                 first = source.take(np.arange(1))
                 require_targets(self, first)
                 self._encoder.align(first.table)
-            if "_stream" in vars(self):
-                self._stream = self._stream.extended(source, engine)
+            if (stream := self._progress()) is not None:
+                self._stream = stream.extended(source, engine)
             elif "_state" in vars(self):
                 raise ValueError(
-                    "this model has not kept its moments, so it cannot go on learning. Use "
-                    "partial_fit from the first batch on, and save(path, moments=True)."
+                    "this model has no moments to go on from: it was stored without them, or its "
+                    "fit was large enough to be quicker without. Use partial_fit from the first "
+                    "batch on, and save(path, moments=True)."
                 )
             else:
                 setup, _ = self._set_up(source, sample_rows(source, rng), classes, engine, rng)
                 self._stream = Stream.of(setup, source, engine, int(rng.integers(2**62)))
-        vars(self).pop("_state", None)
+        self.__dict__.pop("_state", None)
+        self.__dict__.pop("_head_start", None)
         return self
+
+    def _progress(self) -> Stream | None:
+        return vars(self).get("_stream") or vars(self).get("_head_start")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_head_start"}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_stream" in vars(self) or super().__sklearn_is_fitted__()
@@ -105,8 +125,9 @@ class SupervisedELM(Predictor):
         if "_stream" in vars(self) and "_state" not in vars(self):
             with self._fitting() as (engine, _):
                 self._check_parameters()
-                n_rows = self._stream.moments.n_rows
-                self._state = self._finish(self._stream.problem(), n_rows, engine)
+                self._state = self._finish(
+                    self._stream.problem(engine), self._stream.n_rows, engine
+                )
         return super()._fitted
 
     @property

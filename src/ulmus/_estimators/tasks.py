@@ -98,7 +98,7 @@ class Classifier(ClassifierMixin, Predictor):
 
 
 def _has_numbers(y: Values) -> Bools:
-    return ~np.isnan(as_numbers(y)).any(axis=1)
+    return np.asarray(~np.isnan(as_numbers(y)).any(axis=1))
 
 
 class Regressor(RegressorMixin, Predictor):

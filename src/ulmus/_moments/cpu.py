@@ -1,6 +1,7 @@
 """The pass and the prediction on processor cores."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,7 @@ from ulmus._types import Floats, Precision
 _ACTIVATION_OPERATIONS = 100  # what one activation costs, in the time of a product's operations
 
 
-def _blocks(
-    n_rows: int, height: int, dtype: np.dtype[np.floating]
-) -> Iterator[tuple[slice, Floats]]:
+def _blocks(n_rows: int, height: int, dtype: np.dtype[Any]) -> Iterator[tuple[slice, Floats]]:
     """Yield each block's rows, and room for it in one buffer that is used again and again."""
     spans = block_spans(n_rows, height * dtype.itemsize)
     buffer = np.empty(height * -(-n_rows // len(spans)), dtype=dtype)
@@ -32,29 +31,49 @@ def _chunks(layer: HiddenLayer, n_rows: int, n_outputs: int, n_threads: int) -> 
 
 
 def sum_products(
-    layer: HiddenLayer, layout: Layout, Z: Rows, T: Rows, weights: Floats | None, n_threads: int
+    layer: HiddenLayer,
+    layout: Layout,
+    Z: Rows,
+    T: Rows,
+    weights: Floats | None,
+    n_threads: int,
+    times: Floats | None = None,
 ) -> tuple[Floats, int]:
-    """Return the upper triangle of the blocks' products, and how many sums went into it."""
+    """Return the sum of the blocks' products BBᵀ, and how many separate sums went into it.
+
+    Only the upper triangle is filled. With ``times``, return BBᵀ @ times without forming BBᵀ.
+    """
     dtype, height = layout.hidden_shift.dtype, layout.height
     stages = layer.stages(dtype)
+    vectors = None if times is None else np.ascontiguousarray(times.T, dtype)
+    shape = (height, height) if vectors is None else vectors.shape
+    spare: list[Floats] = []  # fresh memory costs more in page faults than used memory to clear
 
     def one_chunk(chunk: slice) -> Floats:
         inputs = np.asarray(Z[chunk], dtype=dtype)
         tail = layout.tail(T[chunk], None if weights is None else weights[chunk])
-        products = np.zeros((height, height), dtype=dtype)
+        try:
+            products = spare.pop()
+            products.fill(0)
+        except IndexError:
+            products = np.zeros(shape, dtype=dtype)
         for span, block in _blocks(len(inputs), height, dtype):
             weighted = weights is not None
             fill_block(np, stages, layout.hidden_shift, inputs[span], tail[span], weighted, block)
-            add_products(products, block)
+            if vectors is None:
+                add_products(products, block)
+            else:
+                products += (vectors @ block) @ block.T
         return products
 
-    chunks = _chunks(layer, len(Z), height, n_threads)
-    total = np.zeros((height, height))
+    chunks = _chunks(layer, len(Z), shape[0], n_threads)
+    total = np.zeros(shape)
     with task("Learning", len(chunks)) as advance:
         for products in in_order(one_chunk, chunks, min(n_threads, len(chunks))):
             total += products
+            spare.append(products)
             advance(1)
-    return total, len(chunks)
+    return total if vectors is None else total.T, len(chunks)
 
 
 def output_chunks(
@@ -70,7 +89,7 @@ def output_chunks(
         outputs = np.empty((len(inputs), n_outputs), dtype=dtype)
         for span, block in _blocks(len(inputs), layer.n_nodes, inputs.dtype):
             run_stages(np, stages, inputs[span], block)
-            outputs[span] = block.T if readout is None else block.T @ readout
+            outputs[span] = block.T if readout is None else np.matmul(block.T, readout)
         return chunk, outputs
 
     chunks = _chunks(layer, len(Z), 2 * n_outputs, n_threads)

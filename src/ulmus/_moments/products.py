@@ -16,7 +16,7 @@ from ulmus._moments.moments import Moments, rounding_noise
 from ulmus._types import Floats, Precision
 
 _ROWS_FOR_SHIFT = 128
-_TILE = 256
+_STRIP = 64
 
 
 def fill_block(
@@ -51,7 +51,7 @@ class Layout:
         return cls(
             hidden_shift=hidden.mean(axis=0)[:, None],
             target_shift=targets.mean(axis=0),
-            target_scale=np.where(largest > 0, largest, 1.0),
+            target_scale=np.where(largest > 1e-300, largest, 1.0),
             weight_scale=1.0 if weights is None else float(weights.max()) or 1.0,
         )
 
@@ -62,13 +62,13 @@ class Layout:
     def tail(self, T: Floats, weights: Floats | None) -> Floats:
         """Return the columns that follow H: the targets and the constant, weighted."""
         tail = np.ones((len(T), T.shape[1] + 1), dtype=self.hidden_shift.dtype)
-        tail[:, :-1] = (T - self.target_shift) / self.target_scale
+        tail[:, :-1] = (T - self.target_shift) * (1 / self.target_scale)
         if weights is not None:
             tail *= np.sqrt(weights / self.weight_scale)[:, None]
         return tail
 
     def moments(self, products: Floats, n_rows: int, n_sums: int, epsilon: float) -> Moments:
-        """Turn the upper triangle of the summed products into moments."""
+        """Turn the upper triangle of the summed products into moments, using up its memory."""
         n_nodes, scale = len(self.hidden_shift), self.weight_scale
         count = float(products[-1, -1])
         means = products[:-1, -1] / (count or 1.0)
@@ -82,23 +82,25 @@ class Layout:
             count=count * scale,
             hidden_mean=self.hidden_shift[:, 0] + hidden_mean,
             target_mean=self.target_shift + target_mean * self.target_scale,
-            gram=_centered_gram(products[hidden, hidden], hidden_mean * count**0.5, scale),
+            gram=_centered_gram(products, hidden_mean * count**0.5, scale),
             cross=cross * (scale * self.target_scale),
             target_squares=squares * (scale * self.target_scale**2),
             noise=rounding_noise(trace * scale, n_nodes, n_sums, epsilon),
         )
 
 
-def _centered_gram(upper: Floats, sums: Floats, scale: float) -> Floats:
-    """Return scale · (upper − sums sumsᵀ), mirrored, in strips that stay in the cache."""
-    gram = np.empty(upper.shape)
-    for start in range(0, len(gram), _TILE):
-        own = slice(start, start + _TILE)
+def _centered_gram(products: Floats, sums: Floats, scale: float) -> Floats:
+    """Return scale · (HᵀH − sums sumsᵀ), symmetric, at the start of the products' own memory."""
+    size = len(sums)
+    gram = products.reshape(-1)[: size * size].reshape(size, size)
+    # A strip is written at or before where it was read, and mirrors only rows that are finished.
+    for start in range(0, size, _STRIP):
+        own = slice(start, min(start + _STRIP, size))
         strip = np.outer(-sums[own], sums[start:])
-        strip += upper[own, start:]
+        strip += products[own, start:size]
         strip *= scale
         corner = strip[:, : len(strip)]
         corner[...] = np.triu(corner) + np.triu(corner, 1).T
         gram[own, start:] = strip
-        gram[start:, own] = strip.T
+        gram[own, :start] = gram[:start, own].T
     return gram

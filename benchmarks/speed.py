@@ -1,0 +1,132 @@
+"""Speed of the classic ELM: python benchmarks/speed.py [fit | predict | scale]...
+
+Method. Inputs are standard normal float32, with 10 outputs. Our time is the whole public fit of
+ELMRegressor(nodes=..., n_nodes=L, alpha=1.0). The peers are hpelm in single precision, and
+scikit-learn's RBFSampler with Ridge in float32. The limit is the pass's arithmetic,
+nL² + 2ndL + 2nLk + 2L³/3, over the float32 matrix-product rate measured in the same run. The
+contestants take turns, and each one's best time counts.
+"""
+
+import argparse
+import contextlib
+import io
+import time
+import timeit
+import tracemalloc
+from functools import partial
+
+import numpy as np
+from common import print_table, timed
+from sklearn.kernel_approximation import RBFSampler
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from ulmus import ELMRegressor
+
+SHAPES = [(300_000, 20, 200), (100_000, 50, 1_000), (30_000, 256, 3_000)]
+N_OUTPUTS = 10
+
+
+def make_data(n_rows, n_columns):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((n_rows, n_columns), dtype=np.float32)
+    return X, np.sin(X[:, :N_OUTPUTS]) + X[:, -N_OUTPUTS:]
+
+
+def best_times(contestants, rounds):
+    times = {name: [] for name in contestants}
+    for _ in range(rounds):
+        for name, work in contestants.items():
+            time.sleep(0.1)  # lets the last contestant's BLAS threads stop spinning
+            times[name].append(timed(work)[1])
+    return {name: min(seconds) for name, seconds in times.items()}
+
+
+def ours(nodes, n_nodes, **options):
+    return ELMRegressor(nodes=nodes, n_nodes=n_nodes, alpha=1.0, verbose=False, **options)
+
+
+def scikit_learn(n_columns, n_nodes):
+    return [RBFSampler(gamma=0.5 / n_columns, n_components=n_nodes, random_state=0), Ridge(1.0)]
+
+
+def fit_hpelm(X, Y, n_nodes):
+    import hpelm
+
+    with contextlib.redirect_stdout(io.StringIO()):
+        model = hpelm.ELM(X.shape[1], Y.shape[1], precision="single", norm=1.0)
+        model.add_neurons(n_nodes, "tanh")
+        model.train(X, Y, "r")
+
+
+def fit_row(n, d, L):
+    X, Y = make_data(n, d)
+    square = np.ones((3_000, 3_000), dtype=np.float32)
+    seconds = best_times(
+        {
+            "product": partial(np.matmul, square, square.copy()),
+            "tanh": partial(ours("tanh", L).fit, X, Y),
+            "laplace": partial(ours("laplace", L).fit, X, Y),
+            "scikit-learn": partial(make_pipeline(*scikit_learn(d, L)).fit, X, Y),
+            "hpelm": partial(fit_hpelm, X, Y, L),
+        },
+        rounds=3,
+    )
+    rate = 2 * len(square) ** 3 / seconds["product"]
+    limit = (n * L**2 + 2 * n * d * L + 2 * n * L * N_OUTPUTS + 2 * L**3 / 3) / rate
+    ratios = [f"{seconds[name] / seconds['tanh']:.2f}×" for name in ("hpelm", "scikit-learn")]
+    return [
+        f"{n:,} × {d}, {L:,}",
+        f"{seconds['tanh']:.2f}",
+        f"{limit / seconds['tanh']:.0%} of {rate / 1e9:.0f} GFLOP/s",
+        *ratios,
+        f"{seconds['laplace'] / seconds['tanh']:.2f}",
+    ]
+
+
+def fit():
+    header = ["rows × columns, nodes", "fit, s", "share of the limit", "against hpelm"]
+    header += ["against scikit-learn", "Laplace time / tanh time"]
+    print_table(header, (fit_row(*shape) for shape in SHAPES))
+
+
+def predict_row(n, d, L):
+    X, Y = make_data(n, d)
+    pipeline = make_pipeline(StandardScaler(), *scikit_learn(d, L))
+    models = [model.fit(X[:4_000], Y[:4_000]) for model in (ours("tanh", L), pipeline)]
+    one = [min(timeit.repeat(partial(m.predict, X[:1]), number=100, repeat=5)) for m in models]
+    whole = best_times({i: partial(model.predict, X) for i, model in enumerate(models)}, rounds=3)
+    cells = [f"{1e4 * seconds:.0f}" for seconds in one] + [f"{s:.2f}" for s in whole.values()]
+    return [f"{n:,} × {d}, {L:,}", *cells]
+
+
+def predict():
+    header = ["rows × columns, nodes", "one row, µs", "scikit-learn", "all rows, s", "scikit-learn"]
+    print_table(header, (predict_row(*shape) for shape in SHAPES))
+
+
+def scale_row(n):
+    X, Y = make_data(n, 50)
+    work = partial(ours("tanh", 1_000).fit, X, Y)
+    seconds = best_times({"fit": work}, rounds=2)["fit"]
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return [f"{n:,}", f"{seconds:.2f}", f"{peak / 1e6:.0f}"]
+
+
+def scale():
+    header = ["rows (50 columns, 1,000 nodes)", "fit, s", "peak allocation beyond the input, MB"]
+    print_table(header, map(scale_row, [100_000, 1_000_000]))
+
+
+if __name__ == "__main__":
+    parts = {"fit": fit, "predict": predict, "scale": scale}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help="fit, predict or scale; all by default")
+    print(__doc__)
+    for name in parser.parse_args().parts or parts:
+        parts[name]()
+        print()

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import chisquare
+from sklearn.datasets import load_iris
+from sklearn.linear_model import Ridge
+
+import ulmus
+from ulmus import ELMClassifier, ELMRegressor, SparseELMClassifier, SparseELMRegressor
+
+
+def batches(n=3_000):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, 3))
+    y = np.sin(X[:, 0]) + X[:, 1] + 0.1 * rng.normal(size=n)
+    return X, y, np.split(np.arange(n), [300, 301, 1_200])
+
+
+@pytest.mark.parametrize("first", ["partial_fit", "fit"])
+def test_batches_give_the_weights_of_one_fit(first):
+    X, y, parts = batches()
+    weights = np.random.default_rng(1).integers(0, 3, len(X))
+    weights[300] = 0
+    model = ELMRegressor(nodes="tanh", n_nodes=40, alpha=0.01)
+    for part, method in zip(parts, [first, *["partial_fit"] * 3], strict=True):
+        getattr(model, method)(X[part], y[part], weights[part])
+    oracle = Ridge(alpha=0.01).fit(model.features_.transform(X), y, weights)
+    assert_allclose(model.coef_[0], oracle.coef_, atol=1e-6)
+
+
+def test_sparse_batches_do_not_depend_on_how_the_rows_are_cut():
+    X, y, parts = batches()
+    models = [SparseELMRegressor(nodes="tanh", n_nodes=40) for _ in range(2)]
+    for model, cuts in zip(models, [parts, [parts[0], np.arange(300, len(X))]], strict=True):
+        for part in cuts:
+            model.partial_fit(X[part], y[part])
+    assert_allclose(models[0].coef_, models[1].coef_, atol=1e-6)
+
+
+def test_it_solves_only_when_a_prediction_needs_it(monkeypatch):
+    X, y, parts = batches()
+    solves, solve = [], ELMRegressor._solve
+    monkeypatch.setattr(ELMRegressor, "_solve", lambda *args: solves.append(1) or solve(*args))
+    model = ELMRegressor(nodes="tanh", n_nodes=40)
+    for part in parts:
+        model.partial_fit(X[part], y[part])
+    assert not solves
+    assert model.score(X, y) > 0.97
+    low, high = model.predict_interval(X)
+    assert 0.87 < np.mean((low < y) & (y < high)) < 0.93
+    assert len(solves) == 1
+    assert "GCV" in model.summary()
+
+
+def test_the_reservoir_is_bounded_and_even():
+    model = ELMRegressor(nodes="tanh", n_nodes=3, alpha=1.0)
+    for batch in range(20):
+        model.partial_fit(np.arange(400.0)[:, None], np.full(400, batch))
+    counts = np.bincount(model._stream.reservoir.T[:, 0].astype(int))
+    assert (counts.sum(), len(counts)) == (1_000, 20)
+    assert chisquare(counts).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("cls", [ELMClassifier, SparseELMClassifier])
+def test_classes_may_arrive_late_if_named(cls):
+    X, y = load_iris(return_X_y=True)
+    model = cls(nodes="tanh", n_nodes=30).partial_fit(X[:100], y[:100], classes=[0, 1, 2])
+    assert model.partial_fit(X[100:], y[100:]).score(X, y) > 0.9
+    with pytest.raises(ValueError, match="not the same as in the first call"):
+        model.partial_fit(X, y, classes=[0, 1])
+
+    unnamed = cls(nodes="tanh", n_nodes=30).partial_fit(X[:100], y[:100])
+    before = unnamed.decision_function(X)
+    with pytest.raises(ValueError, match='the label "2"'):
+        unnamed.partial_fit(X, y)
+    assert_array_equal(unnamed.decision_function(X), before)
+
+
+@pytest.mark.parametrize("cls", [ELMRegressor, SparseELMRegressor])
+def test_a_model_saved_with_its_moments_goes_on_learning(cls, tmp_path):
+    X, y, _ = batches()
+    model = cls(nodes="tanh", n_nodes=30).partial_fit(X[:1500], y[:1500])
+    model.save(tmp_path / "with", moments=True)
+    model.save(tmp_path / "without")
+    resumed = ulmus.load(tmp_path / "with").partial_fit(X[1500:], y[1500:])
+    assert_array_equal(resumed.predict(X), model.partial_fit(X[1500:], y[1500:]).predict(X))
+    with pytest.raises(ValueError, match="moments=True"):
+        ulmus.load(tmp_path / "without").partial_fit(X, y)

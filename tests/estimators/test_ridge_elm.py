@@ -1,0 +1,161 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import load_digits, make_multilabel_classification
+from sklearn.linear_model import Ridge, RidgeClassifier
+from sklearn.model_selection import train_test_split
+
+from ulmus import ELMClassifier, ELMFeatures, ELMRegressor
+from ulmus._hidden import KINDS
+
+
+def wave(n, seed=0, noise=0.1):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, 4))
+    Y = np.column_stack([np.sin(X[:, 0]), 100 * X[:, 1] * X[:, 0]])
+    return X, Y + noise * rng.normal(size=Y.shape) * [1, 100]
+
+
+@pytest.mark.parametrize("nodes", [*KINDS, ["tanh", "laplace"]], ids=str)
+@pytest.mark.parametrize("n", [40, 2_000], ids=["dual", "primal"])
+def test_ridge_equals_scikit_learn_on_the_same_hidden_outputs(nodes, n):
+    X, Y = wave(n)
+    weights = np.random.default_rng(0).integers(0, 4, n)
+    model = ELMRegressor(nodes=nodes, n_nodes=60, alpha=0.5).fit(X, Y, weights)
+    H = model.features_.transform(X)
+    repeated = Ridge(alpha=0.5).fit(H.repeat(weights, axis=0), Y.repeat(weights, axis=0))
+    assert_allclose((model.predict(X) - repeated.predict(H)) / Y.std(axis=0), 0, atol=2e-3)
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("class_weight", [None, "balanced", {0: 5.0}])
+def test_the_classifier_equals_scikit_learns(n_classes, class_weight):
+    X, y = load_digits(n_class=n_classes, return_X_y=True)
+    model = ELMClassifier(nodes="tanh", n_nodes=50, alpha=1.0, class_weight=class_weight).fit(X, y)
+    H = model.features_.transform(X)
+    oracle = RidgeClassifier(alpha=1.0, class_weight=class_weight).fit(H, y)
+    assert_allclose(model.decision_function(X), oracle.decision_function(H), atol=1e-3)
+
+
+@pytest.mark.parametrize("alpha", [0, 1e-7])
+def test_a_tiny_penalty_is_solved_in_float64(alpha):
+    X, Y = wave(1_500)
+    X = X.astype(np.float32)
+    model = ELMRegressor(nodes="tanh", n_nodes=150, width=3.0, alpha=alpha).fit(X, Y)
+    H = model.features_.transform(X.astype(float))
+    expected = Ridge(alpha=alpha, solver="svd").fit(H, Y).predict(H)
+    assert_allclose((model.predict(X) - expected) / Y.std(axis=0), 0, atol=1e-3)
+
+
+def test_the_plain_elm_interpolates_when_it_has_more_nodes_than_rows():
+    X, Y = wave(30)
+    model = ELMRegressor(nodes="sigmoid", n_nodes=100, alpha=0).fit(X, Y)
+    assert_allclose(model.predict(X), Y, atol=1e-5)
+
+
+@pytest.mark.parametrize("n", [6, 20, 50, 100, 101, 500])
+def test_the_chosen_penalty_never_blows_up(n):
+    (X, Y), (new_X, new_Y) = wave(n, noise=0.5), wave(500, seed=1, noise=0.5)
+    model = ELMRegressor(nodes="tanh", n_nodes=100).fit(X, Y[:, 0])
+    assert model.score(new_X, new_Y[:, 0]) > (-0.6 if n < 50 else 0.3)
+
+
+def test_intervals_cover_new_rows():
+    (X, Y), (new_X, new_Y) = wave(1_500, noise=0.3), wave(4_000, seed=1, noise=0.3)
+    model = ELMRegressor(nodes="laplace", n_nodes=300).fit(X, Y)
+    for coverage in (0.5, 0.9):
+        low, high = model.predict_interval(new_X, coverage=coverage)
+        assert_allclose(((low < new_Y) & (new_Y < high)).mean(axis=0), coverage, atol=0.04)
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        model.predict_interval(new_X, coverage=90)
+
+
+def test_confidence_is_near_accuracy():
+    X, new_X, y, new_y = train_test_split(*load_digits(return_X_y=True), random_state=0)
+    model = ELMClassifier(nodes="tanh", n_nodes=60).fit(X, y)
+    confidence = model.predict_proba(new_X).max(axis=1).mean()
+    assert abs(confidence - model.score(new_X, new_y)) < 0.03
+    assert abs(model.summary().to_dict()["left_out_score"] - model.score(new_X, new_y)) < 0.04
+
+
+def test_multilabel_targets_come_back_as_given():
+    X, Y = make_multilabel_classification(300, 10, n_classes=3, length=300, random_state=0)
+    model = ELMClassifier().fit(X, Y.astype(bool))
+    predicted = model.predict(X)
+    assert predicted.dtype == bool
+    assert (predicted == Y).mean() > 0.9
+    assert_array_equal(model.predict_proba(X) > 0.5, predicted)
+    assert model.score(X, Y) == (predicted == Y).all(axis=1).mean()
+    with pytest.raises(ValueError, match="only 0 and 1"):
+        model.fit(X, Y + 1)
+
+
+def test_importances_and_summary_speak_of_the_original_columns():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"size": rng.normal(size=600), "noise": rng.normal(size=600), "same": 1})
+    X["color"] = rng.choice(["red", "green", "blue"], 600)
+    model = ELMRegressor().fit(X, 2 * X["size"] + 2 * (X["color"] == "red"))
+    size, noise, same, color = model.feature_importances_
+    assert size > color > 0.02 > noise >= same == 0
+    assert_allclose(model.feature_importances_.sum(), 1)
+    assert "left out" in model.summary()
+    facts = json.loads(json.dumps(model.summary().to_dict()))
+    assert [column["name"] for column in facts["columns"]] == list(X)
+
+
+def test_blank_targets_point_to_the_semi_supervised_estimators():
+    X = wave(4)[0]
+    with pytest.raises(ValueError, match="SemiSupervisedELMClassifier"):
+        ELMClassifier().fit(X, ["a", "b", None, "a"])
+    with pytest.raises(ValueError, match="SemiSupervisedELMRegressor"):
+        ELMRegressor().fit(X, [1, 2, np.nan, 3])
+
+
+def test_score_ignores_blanks_and_counts_new_labels_as_wrong():
+    X = np.arange(8.0)[:, None]
+    model = ELMClassifier().fit(X, list("aaaabbbb"))
+    assert model.score(X, ["a", None, "b", "c", "", "b", None, None]) == 0.5
+
+
+def test_rows_of_no_weight_leave_no_trace():
+    X, Y = wave(25_000)
+    weights = np.zeros(25_000)
+    weights[::500] = 1
+    model = ELMRegressor(nodes="laplace", n_nodes=50, alpha=0.1)
+    assert_allclose(
+        model.fit(X, Y, weights).predict(X[:9]), model.fit(X[::500], Y[::500]).predict(X[:9]), 1e-2
+    )
+
+
+def test_a_memory_mapped_array_gives_the_same_model(tmp_path):
+    X, Y = wave(30_000)
+    np.save(tmp_path / "X.npy", X)
+    model = ELMRegressor(nodes="tanh", n_nodes=20, alpha=1.0)
+    mapped = np.load(tmp_path / "X.npy", mmap_mode="r")
+    assert_array_equal(model.fit(mapped, Y).predict(mapped), model.fit(X, Y).predict(X))
+
+
+def test_a_fit_beyond_memory_is_refused_at_once(monkeypatch):
+    monkeypatch.setattr("ulmus._moments.memory._installed_bytes", lambda: 1e9)
+    with pytest.raises(MemoryError, match=r"50,000 nodes.*Lower n_nodes"):
+        ELMRegressor(nodes="tanh", n_nodes=50_000).fit(*wave(60_000))
+
+
+def test_features_default_to_laplace_nodes_on_rows():
+    X = wave(50)[0]
+    features = ELMFeatures().set_output(transform="pandas").fit(X)
+    H = features.transform(X)
+    assert list(H) == [f"laplace{j}" for j in range(50)]
+    assert_allclose(H.max(), 1, atol=1e-5)
+
+
+def test_progress_is_shown_only_when_asked(capsys):
+    X, Y = wave(2_000)
+    ELMRegressor(nodes="tanh", n_nodes=20).fit(X, Y)
+    assert capsys.readouterr() == ("", "")
+    ELMRegressor(nodes="tanh", n_nodes=20, verbose=True).fit(X, Y)
+    out, err = capsys.readouterr()
+    assert (out, "Learning" in err, "100%" in err) == ("", True, True)

@@ -1,0 +1,86 @@
+"""A small table with every kind of column, and a model of each kind to fit to it.
+
+``python -m tests.store.samples`` writes the reference files of the current format version. Those of
+a released version are never written again: they prove that its files still open.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.base import is_classifier
+from sklearn.cluster import KMeans
+
+import ulmus
+from ulmus._store import FORMAT_VERSION
+
+FOLDER = Path(__file__).parent
+WORDS = ["quick", "late", "broken", "parcel", "refund", "thanks", "great", "price", "again", "slow"]
+
+
+def table(n=60):
+    """Built by arithmetic alone, so that no change to a random generator can alter it."""
+    i = np.arange(n)
+    group = i % 3
+    X = pd.DataFrame(
+        {
+            "size": np.where(i % 11 == 5, np.nan, 3 * group + np.sin(i)),
+            "income": np.exp(group + 3 * np.cos(1.7 * i) ** 5),
+            "color": [[None, "red", "grün", "blue", "red"][j % 5] for j in i],
+            "member": i % 4 == 0,
+            "joined": np.datetime64("2020-01-01T00") + (i * 977 % 9_001).astype("m8[h]"),
+            "comment": [" ".join(WORDS[int(d)] for d in str(j * 7_919 + 100_003)) for j in i],
+            "same": 1,
+        }
+    )
+    return X, np.array(["ash", "elm", "oak"])[group], group + np.sin(i)
+
+
+def wide_table():
+    return np.sin(np.arange(12)[:, None] * np.sqrt(np.arange(1, 3_001)))
+
+
+def fitted_models():
+    X, classes, numbers = table()
+    hidden = np.arange(len(X)) % 4 > 0
+    few_classes, few_numbers = np.where(hidden, None, classes), np.where(hidden, np.nan, numbers)
+    labels = np.column_stack([classes == "ash", numbers > 1])
+    small = {"n_nodes": 18}
+    kinds = ["sigmoid", "tanh", "threshold", "relu", "sine", "linear"]
+    kinds += ["gaussian", "triangular", "laplace"]
+    clusters = KMeans(3, random_state=0)
+    return {
+        "features": ulmus.ELMFeatures(nodes=kinds, **small).fit(X),
+        "wide": ulmus.ELMFeatures(n_nodes=2).fit(wide_table()),
+        "classifier": ulmus.ELMClassifier(class_weight={"ash": 2.0}, **small).fit(X, classes),
+        "multilabel": ulmus.ELMClassifier(**small).fit(X, labels),
+        "regressor": ulmus.ELMRegressor(**small).fit(X, numbers),
+        "stream": ulmus.ELMRegressor(nodes="tanh", **small).partial_fit(X, numbers),
+        "sparse_classifier": ulmus.SparseELMClassifier(**small).fit(X, classes),
+        "sparse_regressor": ulmus.SparseELMRegressor(**small).fit(X, numbers),
+        "semi_classifier": ulmus.SemiSupervisedELMClassifier(**small).fit(X, few_classes),
+        "semi_clusters": ulmus.SemiSupervisedELMClassifier(structure=clusters, **small).fit(
+            X, few_classes
+        ),
+        "semi_regressor": ulmus.SemiSupervisedELMRegressor(**small).fit(X, few_numbers),
+    }
+
+
+def answers(name, model):
+    """Return what the model says of a few rows, by method."""
+    X = wide_table()[:4] if name == "wide" else table()[0].iloc[:8]
+    if hasattr(model, "transform"):
+        return {"transform": model.transform(X)}
+    second = "predict_proba" if is_classifier(model) else "predict_interval"
+    return {method: np.asarray(getattr(model, method)(X)) for method in ("predict", second)}
+
+
+if __name__ == "__main__":
+    folder = FOLDER / f"version_{FORMAT_VERSION}"
+    folder.mkdir()
+    expected = {}
+    for name, model in fitted_models().items():
+        model.save(folder / f"{name}.ulmus", moments=name == "stream")
+        expected[name] = {key: value.tolist() for key, value in answers(name, model).items()}
+    (folder / "answers.json").write_text(json.dumps(expected) + "\n")
