@@ -10,7 +10,7 @@ from ulmus._tables.grid import Grid
 from ulmus._tables.guessing import Guesser
 from ulmus._tables.opening import open_grid
 from ulmus._tables.options import ReadOptions
-from ulmus._tables.output import Answer, Output, NewCells
+from ulmus._tables.output import Answer, NewCells, Output
 from ulmus._tables.schema import Schema, learn_schema, match_schema
 from ulmus._tables.table import FileTable, Rows, survey
 from ulmus._tables.target import Target, learn_target
@@ -21,12 +21,12 @@ __all__ = [
     "FileTable",
     "Grid",
     "Guesser",
+    "NewCells",
     "Output",
     "ReadOptions",
     "Rows",
     "Schema",
     "Target",
-    "NewCells",
     "check_format",
     "learn_schema",
     "learn_target",

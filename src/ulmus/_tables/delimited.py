@@ -164,7 +164,7 @@ def _part_ends(text: Text, dialect: Dialect) -> Iterator[int]:
     if held:
         raise _QuoteError(
             f"on line {_line_at(text, position - len(held))}, the cell that starts with "
-            f"{quoted(split_lines(held)[0][1:30].strip())} opens with a quote that does not close it. "
+            f"{quoted(split_lines(held)[0][1:30].strip())} lacks its closing quote. "
             'Close the quote, and double any quote inside the cell ("").'
         )
 

@@ -69,6 +69,12 @@ class Grid:
         """Whether people can leave blank rows, totals and remarks among the data."""
         return self.format in ("text", "workbook")
 
+    @property
+    def has_names(self) -> bool:
+        """Whether the columns are known by more than their positions."""
+        own = {name for j, name in enumerate(self.names) if name != f"column_{j + 1}"}
+        return bool(own - {"label"}) if self.format == "columnar" else bool(own)
+
     @cached_property
     def names(self) -> list[str]:
         """A distinct name for each column."""

@@ -106,7 +106,7 @@ def find_layout(rows: Sequence[Sequence[str]], options: ReadOptions, note: Note)
     widths = Counter(map(len, body))
     usual = max(widths, key=lambda width: widths[width], default=0)
     if not named:
-        if options.header is None:
+        if options.header is None and options.likely_named:
             note("found no header, so columns go by position. If row 1 is one, use --header 1.")
         return Layout(top, None, usual + (widths[usual + 1] > 1), units=False)
     header = list(rows[top])
@@ -138,7 +138,7 @@ def _find_top(
             return best, True
         names: list[int] = []
         for i in dense:
-            if profile.oddness(i) < 0:
+            if profile.oddness(i) < (0 if options.likely_named else 0.1):
                 break
             names.append(i)
         if names:

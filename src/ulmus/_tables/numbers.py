@@ -82,9 +82,11 @@ class NumberEvidence:
     def of(cls, cells: pa.Array) -> "NumberEvidence":
         if _is(pc.match_substring_regex(cells, r"^[-+]?\d+$")).all():
             return cls(None, None)
-        if _is(pc.match_substring_regex(cells, r"^-?\d+(\.\d+)?$")).all():
-            if _is(pc.match_substring_regex(cells, r"\.(\d\d?|\d{4,})$|^-?0\.")).any():
-                return cls(".", None)  # the usual case, decided quickly
+        is_plain = _is(
+            pc.match_substring_regex(cells, r"^ *(-?\d+(\.\d+)?([eE][-+]?\d+)?) *$")
+        ).all()
+        if is_plain and _is(pc.match_substring_regex(cells, r"\.(\d\d?|\d{4,})\b|\b0\.")).any():
+            return cls(".", None)  # the usual case, decided quickly
         part = _parts(cells)
         units = tally(part["unit"])
         unit = max((u for u in units if u), key=units.__getitem__, default="")

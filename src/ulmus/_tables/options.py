@@ -24,6 +24,7 @@ class ReadOptions:
     day_first: bool | None = None
     missing: tuple[str, ...] = ()
     labels: str | None = None
+    likely_named: bool = True  # whether a first row that could be either is a header
     expected: tuple[str, ...] = ()  # names that the header is likely to hold
 
 

@@ -13,7 +13,7 @@ from ulmus._progress import task
 from ulmus._tables.schema import Schema
 from ulmus._tables.table import FileTable, Piece, Rows
 from ulmus._tables.target import Target, is_labeled
-from ulmus._types import Ints
+from ulmus._types import Ints, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +27,19 @@ class Run:
     start: int
     n_rows: int
 
-    def batch(self, positions: Ints | None = None) -> Batch:
+    def rows(self) -> Rows:
         rows = self.piece.read()
         if self.labeled_only and self.target is not None:
-            rows = rows.only(np.flatnonzero(is_labeled(self.target.values(rows))))
-        return self._convert(rows if positions is None else rows.only(positions))
+            return rows.only(np.flatnonzero(is_labeled(self.target.values(rows))))
+        return rows
 
-    def _convert(self, rows: Rows) -> Batch:
+    def own(self, positions: Ints) -> Ints:
+        """Those of some increasing positions that lie here, counted from this run's start."""
+        ends = np.searchsorted(positions, [self.start, self.start + self.n_rows])
+        return positions[slice(*ends)] - self.start
+
+    def batch(self, positions: Ints | None = None) -> Batch:
+        rows = self.rows() if positions is None else self.rows().only(positions)
         y = None if self.target is None else self.target.values(rows)
         return Batch(self.schema.features(rows), y, None, self.start)
 
@@ -65,12 +71,12 @@ class FileSource(Source):
 
     def take(self, positions: Ints) -> Batch:
         """Type only the rows that are asked for, and skip the pieces that have none."""
-        batches = []
-        for run in self._visit():
-            own = positions[slice(*np.searchsorted(positions, [run.start, run.start + run.n_rows]))]
-            if len(own):
-                batches.append(run.batch(own - run.start))
-        return join_batches(batches)
+        wanted = ((run, run.own(positions)) for run in self._visit())
+        return join_batches([run.batch(own) for run, own in wanted if len(own)])
+
+    def map(self, work: Callable[[Batch], Values], empty: Values) -> Iterator[Values]:
+        """Yield the results piece by piece, and only if they are asked for."""
+        return (work(run.batch()) for run in self.runs)
 
     def _visit(self) -> Iterator[Run]:
         with task("Passing over the file", self.n_rows) as advance:

@@ -1,0 +1,8 @@
+"""``python -m ulmus`` is the ``ulmus`` command."""
+
+import sys
+
+from ulmus._cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

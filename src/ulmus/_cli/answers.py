@@ -1,0 +1,125 @@
+"""A model's answers as cells: predictions, with their confidence or interval."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from sklearn.base import is_classifier
+
+from ulmus._cli.cluster import map_in_order
+from ulmus._cli.dataset import Dataset
+from ulmus._columns import Table
+from ulmus._tables import Answer, NewCells, Rows, Schema, Target
+from ulmus._tables.grid import cell_text
+from ulmus._tables.numbers import NumberStyle
+from ulmus._tables.target import is_labeled
+from ulmus._types import Bools, Floats
+
+_CONFIDENCE_DECIMALS = 4
+_EXTRA_DIGITS = 4  # of a number, beyond the first digit of its interval's half-width
+
+
+@dataclass(frozen=True, eq=False)
+class Answerer:
+    """With a ``target``, given labels stand and the others are filled in. It can be pickled."""
+
+    model: Any
+    schema: Schema
+    style: NumberStyle
+    min_confidence: float | None = None
+    target: Target | None = None
+
+    def __post_init__(self) -> None:
+        check_min_confidence(self.min_confidence, is_numeric=not is_classifier(self.model))
+
+    def names(self, target: str) -> list[str]:
+        """The names of the added columns."""
+        ends = ["confidence"] if is_classifier(self.model) else ["low", "high"]
+        ends = ["predicted" if self.target is None else "source", *ends]
+        facts = self.model.summary().to_dict()
+        count = (
+            len(facts["classes"]) if facts["task"] == "multilabel" else facts.get("n_outputs", 1)
+        )
+        stems = [target] if count == 1 else [f"{target}_{k + 1}" for k in range(count)]
+        return [f"{stem}_{end}" for stem in stems for end in ends]
+
+    def answers(self, dataset: Dataset, client: Any) -> Iterator[Answer]:
+        """Answer piece by piece: here, or on the workers of a Dask ``client``."""
+        pieces = dataset.table.pieces
+        remote = None if client is None else map_in_order(client, self, pieces)
+        for rows in dataset.table.rows("Predicting"):
+            cells = self(rows) if remote is None else next(remote)
+            yield Answer(rows, cells) if self.target is None else Answer(rows, cells[1:], cells[0])
+
+    def __call__(self, rows: Rows) -> list[NewCells]:
+        table = self.schema.features(rows) if len(rows) else None
+        given = np.zeros(len(rows), bool)
+        if self.target is not None:
+            given = is_labeled(y := self.target.values(rows))
+        if is_classifier(self.model):
+            cells = self._classes(table, given)
+        else:
+            cells = self._numbers(table, given, y if self.target is not None else np.nan)
+        if self.target is None:
+            return cells
+        is_filled = cells[0].text.is_valid()
+        source = pc.if_else(given, "given", pc.if_else(is_filled, "predicted", None))
+        return [cells[0], NewCells(source), *cells[1:]]
+
+    def _classes(self, table: Table | None, given: Bools) -> list[NewCells]:
+        classes = self.model.classes_.tolist()
+        P = np.empty((0, len(classes))) if table is None else self.model.predict_proba(table)
+        if self.model._fitted.uncertainty.is_multilabel:
+            outputs = [(["0", "1"], np.column_stack([1 - p, p])) for p in P.T]
+        else:
+            outputs = [([cell_text(label) for label in classes], P)]
+        cells = []
+        for labels, shares in outputs:
+            confidence = np.where(given, 1.0, shares.max(axis=1)).round(_CONFIDENCE_DECIMALS)
+            blank = given | (confidence < (self.min_confidence or 0))
+            predicted = pa.array(labels, pa.string()).take(
+                pa.array(shares.argmax(axis=1), mask=blank)
+            )
+            plain = NumberStyle(self.style.decimal)
+            text = plain.write(confidence, _CONFIDENCE_DECIMALS)
+            cells += [NewCells(predicted), NewCells(text, pa.array(confidence))]
+        return cells
+
+    def _numbers(self, table: Table | None, given: Bools, y: Any) -> list[NewCells]:
+        if table is None:
+            low = high = np.empty((0, len(self.model.intercept_)))
+        else:
+            low, high = (
+                ends.reshape(len(given), -1) for ends in self.model.predict_interval(table)
+            )
+        cells = []
+        for lows, highs in zip(low.T.astype(float), high.T.astype(float), strict=True):
+            middles = (lows + highs) / 2  # intervals are symmetric, and this spares a pass
+            decimals = _decimals(middles, highs - middles)
+            for values, own in ((middles, np.nan), (lows, y), (highs, y)):
+                rounded = np.where(given, own, values.round(decimals))
+                text = self.style.write(rounded, max(decimals, 12))
+                cells.append(NewCells(text, pa.array(rounded, from_pandas=True)))
+        return cells
+
+
+def _decimals(middles: Floats, half_widths: Floats) -> int:
+    if not len(middles):
+        return 0
+    scale = max(half_widths.max(), 1e-6 * np.abs(middles).max()) or 1.0
+    return _EXTRA_DIGITS - int(np.floor(np.log10(scale)))
+
+
+def written_style(learned: NumberStyle, dataset: Dataset) -> NumberStyle:
+    """The target's unit, with the decimal mark of the table that is written."""
+    return replace(learned, decimal=dataset.decimal)
+
+
+def check_min_confidence(min_confidence: float | None, *, is_numeric: bool) -> None:
+    if min_confidence is not None and is_numeric:
+        raise ValueError(
+            "--min-confidence is for classes. For amounts, see the _low and _high columns."
+        )

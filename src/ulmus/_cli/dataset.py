@@ -1,0 +1,166 @@
+"""From a command's arguments to a typed table with its target."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ulmus._cli.messages import note, warn
+from ulmus._cli.options import Columns, Reading
+from ulmus._moments import Source, join_batches
+from ulmus._moments.source import MemorySource
+from ulmus._tables import (
+    FileTable,
+    Grid,
+    Guesser,
+    ReadOptions,
+    Schema,
+    Target,
+    learn_schema,
+    learn_target,
+    open_grid,
+    survey,
+)
+from ulmus._tables.options import listed, quoted
+from ulmus._tables.source import FileSource, Run, plan_runs
+from ulmus._tables.words import choose, find_name
+from ulmus._types import Ints
+
+MEMORY_BYTES = 128_000_000  # a typed table up to this size is held, and a larger one streamed
+_ADDED = ("source", "confidence", "low", "high", "predicted")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows that a model learns from: all of them, or the labeled ones only."""
+
+    table: FileTable
+    schema: Schema
+    target: Target | None
+    decimal: str
+    labeled_only: bool = False
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return plan_runs(self.table, self.schema, self.target, labeled_only=self.labeled_only)
+
+    @cached_property
+    def source(self) -> Source:
+        streamed = FileSource(self.runs)
+        if 8 * streamed.n_rows * len(self.schema.names) > MEMORY_BYTES:
+            return streamed
+        return MemorySource(join_batches([run.batch() for run in self.runs]))
+
+    def row_numbers(self, positions: Ints) -> Ints:
+        """The file's row numbers of these positions in ``source``, in the same order."""
+        positions, numbers = np.asarray(positions, np.intp), np.zeros(len(positions), np.intp)
+        for run in self.runs:
+            own = (positions >= run.start) & (positions < run.start + run.n_rows)
+            if own.any():
+                numbers[own] = run.rows().numbers[positions[own] - run.start]
+        return numbers
+
+
+def read_options(reading: Reading, expected: Sequence[str] = ()) -> ReadOptions:
+    if reading.no_header and reading.header is not None:
+        raise ValueError("--header and --no-header contradict each other. Give one.")
+    return ReadOptions(
+        sheet=reading.sheet,
+        separator=reading.separator,
+        encoding=reading.encoding,
+        header=0 if reading.no_header else reading.header,
+        all_rows=reading.all_rows,
+        decimal={"point": ".", "comma": ",", None: None}[reading.decimal],
+        day_first=None if reading.dates is None else reading.dates == "day-first",
+        missing=reading.missing,
+        labels=reading.labels,
+        expected=tuple(expected),
+    )
+
+
+def find_columns(grid: Grid, wanted: Sequence[str]) -> list[int]:
+    """The positions of columns as the user names them. Commas separate, unless in a name."""
+    names = [
+        name.strip()
+        for given in wanted
+        for name in ([given] if find_name(given, grid.names) is not None else given.split(","))
+    ]
+    return [choose(name, grid.names, owner=grid.name, noun="column") for name in names]
+
+
+def require_target(target: str | None, reading: Reading) -> str:
+    if target is None and reading.labels is None:
+        raise ValueError("say which column to predict with --target NAME.")
+    return "label" if target is None else target
+
+
+@contextmanager
+def open_dataset(
+    path: str,
+    target: str | None,
+    reading: Reading,
+    columns: Columns,
+    *,
+    filling: bool,
+    set_aside: Sequence[str] = (),
+) -> Iterator[Dataset]:
+    """Read and type a table.
+
+    ``filling`` says that unlabeled rows are expected and learned from; otherwise they are left
+    out. ``set_aside`` names further columns that the model must not see.
+    """
+    is_name = target is not None and target.lower() not in ("first", "last")
+    options = read_options(reading, [target] if target is not None and is_name else [])
+    with open_grid(path, options, note) as grid:
+        at = None if target is None else choose(target, grid.names, owner=grid.name, noun="column")
+        dropped, kept, categorical = (
+            find_columns(grid, names)
+            for names in ([*columns.drop, *set_aside], columns.keep, columns.categorical)
+        )
+        if clash := set(dropped) & {at, *kept}:
+            raise ValueError(f"{quoted(grid.names[min(clash)])} is both used and left out.")
+        table = survey(grid, options, note, tallied=at)
+        guesser = Guesser(table, note)
+        learned = None
+        if at is not None:
+            task = columns.task or ("classification" if at in categorical else None)
+            learned = learn_target(
+                table, guesser, at, note, task=task, unlabeled=columns.unlabeled, filling=filling
+            )
+            dropped += [at, *_earlier_answers(grid, at, [*dropped, *kept])]
+        schema = learn_schema(
+            table, guesser, note, left_out=set(dropped), kept=kept, categorical=categorical
+        )
+        yield Dataset(table, schema, learned, guesser.decimal or ".", labeled_only=not filling)
+
+
+def _earlier_answers(grid: Grid, target: int, decided: Sequence[int]) -> list[int]:
+    """The columns that an earlier run of label or predict added."""
+    name = grid.names[target]
+    found = {end: grid.names.index(n) for end in _ADDED if (n := f"{name}_{end}") in grid.names}
+    is_ours = {"source", "predicted"} & set(found) and {"confidence", "low"} & set(found)
+    added = [j for j in found.values() if j not in decided] if is_ours else []
+    if added:
+        names = listed([grid.names[j] for j in added])
+        note(f"left out {names} (added by an earlier run). To use one, use --keep.")
+        if "source" in found:
+            warn(f"labels in {quoted(name)} that the earlier run predicted now count as given.")
+    return added
+
+
+def checked_target(dataset: Dataset) -> Target:
+    """The target, if it has enough labels to learn from."""
+    target = dataset.target
+    assert target is not None
+    name = quoted(target.column.name)
+    if target.is_numeric:
+        if target.n_labeled is not None and target.n_labeled < 2:
+            raise ValueError(f"column {name} needs at least two values. Fill in a few more rows.")
+    elif len(target.class_sizes) < 2:
+        known = f"only {listed(list(target.class_sizes))}" if target.class_sizes else "no row"
+        raise ValueError(
+            f"{known} is labeled in column {name}. Label at least one row of each class."
+        )
+    return target

@@ -1,0 +1,53 @@
+"""``ulmus fit``"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ulmus._cli import options as shared
+from ulmus._cli.messages import counted, note
+from ulmus._cli.paths import check_outputs
+
+
+def fit(
+    table: shared.TablePath,
+    /,
+    *,
+    target: shared.TargetName = None,
+    output: Annotated[Path, Parameter(alias="-o", help="The model file to write.")],
+    sparse: shared.Sparse = False,
+    report: shared.Report = None,
+    force: shared.Force = False,
+    scheduler: shared.Scheduler = None,
+    columns: shared.Columns = shared.ALL_COLUMNS,
+    reading: shared.Reading = shared.GUESSED,
+    layer: shared.Layer = shared.AUTOMATIC,
+    hardware: shared.Hardware = shared.THIS_MACHINE,
+) -> None:
+    """Fit a model to the labeled rows of a table, and save it."""
+    from ulmus._cli.cluster import connected
+    from ulmus._cli.dataset import open_dataset, require_target
+    from ulmus._cli.reporting import write_report
+    from ulmus._cli.training import tell_quality, train
+
+    target = require_target(target, reading)
+    check_outputs([output, report], [table, reading.labels], force=force)
+    with (
+        connected(scheduler) as client,
+        open_dataset(table, target, reading, columns, filling=False) as dataset,
+    ):
+        model = train(dataset, "Sparse" if sparse else "", layer, hardware, client)
+        n_rows = sum(run.n_rows for run in dataset.runs)
+        if n_blank := dataset.table.n_rows - n_rows:
+            note(
+                f"left out {counted(n_blank, 'row')} with no label. "
+                "To learn from those too, use ulmus label --model."
+            )
+        tell_quality(model, dataset)
+        model.save(output)
+        if report is not None:
+            write_report(report, model, dataset)
+    note(
+        f'saved "{output}": {counted(model.n_nodes_, "node")}, fitted to {counted(n_rows, "row")}.'
+    )

@@ -1,0 +1,66 @@
+"""``ulmus label``"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ulmus._cli import options as shared
+from ulmus._cli.messages import counted, note
+from ulmus._cli.paths import check_outputs, to_file
+
+
+def label(
+    table: shared.TablePath,
+    /,
+    *,
+    target: shared.TargetName = None,
+    output: shared.TableOutput = None,
+    model: Annotated[Path | None, Parameter(help="Also save the model to this file.")] = None,
+    report: shared.Report = None,
+    min_confidence: shared.MinConfidence = None,
+    force: shared.Force = False,
+    scheduler: shared.Scheduler = None,
+    columns: shared.Columns = shared.ALL_COLUMNS,
+    reading: shared.Reading = shared.GUESSED,
+    layer: shared.Layer = shared.AUTOMATIC,
+    hardware: shared.Hardware = shared.THIS_MACHINE,
+) -> None:
+    """Fill in the blanks of a column, from the few rows that have a label.
+
+    Writes the table back, with columns that say which labels were predicted and how surely.
+    """
+    from ulmus._cli.answers import Answerer, check_min_confidence, written_style
+    from ulmus._cli.cluster import connected
+    from ulmus._cli.dataset import checked_target, open_dataset, require_target
+    from ulmus._cli.reporting import write_report
+    from ulmus._cli.training import tell_quality, train
+    from ulmus._tables import Output, check_format, write_table
+
+    output, target = to_file(output), require_target(target, reading)
+    check_outputs([output, model, report], [table, reading.labels], force=force)
+    with (
+        connected(scheduler) as client,
+        open_dataset(table, target, reading, columns, filling=True) as dataset,
+    ):
+        grid, n_rows, known = dataset.table.grid, dataset.table.n_rows, checked_target(dataset)
+        check_format(output, grid, n_rows)
+        check_min_confidence(min_confidence, is_numeric=known.is_numeric)
+        if known.n_labeled == n_rows:
+            note("no row is blank. If a value marks the unlabeled rows, name it with --unlabeled.")
+        elif known.n_labeled is not None:
+            blank = counted(n_rows - known.n_labeled, "row")
+            note(f"labeling {blank} from {counted(known.n_labeled, 'label')}.")
+        fitted = train(dataset, "SemiSupervised", layer, hardware, client)
+        tell_quality(fitted, dataset)
+        if model is not None:
+            fitted.save(model)
+        if report is not None:
+            write_report(report, fitted, dataset)
+        style = (
+            known.column.style if known.is_numeric else written_style(known.column.style, dataset)
+        )
+        answerer = Answerer(fitted, dataset.schema, style, min_confidence, known)
+        answers, added = answerer.answers(dataset, client), answerer.names(known.column.name)
+        fills = known.column.position
+        write_table(Output(grid, answers, added, fills, decimal=dataset.decimal), output)

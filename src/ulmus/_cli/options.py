@@ -1,0 +1,148 @@
+"""Arguments and groups of options that several commands share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Group, Parameter, validators
+
+TablePath = Annotated[
+    str,
+    Parameter(
+        help="CSV, TSV, text, xlsx, xls, ods, Parquet, ARFF, JSON Lines or .npy; - for stdin."
+    ),
+]
+ModelPath = Annotated[Path, Parameter(help="A model file, as fit or label --model writes it.")]
+TargetName = Annotated[
+    str | None,
+    Parameter(alias="-t", help="The column to predict: its name, its position from 1, or last."),
+]
+TableOutput = Annotated[
+    Path | None,
+    Parameter(
+        alias="-o", help="The file to write, in the format of its extension. Default: stdout."
+    ),
+]
+Report = Annotated[Path | None, Parameter(help="Write an HTML report to this file.")]
+Force = Annotated[bool, Parameter(help="Allow an output to overwrite an input.")]
+Json = Annotated[bool, Parameter(help="Print JSON.")]
+Sparse = Annotated[bool, Parameter(help="Prune the model to few nodes (L1-L2-ELM).")]
+MinConfidence = Annotated[
+    float | None,
+    Parameter(
+        help="Leave rows blank whose confidence is lower, from 0 to 1.",
+        validator=validators.Number(gte=0, lte=1),
+    ),
+]
+Words = Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*", group=Group("Reading (guessed unless given)", sort_key=3))
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How the file is read.
+
+    Parameters
+    ----------
+    sheet
+        A workbook's sheet, by name or position.
+    separator
+        One character, tab or space.
+    encoding
+        Such as utf-8, cp1251 or shift-jis.
+    header
+        The row that holds the column names, from 1.
+    no_header
+        No row holds names.
+    all_rows
+        Keep rows that look like units, totals or a footer.
+    decimal
+        The decimal mark.
+    dates
+        How to read 01/02/2024.
+    missing
+        A further word or number that means a gap. Can be repeated.
+    labels
+        For .npy features: a .npy or text file with a label for each row.
+    """
+
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    header: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None
+    no_header: bool = False
+    all_rows: bool = False
+    decimal: Literal["point", "comma"] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    missing: Words = ()
+    labels: str | None = None
+
+
+@Parameter(name="*", group=Group("Columns", sort_key=2))
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    """What the columns mean.
+
+    Parameters
+    ----------
+    task
+        Whether the target holds classes or amounts. Default: guessed.
+    unlabeled
+        What marks an unlabeled row besides a blank, such as -1.
+    drop
+        Columns to leave out. Repeat it, or separate them with commas.
+    keep
+        Columns to use although they look like identifiers.
+    categorical
+        Columns whose numbers are categories.
+    """
+
+    task: Literal["classification", "regression"] | None = None
+    unlabeled: Words = ()
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+
+
+@Parameter(name="*", group=Group("Model (chosen from the data unless given)", sort_key=4))
+@dataclass(frozen=True, kw_only=True)
+class Layer:
+    """The hidden layer.
+
+    Parameters
+    ----------
+    n_nodes
+        The number of hidden nodes.
+    nodes
+        Their kind, such as tanh or laplace. Separate several with commas.
+    seed
+        Seeds all random draws. Default: 0.
+    """
+
+    n_nodes: int | None = None
+    nodes: str | None = None
+    seed: Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**32))] = 0
+
+
+@Parameter(name="*", group=Group("Hardware", sort_key=5))
+@dataclass(frozen=True, kw_only=True)
+class Hardware:
+    """Where the work is done.
+
+    Parameters
+    ----------
+    n_jobs
+        The number of cores. Default: all.
+    device
+        cpu, or cuda for a GPU.
+    """
+
+    n_jobs: int | None = None
+    device: str = "cpu"
+
+
+Scheduler = Annotated[
+    str | None, Parameter(help="The address of a Dask scheduler whose workers can read the file.")
+]
+
+GUESSED, ALL_COLUMNS, AUTOMATIC, THIS_MACHINE = Reading(), Columns(), Layer(), Hardware()

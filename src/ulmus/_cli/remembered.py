@@ -1,0 +1,92 @@
+"""What a model file keeps about its table, and reading a new table the same way."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ulmus._cli.dataset import Dataset, checked_target, find_columns, read_options
+from ulmus._cli.messages import note
+from ulmus._cli.options import Reading
+from ulmus._tables import Grid, Guesser, match_schema, open_grid, survey
+from ulmus._tables.column import Column
+from ulmus._tables.schema import describe, described
+
+_KINDS = {"number": "number", "duration": "number", "date": "date", "boolean": "boolean"}
+_UNUSED = ("identifier", "constant")
+
+
+@dataclass(frozen=True)
+class Remembered:
+    columns: list[Column]
+    target: Column | None  # None for a model that was fitted in Python
+    width: int  # of the table that it was fitted on
+    has_names: bool
+    missing: tuple[str, ...] = ()
+
+
+def remember(model: Any, dataset: Dataset) -> None:
+    unused = {column.name for column in model._encoder.notes() if column.kind in _UNUSED}
+    columns = dataset.schema.columns
+    used = [column for column in columns if not unused.issuperset(column.outputs)]
+    model._notes = {
+        "columns": [describe(column) for column in used or columns[:1]],
+        "target": describe(replace(checked_target(dataset).column, spellings=())),
+        "width": dataset.table.grid.width,
+        "has_names": dataset.table.grid.has_names,
+        "missing": list(dataset.table.options.missing),
+    }
+
+
+def recall(model: Any) -> Remembered:
+    if notes := getattr(model, "_notes", None):
+        return Remembered(
+            [described(column) for column in notes["columns"]],
+            described(notes["target"]),
+            notes["width"],
+            notes["has_names"],
+            tuple(notes["missing"]),
+        )
+    has_names = hasattr(model, "feature_names_in_")
+    columns = [
+        Column(column.name, position, _KINDS.get(column.kind, "text"))
+        for position, column in enumerate(model._encoder.notes())
+        if column.kind not in _UNUSED or not has_names
+    ]
+    return Remembered(columns, None, model.n_features_in_, has_names)
+
+
+@contextmanager
+def open_for(
+    known: Remembered, path: str, reading: Reading, drop: Sequence[str]
+) -> Iterator[Dataset]:
+    """Read a table with the column types that a model learned."""
+    expected = [column.name for column in known.columns if known.has_names]
+    options = replace(read_options(reading, expected), likely_named=known.has_names)
+    with open_grid(path, options, note) as grid:
+        places = None if known.has_names and grid.has_names else _places(known, grid, drop)
+        table = survey(grid, options, note)
+        guesser = Guesser(table, note)
+        schema = match_schema(
+            table, guesser, known.columns, places, known.missing + reading.missing
+        )
+        decimal = guesser.decimal or (known.target.style.decimal if known.target else ".")
+        yield Dataset(table, schema, None, decimal)
+
+
+def _places(known: Remembered, grid: Grid, drop: Sequence[str]) -> list[int]:
+    """Match columns by position, in a table that may or may not have the target's column."""
+    dropped = set(find_columns(grid, drop))
+    present = [j for j in range(grid.width) if j not in dropped]
+    if known.has_names or grid.has_names:
+        note("the model and the table do not both have names, so columns are matched by position.")
+    if len(present) == known.width:
+        return [present[column.position] for column in known.columns]
+    if known.target is not None and len(present) == known.width - 1:
+        gap = known.target.position
+        return [present[column.position - (column.position > gap)] for column in known.columns]
+    shorter = "" if known.target is None else f", or {known.width - 1} without the target"
+    raise ValueError(
+        f"{grid.name} has {len(present)} columns, and the model needs {known.width}{shorter}. "
+        "Give it the same columns in the same order; --drop leaves out others."
+    )
