@@ -1,0 +1,16 @@
+"""What a fit has seen of its own mistakes. The report shows them; the model file omits them."""
+
+from dataclasses import dataclass
+
+from ulmus._types import Values
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """Some labeled rows' targets, and their predictions had each not been fitted to.
+
+    Both are in the form that ``predict`` returns.
+    """
+
+    given: Values
+    predicted: Values
