@@ -1,0 +1,34 @@
+"""Runs the examples in the manual: each page's Python blocks and ``$ ulmus`` lines, in order."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from ulmus._cli import main
+
+ROOT = Path(__file__).parents[1]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+OPTIONAL = {"dask": "dask", "onnx": "onnxruntime"}
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+    if BLOCK.search(page.read_text(encoding="utf-8"))
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks, names = BLOCK.findall(page.read_text(encoding="utf-8")), {}
+    for word, module in OPTIONAL.items():
+        if any(word in code for _, code in blocks):
+            pytest.importorskip(module)
+    for language, code in blocks:
+        if language == "python":
+            exec(compile(code, str(page), "exec"), names)
+            continue
+        for line in code.replace("\\\n", " ").splitlines():
+            if line.startswith("$ ulmus"):
+                assert main(shlex.split(line, comments=True)[2:]) == 0, line
