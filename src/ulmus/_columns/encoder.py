@@ -56,12 +56,12 @@ class Encoder:
     @property
     def origins(self) -> Ints:
         """The user's column behind each encoded one."""
-        return np.concatenate([part.origins for part in self.parts] or [[0]])
+        return np.concatenate([part.origins for part in self.parts] or [np.zeros(1, np.intp)])
 
     @property
     def units(self) -> Floats:
         """Factors that give the encoded columns their original relative sizes, the largest 1."""
-        units = np.concatenate([part.units for part in self.parts] or [[1.0]])
+        units = np.concatenate([part.units for part in self.parts] or [np.ones(1)])
         return units / units.max()
 
     def align(self, table: Table) -> Table:

@@ -35,7 +35,8 @@ def as_table(X: Any) -> Table:
 
 def _from_array(X: Any) -> Table:
     if isinstance(X, np.ma.MaskedArray):
-        X = np.where(np.ma.getmaskarray(X), np.nan if X.dtype.kind in "fiub" else None, X.data)
+        gap: Any = np.nan if X.dtype.kind in "fiub" else None
+        X = np.where(np.ma.getmaskarray(X), gap, X.data)
     try:
         array = np.asarray(X)
     except ValueError as error:
@@ -68,12 +69,12 @@ def _from_frame(frame: nw.DataFrame[Any]) -> Table:
     return Table(tuple(map(_from_series, frame.iter_columns(), names)), names)
 
 
-def _from_series(series: nw.Series[Any], name: str) -> Column:
+def _from_series(series: Any, name: str) -> Column:
     label = f'column "{name}"'
     dtype = series.dtype
     if dtype.is_nested():
         raise TypeError(
-            f"{label} holds several values in each cell. Drop it, or spread it over several columns."
+            f"{label} holds several values in each cell. Drop it, or give each its own column."
         )
     if dtype not in (nw.Categorical, nw.Enum):
         return column_from(series.to_numpy(), label)

@@ -90,7 +90,8 @@ def sorted_sample(X: Matrix, rng: np.random.Generator) -> Floats:
     n_rows = max(_LEAST_SAMPLE_ROWS, _SAMPLE_CELLS // X.shape[1])
     if X.shape[0] > n_rows:
         X = X[np.sort(rng.choice(X.shape[0], n_rows, replace=False))]
-    ordered = np.array(dense(X).T, np.float32 if X.dtype == np.float32 else np.float64, order="C")
+    dtype: Precision = np.float32 if X.dtype == np.float32 else np.float64
+    ordered: Floats = dense(X).T.astype(dtype, order="C")
     ordered.sort(axis=1)
     return ordered
 

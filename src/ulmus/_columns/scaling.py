@@ -111,7 +111,8 @@ def learn_scaler(ordered: Floats, low: Floats, high: Floats, gap_share: Floats) 
 
     mean, deviation, reach = _moments(offsets, count)
     moved_square = (deviation**2 + mean**2) * count / np.maximum(n_moved, 1)
-    is_skewed = (np.sqrt(moved_square) * _NORMAL_MAD > _SKEW * typical) & ~as_they_are
+    clear_skew = _SKEW * (1 + 10 / np.maximum(n_moved, 1))  # few values look skewed by chance
+    is_skewed = (np.sqrt(moved_square) * _NORMAL_MAD > clear_skew * typical) & ~as_they_are
     reach[as_they_are] = np.maximum(high - median, median - low)[as_they_are] / span[as_they_are]
     scale = np.maximum(deviation, reach / _WIDEST)
     scale[(typical == 1) | (n_moved == 0)] = 0.5  # two values: a rare one is no further away

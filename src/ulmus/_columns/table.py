@@ -101,7 +101,7 @@ def concat_tables(tables: Sequence[Table]) -> Table:
     if not all(table.is_matrix for table in tables):
         pieces = ([table.column(j) for table in tables] for j in range(first.n_columns))
         return replace(first, cells=tuple(map(concat_columns, pieces)))
-    matrices = [table.cells for table in tables]
+    matrices: list[Matrix] = [table.cells for table in tables]
     if any(map(sparse.issparse, matrices)):
         return replace(first, cells=sparse.vstack(list(map(sparse.csr_array, matrices)), "csr"))
     return replace(first, cells=np.concatenate(matrices))

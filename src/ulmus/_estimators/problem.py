@@ -65,6 +65,7 @@ class Problem:
     is_whole: bool  # whether ``check`` holds every training row
     moments: Callable[[Precision], Moments]  # a pass, in at least this precision
     suggested_alpha: float | None = None  # the ridge penalty that the search found
+    needs_float64: bool = False  # whether float32 is known to be too coarse for that penalty
     in_memory: Batch | None = None  # all rows, if they are cheap to visit several times
 
 

@@ -41,11 +41,11 @@ def _by_iteration(problem: Problem, alpha: float, engine: Engine) -> RidgeSoluti
 
 
 def _by_factorization(
-    problem: Problem, alpha: float | None
+    problem: Problem, alpha: float | None, is_fine: bool
 ) -> tuple[RidgeSolution, float, Precision]:
     """Return the solution, its penalty (by GCV if none is given) and the precision it needed."""
     # float32 runs at twice the rate, and whether it is fine enough shows only in the solution.
-    precisions: list[Precision] = [np.float64] if alpha == 0 else [np.float32, np.float64]
+    precisions: list[Precision] = [np.float64] if is_fine else [np.float32, np.float64]
     for dtype in precisions:
         moments = problem.moments(dtype)
         penalty = gcv_penalty(moments) if alpha is None else alpha
@@ -77,11 +77,12 @@ class RidgeELM(SupervisedELM):
             details = RidgeDetails(dual.alpha, "leave-one-out" if alpha is None else chosen_by)
             return Solution(dual.weights, dual.left_out, details)
 
-        solved = _by_iteration(problem, alpha, engine) if alpha else None
+        is_fine = problem.needs_float64 if is_auto(self.alpha) else alpha == 0
+        solved = _by_iteration(problem, alpha, engine) if alpha and not is_fine else None
         dtype: Precision = np.float32
         penalty = alpha or 0.0
         if solved is None:
-            solved, penalty, dtype = _by_factorization(problem, alpha)
+            solved, penalty, dtype = _by_factorization(problem, alpha, is_fine)
         with limit_blas(1):  # NumPy's BLAS threads would fight SciPy's, which are still spinning
             H = layer.activate(check.Z.astype(dtype))
             outputs = solved.weights.outputs(H)

@@ -30,7 +30,10 @@ from ulmus._moments import Batch, Engine, Moments, Source, open_source, require_
 from ulmus._moments.source import MemorySource
 from ulmus._readout.calibration import calibrate
 from ulmus._readout.intervals import Intervals
+from ulmus._search import Choice
 from ulmus._types import Floats, Precision, Values
+
+_STREAM_ROWS = 10_000  # a first batch picks a layer for at least so many rows, as more will come
 
 
 class SupervisedELM(Predictor):
@@ -48,6 +51,9 @@ class SupervisedELM(Predictor):
     def _nodes_wanted(self, n_rows: int) -> int | str:
         """Return how many nodes to ask the search for."""
         return self.n_nodes
+
+    def _choose_layer(self, encoder: Encoder, sample: Batch, T: Floats, **options: Any) -> Choice:
+        return choose_layer(self, encoder, sample, T, **options)
 
     def _learn_targets(self, source: Source, y: Values, classes: Any) -> Targets:
         raise NotImplementedError
@@ -68,9 +74,11 @@ class SupervisedELM(Predictor):
             self._check_parameters()
             source = open_source(X, y, sample_weight)
             sample = sample_rows(source, rng)
-            setup, alpha = self._set_up(source, sample, None, engine, rng)
             n_rows = source.n_rows
+            setup, choice = self._set_up(source, sample, n_rows, None, engine, rng)
             is_whole = n_rows <= min(SAMPLE_ROWS, max(CHECK_ROWS, setup.layer.n_nodes))
+            if choice.unseen is not None and not is_whole:
+                sample = sample.take(np.sort(choice.unseen))
             check = setup.check_rows(sample if is_whole else thin(sample, CHECK_ROWS, rng))
             moments = None
 
@@ -80,7 +88,9 @@ class SupervisedELM(Predictor):
                 return moments
 
             in_memory = source.batch if isinstance(source, MemorySource) else None
-            problem = Problem(setup, check, is_whole, one_pass, alpha, in_memory)
+            problem = Problem(
+                setup, check, is_whole, one_pass, choice.alpha, choice.needs_float64, in_memory
+            )
             self._state = self._finish(problem, n_rows, engine)
             can_go_on = moments is not None or is_whole
             seed = int(rng.integers(2**62))
@@ -105,7 +115,8 @@ class SupervisedELM(Predictor):
                     "batch on, and save(path, moments=True)."
                 )
             else:
-                setup, _ = self._set_up(source, sample_rows(source, rng), classes, engine, rng)
+                sample, n_rows = sample_rows(source, rng), max(source.n_rows, _STREAM_ROWS)
+                setup, _ = self._set_up(source, sample, n_rows, classes, engine, rng)
                 self._stream = Stream.of(setup, source, engine, int(rng.integers(2**62)))
         self.__dict__.pop("_state", None)
         self.__dict__.pop("_head_start", None)
@@ -139,9 +150,15 @@ class SupervisedELM(Predictor):
         return self._stream.setup.targets if "_stream" in vars(self) else super()._targets
 
     def _set_up(
-        self, source: Source, sample: Batch, classes: Any, engine: Engine, rng: np.random.Generator
-    ) -> tuple[Setup, float | None]:
-        """Decide the targets, columns and layer. Also return the search's ridge penalty."""
+        self,
+        source: Source,
+        sample: Batch,
+        n_rows: int,
+        classes: Any,
+        engine: Engine,
+        rng: np.random.Generator,
+    ) -> tuple[Setup, Choice]:
+        """Decide the targets, the columns, and a layer that suits ``n_rows`` rows."""
         targets = self._learn_targets(source, require_targets(self, sample), classes)
         n_nodes = self._nodes_wanted(source.n_rows)
         if not is_auto(n_nodes):
@@ -157,18 +174,17 @@ class SupervisedELM(Predictor):
         T, weights = targets.encode(rows.y), row_weights(targets, rows.y, rows.weights)
         if weights is not None and not weights.any():
             raise ValueError("every row has a weight of zero. Give some class a weight above zero.")
-        choice = choose_layer(
-            self,
+        choice = self._choose_layer(
             encoder,
             replace(rows, weights=weights),
             T,
             classification=not isinstance(targets, NumberTargets),
-            n_rows=source.n_rows,
+            n_rows=n_rows,
             n_nodes=n_nodes,
             rng=rng,
             engine=engine,
         )
-        return Setup(encoder, choice.layer, targets, choice.note), choice.alpha
+        return Setup(encoder, choice.layer, targets, choice.note), choice
 
     def _solved_size(self, n_nodes: int, n_rows: int) -> int:
         """Return the side of the square matrix that ``_solve`` factorizes."""

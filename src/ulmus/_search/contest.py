@@ -1,0 +1,83 @@
+"""Choose the recipe, one ingredient at a time, by the left-out errors of small layers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ulmus._hidden import HiddenLayer, NodeGroup
+from ulmus._moments import Engine
+from ulmus._search.folds import Fold
+from ulmus._search.recipe import Recipe
+from ulmus._search.trial import PENALTIES, left_out_losses
+from ulmus._types import Floats
+
+_SHAPES = (("laplace", 2.0), ("gaussian", 1.0), ("gaussian", 0.5))
+_SHARES = ((0.003, 0.003), (0.1, 0.1), (0.01, 3.0))  # of hinges, and of linear nodes
+_NODES_FOR_FEW_ROWS, _NODES_FOR_MANY_ROWS = 128, 256
+_AS_GOOD = 1.002
+_VIEW_ERRORS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """How a layer did on the held rows, at its best penalty."""
+
+    losses: Floats
+    penalty: float  # relative to the sum of the nodes' variances
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses.mean())
+
+    def beats(self, other: "Result", by_errors: float) -> bool:
+        """Say whether the mean loss is the lower one by so many standard errors."""
+        gains = other.losses - self.losses
+        return bool(gains.mean() > by_errors * gains.std() / np.sqrt(len(gains)))
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    folds: list[Fold]
+    linear: NodeGroup
+    engine: Engine
+
+    def best_recipe(self, width: float | None) -> tuple[Recipe, Result]:
+        """Choose the view, then the nodes' kind and width unless it is given, then the shares."""
+        shapes = list(dict.fromkeys((kind, width or own) for kind, own in _SHAPES))
+        plain = Recipe("scaled", *shapes[0])
+        results = self._try([replace(plain, view=view) for view in self.folds[0].views])
+        best = _least(results)
+        if not results[best].beats(results[plain], _VIEW_ERRORS):
+            best = plain
+        reshaped = [replace(best, kind=kind, width=own) for kind, own in shapes[1:]]
+        best = _least({best: results[best]} | self._try(reshaped))
+        results = self._try([replace(best, hinge_share=h, linear_share=s) for h, s in _SHARES])
+        best = _least(results)
+        return best, results[best]
+
+    def linear_result(self) -> Result:
+        layer = HiddenLayer((self.linear,))
+        return _result([left_out_losses(layer, fold.rows, fold.n_held, 0) for fold in self.folds])
+
+    def _try(self, recipes: list[Recipe]) -> dict[Recipe, Result]:
+        pairs = [(recipe, fold) for recipe in recipes for fold in self.folds]
+        losses = iter(self.engine.map(lambda pair: self._losses(*pair), pairs))
+        return {recipe: _result([next(losses) for _ in self.folds]) for recipe in recipes}
+
+    def _losses(self, recipe: Recipe, fold: Fold) -> Floats:
+        Z = fold.rows.Z
+        centers = Z[: _NODES_FOR_FEW_ROWS if fold.rows.is_small else _NODES_FOR_MANY_ROWS]
+        radial = fold.views[recipe.view].radial(recipe.kind, centers, recipe.width)
+        layer = recipe.blend(radial, fold.hinges[recipe.view], self.linear, Z)
+        return left_out_losses(layer, fold.rows, fold.n_held, len(centers))
+
+
+def _result(losses_by_fold: list[Floats]) -> Result:
+    losses = np.hstack(losses_by_fold)
+    means = losses.mean(axis=1)
+    largest = np.flatnonzero(means <= _AS_GOOD * means.min())[-1]
+    return Result(losses[largest], float(PENALTIES[largest]))
+
+
+def _least(results: dict[Recipe, Result]) -> Recipe:
+    return min(results, key=lambda recipe: results[recipe].loss)

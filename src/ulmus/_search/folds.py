@@ -1,0 +1,58 @@
+"""The metrics to choose from, each with rows that had no part in learning it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ulmus._hidden import NodeGroup
+from ulmus._search.metric import Metric, learn_metric
+from ulmus._search.recipe import View
+from ulmus._search.rows import Sample
+from ulmus._types import Floats
+
+VIEWS = {
+    "scaled": "the scaled columns",
+    "raw": "the columns in their own units",
+    "weighted": "columns with learned weights",
+    "mixed": "a learned mix of the columns",
+}
+_LEAST_ROWS_FOR_METRIC = 40
+_TRIAL_ROWS = 1000
+_TRIAL_HINGES = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Rows for trials, of which the last ``n_held`` are new to the metrics."""
+
+    rows: Sample
+    n_held: int
+    metrics: dict[str, Metric]
+    views: dict[str, View]
+    hinges: dict[str, NodeGroup]
+
+
+def make_folds(sample: Sample, units: Floats, rng: np.random.Generator) -> list[Fold]:
+    """Hold out a part of many rows, or each half of few rows in turn."""
+    n = len(sample)
+    if n < _LEAST_ROWS_FOR_METRIC or len(units) == 1:
+        splits = [(sample, min(n, 2 * _TRIAL_ROWS))]
+    elif sample.is_small:
+        splits = [(sample, n // 2), (sample[::-1], n - n // 2)]
+    else:
+        splits = [(sample, sample.n_held)]
+    return [_fold(rows, n_held, units, rng) for rows, n_held in splits]
+
+
+def _fold(sample: Sample, n_held: int, units: Floats, rng: np.random.Generator) -> Fold:
+    metrics = {"scaled": Metric(np.zeros(len(units), np.float32))}
+    if units.max() > 1.5 * units.min():
+        metrics["raw"] = Metric(np.log(np.maximum(units / units.max(), 1e-6), dtype=np.float32))
+    if n_held < len(sample) and len(units) > 1:
+        learned = learn_metric(sample[:-n_held], rng)
+        metrics["weighted"] = Metric(learned.log_weights)
+        if learned.mixing is not None:
+            metrics["mixed"] = learned
+    views = {name: View.of(metric, sample.Z) for name, metric in metrics.items()}
+    hinges = {name: view.hinges(sample.Z, _TRIAL_HINGES, rng) for name, view in views.items()}
+    return Fold(sample[-(n_held + _TRIAL_ROWS) :], n_held, metrics, views, hinges)

@@ -1,0 +1,43 @@
+"""The rows that a search works on, and how it scores outputs for them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ulmus._types import Floats, Ints
+
+_FEW_ROWS = 1000
+_MOST_HELD_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows in random order, so that any run of them is a random sample too."""
+
+    Z: Floats  # (n, d), float32
+    T: Floats  # (n, k): standardized outputs, or 0/1 for classes
+    weights: Floats | None  # positive, with mean 1
+    classification: bool
+
+    def __len__(self) -> int:
+        return len(self.Z)
+
+    def __getitem__(self, rows: slice | Ints) -> "Sample":
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, Z=self.Z[rows], T=self.T[rows], weights=weights)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether every row can be a node's center, and none can be spared for validation."""
+        return len(self) <= _FEW_ROWS
+
+    @property
+    def n_held(self) -> int:
+        """How many of the last rows are kept for validation, unless the sample is small."""
+        return min(len(self) // 5, _MOST_HELD_ROWS)
+
+    def losses(self, outputs: Floats) -> Floats:
+        """Return each row's squared error. A class's output is not wrong for being too sure."""
+        errors = (np.clip(outputs, 0, 1) if self.classification else outputs) - self.T
+        squares = np.einsum("...k,...k->...", errors, errors)
+        return squares if self.weights is None else squares * self.weights
