@@ -3,8 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from ulmus._cli.dataset import Dataset
+from ulmus import _report
+from ulmus._cli.dataset import Dataset, checked_target
 
 
 def write_report(path: Path, model: Any, dataset: Dataset) -> None:
-    raise ValueError("this build has no report.")
+    _report.write_report(
+        path,
+        model,
+        dataset.source,
+        file=Path(dataset.table.grid.name).name,
+        target=checked_target(dataset).column.name,
+        row_numbers=dataset.row_numbers,
+    )

@@ -1,0 +1,70 @@
+"""The figures of a page about a numeric target."""
+
+from typing import Any
+
+import numpy as np
+
+from ulmus._columns.values import as_numbers
+from ulmus._estimators.tasks import Regressor
+from ulmus._report.axes import Axis
+from ulmus._report.rows import Rows
+from ulmus._types import Floats
+
+_SHADES = 7  # as in style.css
+_MOST_LISTED = 12
+_MOST_DOTS = 1_000
+_MOST_BARS = 21
+_FAR_OFF = 3.0  # times the half-width of the 90% interval
+
+
+def describe_numbers(model: Regressor, rows: Rows) -> dict[str, Any]:
+    y = as_numbers(np.asarray(rows.batch.y))[:, 0]
+    low, high = (ends.ravel().astype(float) for ends in model.predict_interval(rows.batch.table))
+    predicted, half_width = (low + high) / 2, float(high[0] - low[0]) / 2
+    values = np.where(rows.is_labeled, y, predicted)
+
+    # Each shade has an equal share of the rows, so that a few extremes cannot use up the scale.
+    cuts = np.unique(np.quantile(values, np.arange(_SHADES) / _SHADES, method="lower"))
+    shades = np.linspace(0, _SHADES - 1, len(cuts)).round().astype(int)
+    steps = np.searchsorted(cuts, values, side="right") - 1
+    dots = [
+        {"x": x, "y": down, "row": rows.numbers[i], "value": values[i]}
+        | {"shade": shades[steps[i]], "given": rows.is_labeled[i]}
+        for i, (x, down) in zip(rows.dots, rows.places.tolist(), strict=True)
+    ]
+    legend = [
+        {"shade": shade, "low": cut, "high": values[steps == step].max()}
+        for step, (shade, cut) in enumerate(zip(shades, cuts, strict=True))
+    ]
+
+    misses = np.where(rows.is_labeled, np.abs(values - predicted), 0)
+    # Where the fit is all but exact, rounding error must not look like a fault in the data.
+    far = np.flatnonzero(misses > max(_FAR_OFF * half_width, 0.01 * values.std()))
+    worst = far[np.argsort(-misses[far], kind="stable")[:_MOST_LISTED]]
+    return {
+        "dots": dots,
+        "legend": legend[::-1],
+        "half_width": half_width,
+        "spread": float(np.diff(np.quantile(values, [0.1, 0.9]))[0]),
+        "n_issues": len(far),
+        "issues": list(zip(rows.numbers[worst], y[worst], predicted[worst], strict=True)),
+        **_residuals(model._left_out.given.ravel(), model._left_out.predicted.ravel()),
+    }
+
+
+def _residuals(given: Floats, predicted: Floats) -> dict[str, Any]:
+    errors, some = predicted - given, slice(None, None, -(-len(given) // _MOST_DOTS))
+    axis = Axis.around(given, predicted)
+    # The outermost bars also take the few errors beyond them.
+    reach = float(np.quantile(np.abs(errors), 0.99)) or 1.0
+    n_bars = min(_MOST_BARS, 2 * int(np.sqrt(len(errors))) + 1)
+    counts = np.histogram(errors.clip(-reach, reach), n_bars, (-reach, reach))[0]
+    return {
+        "n_checked": len(given),
+        "typical_error": float(np.median(np.abs(errors))),
+        "blind_error": float(np.median(np.abs(given - np.median(given)))),
+        "ticks": axis.ticks(),
+        "checks": list(zip(axis.place(given[some]), axis.place(predicted[some]), strict=True)),
+        "error_ticks": Axis(-reach, reach).ticks(),
+        "error_counts": counts.tolist(),
+    }
