@@ -6,6 +6,7 @@ from scipy import sparse
 from ulmus._hidden import median_distance
 from ulmus._moments import Engine
 from ulmus._structure.learning import Structure, view_neighbors
+from ulmus._structure.neighbors import Neighbors
 from ulmus._structure.views import View
 from ulmus._types import Bools, Ints
 
@@ -27,11 +28,15 @@ def remote_rows(structure: Structure, view: View, labeled: Ints, engine: Engine)
     if not len(far):
         return is_far
 
-    neighbors = structure.neighbors.get(view.name) or view_neighbors(view, engine)
+    island = islands(structure.neighbors.get(view.name) or view_neighbors(view, engine))
+    return is_far & ~np.isin(island, island[labeled])
+
+
+def islands(neighbors: Neighbors) -> Ints:
+    """Return each row's island: rows that neighbors join without spanning a gap share one."""
     lengths = neighbors.squared_distances
     usual = np.maximum(lengths[:, -1], np.median(lengths[:, -1]))
     rows, ranks = np.nonzero(lengths <= _GAP**2 * usual[neighbors.positions])
     ends = (rows, neighbors.positions[rows, ranks])
-    edges = sparse.coo_array((np.ones(len(rows)), ends), shape=(len(points),) * 2)
-    _, island = sparse.csgraph.connected_components(edges, directed=False)
-    return is_far & ~np.isin(island, island[labeled])
+    edges = sparse.coo_array((np.ones(len(rows)), ends), shape=(len(lengths),) * 2)
+    return sparse.csgraph.connected_components(edges, directed=False)[1]
