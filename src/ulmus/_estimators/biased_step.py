@@ -22,8 +22,7 @@ _SELECTIONS = ("loo", *_BOUNDS)
 # Both grids start at the reference itself, which wins ties. Alphas are relative to H's variance.
 _ALPHAS = np.array([np.inf, 1e2, 1e1, 1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5])
 _TRUSTS = (1.0, 0.5, 0.0)
-_ROWS_FOR_CLASSES = 300
-_ROWS_FOR_NUMBERS = 1200
+_JUDGING_ROWS = 300
 _CLEAR_GAIN = 2.0  # in standard errors
 _SHARPNESS = np.array([0.5, 1.0, 2.0, 4.0, 8.0])
 
@@ -108,15 +107,14 @@ def _signed(outputs: Floats) -> Floats:
 
 def _judging_rows(T: Floats, rng: np.random.Generator, classify: bool) -> Ints:
     """Return a bounded sample. With very many classes it takes fewer, so that each has company."""
-    most = _ROWS_FOR_CLASSES if classify else _ROWS_FOR_NUMBERS
-    if len(T) <= most:
+    if len(T) <= _JUDGING_ROWS:
         return np.arange(len(T))
     rows = rng.permutation(len(T))
     if classify:
         codes = T.argmax(axis=1)[rows]
         _, first_seen = np.unique(codes, return_index=True)
-        rows = rows[np.isin(codes, codes[np.sort(first_seen)[: most // 10]])]
-    return rows[:most]
+        rows = rows[np.isin(codes, codes[np.sort(first_seen)[: _JUDGING_ROWS // 10]])]
+    return rows[:_JUDGING_ROWS]
 
 
 def _by_leave_one_out(

@@ -1,11 +1,13 @@
 """br-ELM for numbers: a reference from all rows, then the biased step on those with a target."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import r2_score
 
 from ulmus._columns.targets import NumberTargets
 from ulmus._columns.values import as_numbers, as_values
@@ -13,13 +15,25 @@ from ulmus._estimators.biased_step import check_step_options, fit_biased_step
 from ulmus._estimators.left_out import LeftOut
 from ulmus._estimators.network import Fitted, Network
 from ulmus._estimators.parameters import is_auto
-from ulmus._estimators.semi_base import SemiSupervisedELM, fit_reference_weights, surplus_moments
-from ulmus._estimators.semi_classifier import _seeded
-from ulmus._estimators.semi_regressor_summary import RegressorDetails, describe, r_squared
+from ulmus._estimators.sampling import choose_layer
+from ulmus._estimators.semi_base import (
+    SemiSupervisedELM,
+    seeded,
+    surplus_moments,
+)
+from ulmus._estimators.semi_regressor_summary import RegressorDetails, describe
 from ulmus._estimators.semi_sample import Sample, draw_sample
+from ulmus._estimators.semi_starts import (
+    Start,
+    best_share,
+    blend,
+    carry,
+    fit_ordinary,
+    with_linear_nodes,
+)
 from ulmus._estimators.tasks import Regressor
 from ulmus._hidden import HiddenLayer
-from ulmus._moments import Engine
+from ulmus._moments import Batch, Engine, Source
 from ulmus._readout.intervals import Intervals
 from ulmus._readout.weights import Weights
 from ulmus._structure.clusters import memberships
@@ -30,6 +44,8 @@ from ulmus._structure.views import make_views
 from ulmus._types import Bools, Floats, Values
 
 _CLUSTERS = 4
+_MANY_TARGETS = 120  # from here an ordinary ELM is blended in
+_PLENTY_OF_TARGETS = 600  # and beyond this it stands alone
 _INTERVAL_ROWS = 2000
 
 
@@ -109,39 +125,81 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
                 return (targets.encode(y) - mean) / spread
 
             T = standardized(sample.y)
-            if isinstance(self.structure, FrozenEstimator):
-                outputs = standardized(self._frozen_outputs(X, sample, targets))
-                view = make_views(sample.Z, sample.encoder.units, engine, rng)[0]
-                nothing = np.arange(0)
-                reference = NumberReference(outputs, nothing, T[:0], None, view, {"model": 1.0})
-            else:
-                structure = self._learn_structure(sample, engine, rng)
-                reference = find_number_reference(structure, sample.labeled, T, engine, rng)
-
-            layer = self._choose_layer(sample, T, reference, engine, rng)
-            surplus = surplus_moments(source, sample, layer, _has_target, standardized, engine)
-            moments = sum(surplus, engine.moments(layer, sample.Z, reference.outputs))
-            w0 = fit_reference_weights(moments)
-            H = layer.activate(sample.Z[sample.labeled])
-            left_out = w0.outputs(H)
-            left_out[reference.seen] = reference.left_out
-            step = fit_biased_step(H, T, w0, left_out, rng=rng, classify=False, **options)
+            start, reference = self._start(X, source, sample, standardized, engine, rng)
+            if reference is None and is_auto(self.alpha) and is_auto(self.trust):
+                options = {"alpha": np.inf, "trust": 1.0}  # w₀ is already the fit to the targets
+            H = start.layer.activate(sample.Z[sample.labeled])
+            step = fit_biased_step(
+                H, T, start.w0, start.left_out, rng=rng, classify=False, **options
+            )
 
             weights = Weights(step.weights.coef * spread, step.weights.intercept * spread + mean)
-            some = slice(None, None, len(T) // _INTERVAL_ROWS + 1)
+            some = start.fair[:: len(start.fair) // _INTERVAL_ROWS + 1]
             left_out = step.left_out[some] * spread + mean
             self._state = Fitted(
-                Network.of(sample.encoder, layer, weights, sample.Z),
+                Network.of(sample.encoder, start.layer, weights, sample.Z),
                 targets,
-                Intervals.of(left_out, Y[some]),
+                start.widen(Intervals.of(left_out, Y[some]), step.trust * spread),
                 source.n_rows,
                 "",
                 RegressorDetails.of(step, reference, T, sample.n_labeled),
-                r_squared(T, step.left_out),
+                float(r2_score(Y[some], left_out)),
             )
             self._left_out = LeftOut(targets.decode(Y[some]), targets.decode(left_out))
             self._transduce(source, _has_target, lambda y: targets.decode(targets.encode(y)))
         return self
+
+    def _start(
+        self,
+        X: Any,
+        source: Source,
+        sample: Sample,
+        standardized: Callable[[Values], Floats],
+        engine: Engine,
+        rng: np.random.Generator,
+    ) -> tuple[Start, NumberReference | None]:
+        """Return the layer and w₀, and the reference behind them unless it is an ordinary ELM."""
+        T, is_frozen = standardized(sample.y), isinstance(self.structure, FrozenEstimator)
+
+        def ordinary() -> Start:
+            choice = choose_layer(
+                self,
+                sample.encoder,
+                Batch(sample.table.take(sample.labeled)),
+                T,
+                classification=False,
+                n_rows=sample.n_labeled,
+                n_nodes=self.n_nodes,
+                rng=rng,
+                engine=engine,
+            )
+            rest = surplus_moments(source, sample, choice.layer, _has_target, standardized, engine)
+            return fit_ordinary(choice, sample.Z[sample.labeled], T, rest, engine)
+
+        may_blend = is_auto(self.n_nodes)
+        is_open = self.structure in ("auto", "none") and sample.graph is None
+        if is_open and sample.n_labeled > (_PLENTY_OF_TARGETS if may_blend else MOST_LABELS):
+            return ordinary(), None
+        if is_frozen:
+            outputs = standardized(self._ask_model(X, sample, T.shape[1]))
+            view = make_views(sample.Z, sample.encoder.units, engine, rng)[0]
+            reference = NumberReference(outputs, np.arange(0), T[:0], None, view, {"model": 1.0})
+        else:
+            structure = self._learn_structure(sample, engine, rng)
+            reference = find_number_reference(structure, sample.labeled, T, engine, rng)
+
+        def draw(rows: Sample) -> HiddenLayer:
+            layer = self._draw_layer(rows, reference.view, rng)
+            is_ours = may_blend and is_auto(self.nodes)
+            return with_linear_nodes(layer, reference.view) if is_ours else layer
+
+        start = carry(reference, sample, draw, engine, rng)
+        if len(T) < _MANY_TARGETS or not may_blend:
+            return start, reference
+        # A frozen model stays the reference. The new nodes are then for the biased step to use.
+        other = ordinary()
+        share = 0.0 if is_frozen else best_share(start, other, T)
+        return blend(start, other, share), reference.diluted(share)
 
     def _learn_structure(
         self, sample: Sample, engine: Engine, rng: np.random.Generator
@@ -160,7 +218,7 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
         )
         if is_named:
             return structure
-        cluster = _seeded(self.structure, rng).fit_predict
+        cluster = seeded(self.structure, rng).fit_predict
         own = [
             FeatureKernel(
                 "clusters", "given", view.name, memberships(cluster(view.points / view.scale.max()))
@@ -169,33 +227,16 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
         ]
         return replace(structure, kernels=[*structure.kernels, *own])
 
-    def _frozen_outputs(self, X: Any, sample: Sample, targets: NumberTargets) -> Floats:
+    def _ask_model(self, X: Any, sample: Sample, n_outputs: int) -> Floats:
         if is_classifier(self.structure):
             raise TypeError("the frozen model is a classifier. Freeze a fitted regressor.")
         outputs = as_numbers(as_values(self._ask_frozen("predict", X, sample)))
-        if outputs.shape[1] != targets.n_outputs or np.isnan(outputs).any():
+        if outputs.shape[1] != n_outputs or np.isnan(outputs).any():
             raise ValueError(
-                f"the frozen model must predict {targets.n_outputs} number(s) for every row, as "
-                f"y has. It gave {outputs.shape[1]}, with {np.isnan(outputs).sum()} blank."
+                f"the frozen model must predict {n_outputs} number(s) for every row, as y has. "
+                f"It gave {outputs.shape[1]}, with {np.isnan(outputs).sum()} blank."
             )
         return outputs
-
-    def _choose_layer(
-        self,
-        sample: Sample,
-        T: Floats,
-        reference: NumberReference,
-        engine: Engine,
-        rng: np.random.Generator,
-    ) -> HiddenLayer:
-        """Draw nodes for the reference. Labels that it had no room for get to choose some too."""
-        if len(T) <= 2 * MOST_LABELS:
-            return self._draw_layer(sample, reference.view, rng)
-        layer = self._search_layer(sample, T, classification=False, rng=rng, engine=engine)
-        if not is_auto(self.n_nodes):
-            return layer
-        own = self._draw_layer(sample, reference.view, rng, spent=layer.n_nodes)
-        return HiddenLayer(layer.groups + own.groups)
 
     def _describe(self) -> tuple[list[str], dict[str, Any]]:
         fitted = self._fitted

@@ -7,17 +7,13 @@ import numpy as np
 from sklearn.metrics import r2_score
 
 from ulmus._estimators.biased_step import BiasedStep
-from ulmus._estimators.semi_summary import _SOURCES
+from ulmus._estimators.semi_summary import SOURCES
 from ulmus._readout.intervals import Intervals
 from ulmus._structure.regression import NumberReference
 from ulmus._types import Floats
 
 _MEASURABLE = 0.9  # the share of the squared error that may remain
 _MOST_LISTED = 6
-
-
-def r_squared(T: Floats, outputs: Floats) -> float:
-    return float(r2_score(T, outputs))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +27,13 @@ class RegressorDetails:
 
     @classmethod
     def of(
-        cls, step: BiasedStep, reference: NumberReference, T: Floats, n_labeled: int
+        cls, step: BiasedStep, reference: NumberReference | None, T: Floats, n_labeled: int
     ) -> "RegressorDetails":
+        if reference is None:
+            return cls(step.alpha, step.trust, n_labeled, {"plain": 1.0}, None)
         scores, seen = None, T[reference.seen]
         if reference.labels_alone is not None:
-            scores = r_squared(seen, reference.left_out), r_squared(seen, reference.labels_alone)
+            scores = r2_score(seen, reference.left_out), r2_score(seen, reference.labels_alone)
         return cls(step.alpha, step.trust, n_labeled, reference.sources, scores)
 
 
@@ -43,7 +41,7 @@ def describe(
     details: RegressorDetails, intervals: Intervals, n_rows: int
 ) -> tuple[list[str], dict[str, Any]]:
     shares = [
-        f"{_SOURCES[name]} {share:.0%}" for name, share in details.sources.items() if share >= 0.005
+        f"{SOURCES[name]} {share:.0%}" for name, share in details.sources.items() if share >= 0.005
     ]
     half_widths = intervals.half_widths(0.9).tolist()
     widths = [f"±{width:.3g}" for width in half_widths[:_MOST_LISTED]]

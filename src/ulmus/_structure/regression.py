@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from ulmus._moments import Engine
 from ulmus._progress import task
-from ulmus._structure.kernels import FeatureKernel, GraphKernel, Kernel
+from ulmus._structure.kernels import Kernel
 from ulmus._structure.learning import Structure
 from ulmus._structure.process import fit_process
 from ulmus._structure.views import View
@@ -17,8 +17,6 @@ from ulmus._types import Floats, Ints
 MOST_LABELS = 300
 _MOST_COLUMNS = 100
 _COMPONENTS = 32
-_FAR_REACH = 0.9999
-_FAR_FEATURES = 32
 # Leave-one-out densities of a few labels are noisy, so they count for less than face value.
 _TEMPERING = 0.25
 
@@ -34,6 +32,11 @@ class NumberReference:
     view: View  # scaled by how much each column matters
     sources: dict[str, float]  # each kind of structure's share
 
+    def diluted(self, share: float) -> "NumberReference":
+        """Record that this share of the final reference came from the labels alone."""
+        sources = {name: (1 - share) * own for name, own in self.sources.items()}
+        return replace(self, sources=sources | {"plain": sources.get("plain", 0.0) + share})
+
 
 def find_number_reference(
     structure: Structure, labeled: Ints, T: Floats, engine: Engine, rng: np.random.Generator
@@ -48,7 +51,6 @@ def find_number_reference(
     # Of wide rows only the leading components are weighed; plain kernels cover the rest.
     plain = [kernel for kernel in structure.kernels if is_wide and kernel.family == "plain"]
     learned = [kernel for kernel in structure.kernels if kernel.family != "plain"]
-    learned += _far_reaching(learned, engine, rng)
 
     outputs = np.empty((len(points), T.shape[1]))
     left_out, labels_alone = np.empty((2, *merged.shape))
@@ -80,24 +82,6 @@ def find_number_reference(
         structure.views[-1] if is_wide else replace(view, scale=view.scale * np.sqrt(relevance)),
         {family: float(share) for family, share in sorted(sources.items(), key=lambda s: -s[1])},
     )
-
-
-def _far_reaching(kernels: list[Kernel], engine: Engine, rng: np.random.Generator) -> list[Kernel]:
-    """Return, for each view's first smooth graph kernel, one that spans the whole graph.
-
-    A number drifts from one end of a manifold to the other, where a class only has to fill its
-    own patch. So smooth a kernel has a low rank, and a few diffused random vectors stand for it.
-    """
-    smooth = [kernel for kernel in kernels if isinstance(kernel, GraphKernel) and kernel.power > 1]
-    if not smooth:
-        return []
-    noise = rng.standard_normal((len(smooth[0].graph.scale), _FAR_FEATURES), dtype=np.float32)
-
-    def stretch(kernel: GraphKernel) -> Kernel:
-        features = kernel.graph.diffuse(noise, _FAR_REACH)
-        return FeatureKernel("graph", "far", kernel.view, features - features.mean(axis=0))
-
-    return engine.map(stretch, {kernel.view: kernel for kernel in reversed(smooth)}.values())
 
 
 def _unit_columns(kernels: list[Kernel], rows: Ints, n_rows: int, engine: Engine) -> Floats:

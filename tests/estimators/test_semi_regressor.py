@@ -1,0 +1,193 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.datasets import load_diabetes, make_blobs, make_friedman1, make_swiss_roll
+from sklearn.dummy import DummyClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import cross_val_score
+
+import ulmus
+from ulmus import ELMRegressor, SemiSupervisedELMRegressor
+from ulmus._estimators import semi_sample
+from ulmus.model_selection import LabeledKFold
+
+
+def first(count, y):
+    blanked = np.array(y, dtype=float)
+    blanked[count:] = np.nan
+    return blanked
+
+
+def fit(X, y, graph=None, **parameters):
+    return SemiSupervisedELMRegressor(**parameters).fit(X, y, graph=graph)
+
+
+@pytest.fixture(scope="module")
+def friedman():
+    X, y = make_friedman1(400, noise=1, random_state=0)
+    return X, y, fit(X, first(60, y))
+
+
+def test_a_swiss_roll_is_regressed_along_the_roll():
+    X, position = make_swiss_roll(1000, noise=0.1, random_state=0)
+    model = fit(X[:800], first(20, position[:800]))
+    assert model.score(X[20:800], position[20:800]) > 0.95
+    assert model.score(X[800:], position[800:]) > 0.95
+
+
+def test_the_graph_follows_a_curve_that_the_labels_alone_cannot():
+    rng = np.random.default_rng(0)
+    position = rng.random(400)
+    X = np.sin(position[:, None] * rng.uniform(10, 60, 30) + rng.uniform(0, 6, 30))
+    model = fit(X, first(10, position))
+    assert model.score(X, position) > 0.8
+    assert fit(X, first(10, position), structure="none").score(X, position) < 0.5
+    assert model.summary().to_dict()["structure"]["graph"] > 0.5
+    assert "The unlabeled rows helped" in model.summary()
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_intervals_cover_new_rows_also_where_the_only_error_is_the_elms(noise):
+    covered = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(1000, 5))
+        y = X[:, 0] * X[:, 1] + noise * rng.normal(size=1000)
+        low, high = fit(X[:150], first(50, y[:150]), structure="none").predict_interval(X[150:])
+        covered.append(np.mean((low < y[150:]) & (y[150:] < high)))
+    assert 0.83 < np.mean(covered) < 0.96
+
+
+def test_a_trend_carries_to_new_rows_from_a_small_table():
+    X = np.random.default_rng(0).normal(size=(500, 8))
+    y = X @ np.arange(8)
+    assert fit(X[:60], first(30, y[:60])).score(X[60:], y[60:]) > 0.99
+
+
+def test_the_summary_admits_that_uniform_rows_do_not_help(friedman):
+    facts = json.loads(json.dumps(friedman[2].summary().to_dict(), allow_nan=False))
+    assert (facts["n_labeled"], facts["unlabeled_helped"]) == (60, False)
+
+
+def test_transduction_keeps_the_given_targets(friedman):
+    X, y, model = friedman
+    assert_array_equal(model.transduction_[:60], y[:60])
+    assert_allclose(model.transduction_[60:], model.predict(X[60:]))
+
+
+def test_save_and_load(friedman, tmp_path):
+    X, _, model = friedman
+    model.save(tmp_path / "model.ulmus")
+    loaded = ulmus.load(tmp_path / "model.ulmus")
+    assert_array_equal(loaded.predict_interval(X), model.predict_interval(X))
+    assert (loaded.summary(), loaded.alpha_) == (model.summary(), model.alpha_)
+
+
+def test_units_and_kinds_of_blank_do_not_matter(friedman):
+    X, y, model = friedman
+    other = fit(X, pd.Series(1e6 * first(60, y) + 1e9, dtype="Float64"))
+    assert_allclose((other.predict(X) - 1e9) / 1e6, model.predict(X), atol=0.01 * y.std())
+
+
+def test_each_output_finds_its_own_columns():
+    X = np.random.default_rng(0).uniform(-2, 2, (200, 6))
+    Y = np.column_stack([np.sin(2 * X[:, 0]), 1e4 * X[:, 1] ** 2])
+    model = fit(X, first(25, Y))
+    low, high = model.predict_interval(X)
+    assert low.shape == high.shape == model.transduction_.shape == Y.shape
+    assert model.score(X, Y) > 0.98
+
+
+def test_a_given_graph_carries_what_the_columns_barely_show():
+    rng = np.random.default_rng(0)
+    X, groups = rng.normal(size=(150, 8)), np.arange(150) % 5
+    y = rng.normal(size=5)[groups]
+    graph = sparse.csr_array(groups[:, None] == groups)
+    assert fit(X, first(15, y), graph).score(X, y) > 0.95
+
+
+@pytest.mark.parametrize("structure", ["clusters", KMeans(4)])
+def test_clusters_lend_their_level(structure):
+    X, groups = make_blobs(200, n_features=30, centers=4, center_box=(-1.5, 1.5), random_state=0)
+    y = np.array([0, 3, -1, 5.0])[groups]
+    model = fit(X, first(16, y), structure=structure)
+    assert model.score(X, y) > 0.9
+    assert model.summary().to_dict()["structure"]["clusters"] > 0.3
+
+
+@pytest.mark.parametrize("old", [LinearRegression(), ELMRegressor(nodes="tanh", n_nodes=50)])
+def test_last_years_model_is_adapted_by_a_few_targets(old):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 10))
+    last_year = X @ rng.normal(size=10)
+    y = last_year + 3
+    frozen = FrozenEstimator(old.fit(X, last_year))
+    assert fit(X, first(6, y), structure=frozen).score(X, y) > 0.95 > 0.5 > old.score(X, y)
+
+
+def test_no_trust_is_ridge_on_the_labeled_rows():
+    X, y = make_friedman1(80, random_state=0)
+    model = fit(X, first(20, y), structure="none", trust=0, alpha=0.1)
+    A = np.column_stack([model.features_.transform(X), np.ones(80)])
+    ridge = Ridge(0.1, fit_intercept=False).fit(A[:20], y[:20] - y[:20].mean())
+    assert_allclose(model.predict(X), ridge.predict(A) + y[:20].mean(), atol=0.01)
+
+
+def test_targets_beyond_the_sample_still_count(monkeypatch):
+    monkeypatch.setattr(semi_sample, "_MOST_LABELED", 30)
+    X, y = make_friedman1(900, random_state=0)
+    assert fit(X[:700], y[:700], nodes="tanh", n_nodes=100).score(X[700:], y[700:]) > 0.75
+
+
+@pytest.mark.parametrize("count", [130, 700])
+def test_with_many_targets_it_keeps_up_with_an_ordinary_fit(count):
+    X, y = make_friedman1(1500, noise=1, random_state=0)
+    ordinary = ELMRegressor().fit(X[:count], y[:count]).score(X[700:], y[700:])
+    assert fit(X[:count], y[:count]).score(X[700:], y[700:]) > ordinary - 0.02
+
+
+@pytest.mark.parametrize("count", [2, 6])
+def test_a_handful_of_noisy_targets_does_little_harm(count):
+    X, y = load_diabetes(return_X_y=True)
+    mean_error = np.mean((y - y[:count].mean()) ** 2)
+    assert np.mean((fit(X[:150], first(count, y[:150])).predict(X) - y) ** 2) < 1.2 * mean_error
+
+
+def test_a_constant_target_on_repeated_rows():
+    X = np.repeat(np.eye(3), 10, axis=0)
+    assert_allclose(fit(X, first(15, np.full(30, 0.1))).predict(X), 0.1)
+
+
+def test_cross_validation_scores_the_known_targets():
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    y = first(12, X[:, 0])
+    assert cross_val_score(SemiSupervisedELMRegressor(), X, y, cv=LabeledKFold(2)).min() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("y", "message"),
+    [
+        ([np.nan] * 4, "no row has a target"),
+        ([1, None, None, ""], "only one sample has a target"),
+        ([[1, 2], [3, None], [4, 5], [None, None]], "only some outputs"),
+        (["a", "b", None, None], "use one of the classifiers"),
+        ([1, np.inf, 2, None], "infinity"),
+    ],
+)
+def test_bad_targets_are_explained(y, message):
+    with pytest.raises(ValueError, match=message):
+        fit(np.eye(4), y)
+
+
+def test_a_frozen_model_must_fit_the_task():
+    X, y = np.eye(4), [1, 2, None, None]
+    with pytest.raises(TypeError, match="Freeze a fitted regressor"):
+        fit(X, y, structure=FrozenEstimator(DummyClassifier().fit(X, [0, 1, 0, 1])))
+    with pytest.raises(ValueError, match="It gave 4"):
+        fit(X, y, structure=FrozenEstimator(Ridge().fit(X, X)))
