@@ -84,7 +84,7 @@ class Answerer:
                 pa.array(shares.argmax(axis=1), mask=blank)
             )
             plain = NumberStyle(self.style.decimal)
-            text = plain.write(confidence, _CONFIDENCE_DECIMALS)
+            text = plain.write(confidence)
             cells += [NewCells(predicted), NewCells(text, pa.array(confidence))]
         return cells
 
@@ -101,7 +101,7 @@ class Answerer:
             decimals = _decimals(middles, highs - middles)
             for values, own in ((middles, np.nan), (lows, y), (highs, y)):
                 rounded = np.where(given, own, values.round(decimals))
-                text = self.style.write(rounded, max(decimals, 12))
+                text = self.style.write(rounded)
                 cells.append(NewCells(text, pa.array(rounded, from_pandas=True)))
         return cells
 

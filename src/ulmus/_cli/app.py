@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from cyclopts import App, CycloptsError, Parameter
@@ -14,6 +14,7 @@ from cyclopts import App, CycloptsError, Parameter
 import ulmus
 from ulmus._cli.demo import demo
 from ulmus._cli.evaluate import evaluate
+from ulmus._cli.export import export
 from ulmus._cli.fit import fit
 from ulmus._cli.inspect import inspect
 from ulmus._cli.label import label
@@ -21,13 +22,14 @@ from ulmus._cli.messages import tell, warn
 from ulmus._cli.predict import predict
 from ulmus._progress import showing
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     demo,
     label,
     fit,
     predict,
     evaluate,
     inspect,
+    export,
 ]
 _MISTAKE, _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 2, 130, 141, 143
 

@@ -75,6 +75,7 @@ def read_options(reading: Reading, expected: Sequence[str] = ()) -> ReadOptions:
         decimal={"point": ".", "comma": ",", None: None}[reading.decimal],
         day_first=None if reading.dates is None else reading.dates == "day-first",
         missing=reading.missing,
+        exact_case=reading.exact_case,
         labels=reading.labels,
         expected=tuple(expected),
     )

@@ -49,6 +49,6 @@ def _disagreement(targets: Values, is_numeric: bool) -> Floats:
     return np.square(steps) if is_numeric else (steps != 0).astype(float)
 
 
-def _in_step(codes: Ints, targets: Floats) -> bool:
+def _in_step(codes: Ints, targets: Values) -> bool:
     correlation = np.corrcoef(rankdata(codes), rankdata(targets))[0, 1]
     return bool(correlation**2 >= _AGREEMENT)

@@ -20,7 +20,9 @@ TargetName = Annotated[
 TableOutput = Annotated[
     Path | None,
     Parameter(
-        alias="-o", help="The file to write, in the format of its extension. Default: stdout."
+        alias="-o",
+        allow_leading_hyphen=True,
+        help="The file to write, in the format of its extension. Default: stdout.",
     ),
 ]
 Report = Annotated[Path | None, Parameter(help="Write an HTML report to this file.")]
@@ -62,6 +64,8 @@ class Reading:
         How to read 01/02/2024.
     missing
         A further word or number that means a gap. Can be repeated.
+    exact_case
+        Tell apart labels and categories that differ only in case.
     labels
         For .npy features: a .npy or text file with a label for each row.
     """
@@ -75,6 +79,7 @@ class Reading:
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     missing: Words = ()
+    exact_case: bool = False
     labels: str | None = None
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ulmus._cli.dataset import Dataset, checked_target, find_columns, read_options
 from ulmus._cli.messages import note
 from ulmus._cli.options import Reading
+from ulmus._columns.categories import Categories
 from ulmus._tables import Grid, Guesser, match_schema, open_grid, survey
 from ulmus._tables.column import Column
 from ulmus._tables.schema import describe, described
@@ -48,8 +49,18 @@ def recall(model: Any) -> Remembered:
             tuple(notes["missing"]),
         )
     has_names = hasattr(model, "feature_names_in_")
+    levels = {
+        part.position: tuple(filter(None, part.levels))
+        for part in model._encoder.parts
+        if isinstance(part, Categories)
+    }
     columns = [
-        Column(column.name, position, _KINDS.get(column.kind, "text"))
+        Column(
+            column.name,
+            position,
+            _KINDS.get(column.kind, "text"),
+            spellings=levels.get(position, ()),
+        )
         for position, column in enumerate(model._encoder.notes())
         if column.kind not in _UNUSED or not has_names
     ]
@@ -70,8 +81,10 @@ def open_for(
         schema = match_schema(
             table, guesser, known.columns, places, known.missing + reading.missing
         )
-        decimal = guesser.decimal or (known.target.style.decimal if known.target else ".")
-        yield Dataset(table, schema, None, decimal)
+        habit = (
+            known.target.style.decimal if known.target and grid.dialect.separator != "," else "."
+        )
+        yield Dataset(table, schema, None, guesser.decimal or habit)
 
 
 def _places(known: Remembered, grid: Grid, drop: Sequence[str]) -> list[int]:

@@ -82,7 +82,8 @@ class _ArffPart:
 
 
 def open_arff(name: str, text: Text) -> Grid:
-    above, names, defaults, nominal = [], [], [], set()
+    names: list[str] = []
+    above, defaults, nominal = [], [], set()
     start = text.start
     for number, line in enumerate(text.lines(), 1):
         start += len(line.encode())

@@ -1,6 +1,6 @@
 """A column of a file with its type settled: from its cells to what the estimators take."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,8 @@ class Column:
     def read(self, rows: Rows) -> list[pa.Array]:
         cells = rows.column(self.position)
         if self.kind in ("text", "category"):
-            text = respell(as_text(cells), self.spellings, TEXT_GAPS | self._own_gaps)
+            gaps = TEXT_GAPS.difference(map(fold, self.spellings)) | self._own_gaps
+            text = respell(as_text(cells), self.spellings, gaps)
             return [text.dictionary_encode() if self.kind == "category" else text]
         values = self.quantities(rows)
         if self.kind == "vector":
@@ -109,10 +110,12 @@ class Column:
 
     def _stray(self, rows: Rows, at: int) -> ValueError:
         text = as_text(rows.column(self.position)[at : at + 1])[0].as_py()
-        mark = "a decimal comma" if self.style.decimal == "," else "a decimal point"
+        other = replace(self.style, decimal="." if self.style.decimal == "," else ",")
+        mark = " with a decimal " + ("point" if other.decimal == "," else "comma")
         unit = f" in {self.style.unit}" if self.style.unit else ""
         wanted = {
-            "number": f"a number{unit}" + (f" with {mark}" if "," in text or "." in text else ""),
+            "number": f"a number{unit}"
+            + ("" if np.isnan(other.read(pa.array([text]))[0]) else mark),
             "date": f"a date with the {'day' if self.day_first else 'month'} first"
             if text.strip()[:1].isdigit() and not text.strip()[:4].isdigit()
             else "a date",

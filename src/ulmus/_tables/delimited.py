@@ -148,8 +148,11 @@ def _part_ends(text: Text, dialect: Dialect) -> Iterator[int]:
     body = rb'"[^"]*+(?:""[^"]*+)*+'
     closed = rb"(?<!%b)%b\"(?= *(?:[%b\r\n]|\Z))" % (inside, body, mark)
     sound = re.compile(rb'(?:[^"]++|%b|(?<=%b)")*+' % (closed, inside))
+    rest_of_row = re.compile(rb'(?:[^"\r\n]++|%b|(?<=%b)")*+(?:\r\n?|\n)' % (closed, inside))
     position, held = text.start, b""
     for block in text.blocks(text.start, grid.PART_BYTES):
+        if held and (rest := rest_of_row.match(held + block)) and rest.end() < len(held + block):
+            yield position - len(held) + rest.end()  # the last block ended inside a cell
         position += len(block)
         held += block
         if dialect.quotes and not dialect.aligned and b'"' in held:

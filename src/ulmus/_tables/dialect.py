@@ -76,14 +76,17 @@ def sniff(lines: Sequence[str], separator: str | None) -> Dialect:
         best = Dialect(separator or ",")
     else:
         best = candidates[scores.index(max(scores))]
-    cell = '"(?:[^"]|"")*+"'
-    all_quoted = re.compile(f"{cell}(?:{re.escape(best.separator)}{cell})*+")
-    filled = [line.rstrip("\r\n") for line in lines if line.strip()]
     return replace(
         best,
         newline=lines[0][len(lines[0].rstrip("\r\n")) :] or "\n",
-        quote_all=sum(bool(all_quoted.fullmatch(line)) for line in filled) > 0.8 * len(filled),
+        quote_all=_is_all_quoted(best, lines),
     )
+
+
+def _is_all_quoted(dialect: Dialect, lines: Sequence[str]) -> bool:
+    rows = [row for row in dialect.split(lines) if row]
+    needed = sum(2 + 2 * cell.count('"') for row in rows for cell in row)
+    return sum(line.count('"') for line in lines) >= 0.98 * needed > 0
 
 
 def _score(dialect: Dialect, lines: Sequence[str]) -> float:
@@ -121,7 +124,8 @@ def _by_position(lines: Sequence[str]) -> list[Dialect]:
     inked = {at for line in filled for at, letter in enumerate(line) if letter != " "}
     starts = [at for at in sorted(inked) if at - 1 not in inked]
     # A run that is blank in the first line is the second word of a value, not a column.
+    ends = [*starts[1:], max(inked) + 1]
     named = [
-        a for a, b in pairwise((*starts, None)) if filled[0][a:b].strip() or a - 2 not in inked
+        a for a, b in zip(starts, ends, strict=True) if filled[0][a:b].strip() or a - 2 not in inked
     ]
     return [Dialect(" ", aligned=True, starts=(0, *named[1:]))] if len(named) > 1 else []

@@ -1,6 +1,5 @@
 """Decide what each column holds, from a sample that spans the file."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,11 +11,13 @@ import pyarrow.compute as pc
 from ulmus._tables.column import Column, as_lists, is_date_type, is_number_type
 from ulmus._tables.dates import date_order, read_dates
 from ulmus._tables.grid import as_text
-from ulmus._tables.numbers import NumberEvidence, NumberStyle
+from ulmus._tables.numbers import NumberEvidence, NumberStyle, is_plainly_numeric
 from ulmus._tables.options import Note, listed, quoted
 from ulmus._tables.table import FileTable
-from ulmus._tables.words import GAPS, fold, tally, usual_spellings
+from ulmus._tables.words import GAPS, TEXT_GAPS, fold, tally, usual_spellings
+from ulmus._types import Bools
 
+_MARKS = {".": "point", ",": "comma"}
 _MOST_SPELLINGS = 1000
 _GLANCE = 200  # cells that are enough to rule a kind out
 
@@ -42,6 +43,8 @@ class Guesser:
             return column
         if is_date_type(sample.type):
             return replace(column, kind="date")
+        if is_plainly_numeric(sample) and self._has_points:
+            return column
         cells = self._text(position)
         if not len(cells):
             return None
@@ -50,7 +53,7 @@ class Guesser:
         glance = cells[:: 1 + len(cells) // _GLANCE] if len(cells) > _GLANCE else cells
         if {fold(text) for text in pc.unique(glance).to_pylist()} <= {"true", "false"}:
             column = replace(column, kind="boolean")
-        elif 2 * pc.match_substring_regex(glance, r"\pN").true_count <= len(glance):
+        elif 2 * pc.match_substring_regex(glance, r"[\d０-９]").true_count <= len(glance):
             return self._as_text(column, None)
         elif _are_dates(glance):
             column = self.as_kind(replace(column, kind="date"))
@@ -109,13 +112,11 @@ class Guesser:
         counts = tally(as_text(self._table.samples[column.position]))
         if len(counts) > 10 * _MOST_SPELLINGS:
             return ()
-        by_key = Counter[str]()
-        for text, count in counts.items():
-            by_key[fold(text)] += count
-        usual = usual_spellings(counts)
+        usual = usual_spellings(counts, exact=self._table.options.exact_case)
         # Spellings are saved with the model, which has no need of people's names.
-        few = len(by_key) <= 20 and by_key.total() > 2 * len(by_key)
-        return tuple(usual[k] for k, n in by_key.most_common(_MOST_SPELLINGS) if n > 1 or few)
+        few = len(usual) <= 20 and usual.total() > 2 * len(usual)
+        common = [text for text, n in usual.most_common(_MOST_SPELLINGS) if n > 1 or few]
+        return tuple(text for text in common if fold(text) not in TEXT_GAPS)
 
     def _numbers(self, position: int) -> NumberEvidence:
         if position not in self._evidence:
@@ -132,13 +133,26 @@ class Guesser:
         ]
 
     @cached_property
+    def _has_points(self) -> bool:
+        """Whether nothing suggests decimal commas, so that 1.234 needs no second look."""
+        if self._table.options.decimal or self._table.grid.format != "text":
+            return self.decimal == "."
+        texts = pa.concat_arrays(self._table.samples)
+        has_commas = pc.match_substring_regex(
+            texts, r"^[^A-Za-z,]*\d,\d[^,]*$|\d\.\d{3}\.\d{3}"
+        ).true_count
+        return not has_commas and self._table.grid.dialect.separator != ";"
+
+    @cached_property
     def decimal(self) -> str | None:
         """The decimal mark of the file as a whole, if it shows one."""
         if self._table.options.decimal:
             return self._table.options.decimal
         if self._table.grid.format != "text":
             return "."
-        numeric = self._text_columns(r"^\PL*\d\PL*$")
+        numeric = self._text_columns(r"^[^A-Za-z]*\d[^A-Za-z]*$")
+        if self._has_points:
+            return "." if any(self._numbers(j).decimal == "." for j in numeric) else None
         marks = {self._numbers(j).decimal for j in numeric} - {None}
         return marks.pop() if len(marks) == 1 else None
 
@@ -184,11 +198,10 @@ class Guesser:
         )
 
 
-_MARKS = {".": "point", ",": "comma"}
-
-
 def _are_dates(cells: pa.Array) -> bool:
-    if not pc.match_substring_regex(cells, r"\d[-/.] ?\d+[-/.]|\d{4}[-/]\d\d|\pL{3}").true_count:
+    if not pc.match_substring_regex(
+        cells, r"\d[-/.] ?\d+[-/.]|\d{4}[-/]\d\d|[A-Za-z]{3}"
+    ).true_count:
         return False
     unread = np.isnat(read_dates(cells, day_first=True)) & np.isnat(
         read_dates(cells, day_first=False)
@@ -196,7 +209,7 @@ def _are_dates(cells: pa.Array) -> bool:
     return bool(unread.mean() < 0.5)
 
 
-def _are_slips(cells: pa.Array, is_stray: np.ndarray) -> bool:
+def _are_slips(cells: pa.Array, is_stray: Bools) -> bool:
     """Whether the cells that do not fit are mistakes, and not a sign that all is text."""
     n_strays = int(is_stray.sum())
     if 2 * n_strays >= len(cells):

@@ -9,11 +9,14 @@ import pyarrow.compute as pc
 from ulmus._tables.words import tally
 from ulmus._types import Bools, Floats
 
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|Rs\.?)"
+# Unicode's own classes, such as \pL, take many milliseconds to compile, and Arrow caches nothing.
+_SYMBOL = "[$¢£¥฿₠-₿]"
+_LETTER = r"A-Za-z\x{80}-\x{10ffff}"
+_CURRENCY = rf"(?:[A-Z]?[A-Z]?{_SYMBOL}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|Rs\.?)"
 _PARTS = (
     rf"^(?P<open>\()?(?P<sign>[-+])? ?(?P<prefix>{_CURRENCY})? ?(?P<inner>[-+(])?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<exponent>[eE][-+]?\d+)?(?P<trailing>-)? ?"
-    r"(?P<suffix>[%\p{Sc}]|[\pL°][\pL°/^.]{0,11}[23]?)?(?P<close>\))?$"
+    rf"(?P<suffix>[%$]|[{_LETTER}][{_LETTER}/^.]*[23]?)?(?P<close>\))?$"
 )
 _DIGITS = {
     ".": r"^(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?$",
@@ -58,11 +61,10 @@ class NumberStyle:
         values = np.where(is_negative, -values, values) / (100 if self.unit == "%" else 1)
         return np.where((is_negative | is_positive) & (has_unit | may_lack_unit), values, np.nan)
 
-    def write(self, values: Floats, decimals: int) -> pa.Array:
-        """Write numbers so that ``read`` gives them back, to some decimals. NaN is null."""
-        if self.unit == "%":
-            values, decimals = 100 * values, decimals - 2
-        text = pa.array(np.round(values, decimals) + 0.0, from_pandas=True).cast(pa.string())
+    def write(self, values: Floats) -> pa.Array:
+        """Write numbers so that ``read`` gives them back. NaN is null."""
+        values = np.round(100 * values, 10) if self.unit == "%" else values
+        text = pa.array(values + 0.0, from_pandas=True).cast(pa.string())  # -0.0 + 0.0 is 0.0
         text = pc.replace_substring(text, ".", self.decimal)
         gap = " " if self.unit[-1:].isalpha() else ""
         pieces = (self.unit, text) if self.unit_first else (text, self.unit)
@@ -82,11 +84,13 @@ class NumberEvidence:
     def of(cls, cells: pa.Array) -> "NumberEvidence":
         if _is(pc.match_substring_regex(cells, r"^[-+]?\d+$")).all():
             return cls(None, None)
-        is_plain = _is(
-            pc.match_substring_regex(cells, r"^ *(-?\d+(\.\d+)?([eE][-+]?\d+)?) *$")
-        ).all()
-        if is_plain and _is(pc.match_substring_regex(cells, r"\.(\d\d?|\d{4,})\b|\b0\.")).any():
-            return cls(".", None)  # the usual case, decided quickly
+        for mark in ".,":  # the usual cases, decided quickly
+            plain = rf"^ *-?\d+([{mark}]\d+)?([eE][-+]?\d+)? *$"
+            telling = rf"[{mark}](\d\d?|\d{{4,}})\b|\b0[{mark}]"
+            if _is(pc.match_substring_regex(cells, plain)).all():
+                if _is(pc.match_substring_regex(cells, telling)).any():
+                    return cls(mark, None)
+                break
         part = _parts(cells)
         units = tally(part["unit"])
         unit = max((u for u in units if u), key=units.__getitem__, default="")
@@ -101,6 +105,14 @@ class NumberEvidence:
             return cls("." if lead > 0 else ",", None, unit, first)
         differing = np.flatnonzero((point != comma) & ~np.isnan(point))
         return cls(None, cells[differing[0]].as_py() if len(differing) else None, unit, first)
+
+
+def is_plainly_numeric(cells: pa.Array) -> bool:
+    """Whether all cells are finite numbers as a program writes them."""
+    try:
+        return cells.type == pa.string() and bool(np.isfinite(_floats(cells)).all())
+    except pa.ArrowInvalid:
+        return False
 
 
 def _is(mask: pa.Array) -> Bools:

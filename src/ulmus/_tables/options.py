@@ -23,6 +23,7 @@ class ReadOptions:
     decimal: str | None = None
     day_first: bool | None = None
     missing: tuple[str, ...] = ()
+    exact_case: bool = False
     labels: str | None = None
     likely_named: bool = True  # whether a first row that could be either is a header
     expected: tuple[str, ...] = ()  # names that the header is likely to hold

@@ -47,7 +47,10 @@ class Output:
 
     @property
     def names(self) -> list[str]:
-        return distinct_names([*self.grid.names, *self.added])
+        """Distinct names, the file's own where it has such."""
+        header = self.grid.header or []
+        are_usable = len(set(header) - {""}) == self.grid.width
+        return distinct_names([*(header if are_usable else self.grid.names), *self.added])
 
     @property
     def header(self) -> list[str] | None:

@@ -74,9 +74,8 @@ class FileSource(Source):
         wanted = ((run, run.own(positions)) for run in self._visit())
         return join_batches([run.batch(own) for run, own in wanted if len(own)])
 
-    def map(self, work: Callable[[Batch], Values], empty: Values) -> Iterator[Values]:
-        """Yield the results piece by piece, and only if they are asked for."""
-        return (work(run.batch()) for run in self.runs)
+    def map(self, work: Callable[[Batch], Values], empty: Values) -> None:
+        """Keep nothing for each row: it might not fit, and answers are written as they come."""
 
     def _visit(self) -> Iterator[Run]:
         with task("Passing over the file", self.n_rows) as advance:

@@ -218,8 +218,8 @@ def _skipped(
 
 
 def _is_name(text: pa.Array, name: str) -> pa.Array:
-    # Files that were joined end to end keep their byte-order marks.
-    return pc.is_in(text, pa.array([name, "\ufeff" + name]))
+    # Files that were joined end to end keep their byte-order marks. Added columns are blank.
+    return pc.is_in(text, pa.array([name, "\ufeff" + name, ""]))
 
 
 def _short_rows(grid: Grid, rows: Rows) -> Ints:

@@ -1,5 +1,6 @@
 """The column to predict: classes or numbers, and which rows have none."""
 
+import difflib
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -14,9 +15,10 @@ from ulmus._tables.guessing import Guesser
 from ulmus._tables.options import Note, listed, quoted
 from ulmus._tables.table import FileTable, Rows
 from ulmus._tables.words import GAPS, SURE_GAPS, fold, respell, usual_spellings
-from ulmus._types import Bools, Values
+from ulmus._types import Bools, Floats, Values
 
 _FEW_CLASSES = 10
+_MOST_NUMBERED_CLASSES = 200
 
 
 @dataclass(frozen=True)
@@ -77,30 +79,51 @@ def learn_target(
             f"column {quoted(name)} has over {MOST_CLASSES:,} different values, the limit on "
             "classes. Check --target, or merge the rare classes."
         )
-    gaps = own | SURE_GAPS
-    sizes = Counter[str]()
-    for text, count in counts.items():
-        if fold(text) not in gaps:
-            sizes[fold(text)] += count
-    usual = usual_spellings(counts)
-    doubtful = [key for key in sizes if key in GAPS]
-    words = listed([usual[key] for key in doubtful])
-    n_doubtful = sum(sizes[key] for key in doubtful)
-    if doubtful and filling and not unlabeled and 2 * n_doubtful > table.n_rows:
-        note(f'{words} in {quoted(name)} means unlabeled. If it is a class, use --unlabeled "".')
-        gaps |= frozenset(doubtful)
-    elif doubtful and not unlabeled:
+    return _learn_classes(
+        table, position, counts, own, note, may_guess=not unlabeled, filling=filling
+    )
+
+
+def _learn_classes(
+    table: FileTable,
+    position: int,
+    counts: Counter[str],
+    own_gaps: frozenset[str],
+    note: Note,
+    *,
+    may_guess: bool,
+    filling: bool,
+) -> Target:
+    name, gaps = table.grid.names[position], own_gaps | SURE_GAPS
+    sizes = usual_spellings(counts, exact=table.options.exact_case)
+    doubtful = [text for text in sizes if fold(text) in GAPS - gaps] if may_guess else []
+    words = f"{listed(doubtful)} in {quoted(name)}"
+    # Beside blanks, "NA" is a class. R writes it for every blank, and then it is on most rows.
+    if filling and 2 * sum(sizes[text] for text in doubtful) > table.n_rows:
+        note(f'{words} means unlabeled. If it is a class, use --unlabeled "".')
+        gaps |= frozenset(map(fold, doubtful))
+    elif doubtful:
+        note(f"{words} is read as a class. If it is not, use --unlabeled {quoted(doubtful[0])}.")
+    classes = {text: count for text, count in sizes.items() if fold(text) not in gaps}
+    if variants := {text.strip() for text in counts if fold(text) not in gaps} - set(classes):
+        usual = next(text for text in classes if fold(text) == fold(min(variants)))
         note(
-            f"{words} in {quoted(name)} is read as a class. "
-            f"If it means unlabeled, use --unlabeled {quoted(usual[doubtful[0]])}."
+            f"labels such as {quoted(min(variants))} and {quoted(usual)} are one class. "
+            "To tell them apart, use --exact-case."
         )
-    classes = {usual[key]: count for key, count in sizes.items() if key not in gaps}
-    variants = {text.strip() for text in counts if fold(text) not in gaps} - set(classes)
-    if variants:
-        example = min(variants)
-        note(f"labels such as {quoted(example)} and {quoted(usual[fold(example)])} are one class.")
+    for rare, common in _likely_typos(classes):
+        note(
+            f"the label {quoted(rare)} is used once, as a class of its own. Is it {quoted(common)}?"
+        )
     column = Column(name, position, "category", spellings=tuple(classes), missing=tuple(gaps))
     return Target(column, sum(classes.values()), classes)
+
+
+def _likely_typos(classes: dict[str, int]) -> list[tuple[str, str]]:
+    common = [text for text, count in classes.items() if count > 1][:100]
+    rare = [text for text, n in classes.items() if n == 1 and not re.search(r"\d", text)][:100]
+    close = ((text, difflib.get_close_matches(text, common, 1, 0.8)) for text in rare)
+    return [(text, matches[0]) for text, matches in close if matches][:3]
 
 
 def _guess_task(
@@ -112,12 +135,13 @@ def _guess_task(
         return "classification"
     if counts is not None:
         values = column.parse(pa.array(list(counts), pa.string()))
-        sizes = np.array(list(counts.values()))[~np.isnan(values)]
-        values = values[~np.isnan(values)]
+        is_number = ~np.isnan(values)
+        distinct, places = np.unique(values[is_number], return_inverse=True)
+        sizes = np.bincount(places, np.array(list(counts.values()))[is_number])
         is_padded = any(re.fullmatch(r"\s*0\d+\s*", text) for text in counts)
-        if _are_codes(values, int(sizes.sum())) or (is_padded and 2 * len(values) <= sizes.sum()):
+        if _are_codes(distinct, sizes) or (is_padded and sizes.mean() >= 2):
             note(
-                f"{name} holds {len(set(values))} different numbers, read as classes. "
+                f"{name} holds {len(distinct)} different numbers, read as classes. "
                 "If they are amounts, use --task regression."
             )
             return "classification"
@@ -125,14 +149,15 @@ def _guess_task(
     return "regression"
 
 
-def _are_codes(values: np.ndarray, n_labeled: int) -> bool:
-    """Whether numbers name classes: few and repeated, or counting up from 0 or 1."""
-    distinct = np.unique(values)
+def _are_codes(distinct: Floats, sizes: Floats) -> bool:
+    """Whether numbers name classes: few and repeated, or counting evenly up from 0 or 1."""
+    are_whole = bool((distinct % 1 == 0).all())
     if len(distinct) <= 2:
-        return n_labeled > 2 or bool((distinct % 1 == 0).all())
-    if (distinct % 1 != 0).any():
+        return are_whole or sizes.sum() > 2
+    if not are_whole or len(distinct) > _MOST_NUMBERED_CLASSES:
         return False
-    if len(distinct) <= _FEW_CLASSES and n_labeled >= 2 * len(distinct):
+    if len(distinct) <= _FEW_CLASSES and sizes.mean() >= 2:
         return True
     is_run = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
-    return bool(is_run and len(distinct) <= 100)
+    # Counts also run up from 0, but they thin out toward the top.
+    return bool(is_run and sizes.max() <= 10 * sizes.min())

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -45,23 +45,32 @@ def tally(cells: pa.Array) -> Counter[str]:
     return Counter(dict(zip(*(part.to_pylist() for part in counts.flatten()), strict=True)))
 
 
-def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
-    """Map each key to the commonest of its spellings."""
+def usual_spellings(counts: Mapping[str, int], *, exact: bool) -> Counter[str]:
+    """Count each word under the commonest of its spellings; if ``exact``, only trim them."""
     trimmed = Counter[str]()
     for text, count in counts.items():
         trimmed[text.strip()] += count
-    return {fold(text): text for text, _ in reversed(trimmed.most_common())}
+    if exact:
+        return trimmed
+    usual, merged = dict[str, str](), Counter[str]()
+    for text, count in trimmed.most_common():
+        merged[usual.setdefault(fold(text), text)] += count
+    return merged
 
 
-def respell(cells: pa.Array, spellings: Iterable[str], gaps: frozenset[str]) -> pa.Array:
+def respell(cells: pa.Array, spellings: Sequence[str], gaps: frozenset[str]) -> pa.Array:
     """Give each cell its usual spelling, if it has one, and make the gaps null."""
-    usual = {fold(text): text for text in spellings}
-    coded = cells.dictionary_encode()
-    values = [
-        None if (key := fold(text)) in gaps else usual.get(key) or text.strip()
-        for text in coded.dictionary.to_pylist()
-    ]
-    return pa.array(values, pa.string()).take(coded.indices)
+    exact, usual = set(spellings), {fold(text): text for text in reversed(spellings)}
+
+    def respelled(text: str) -> str | None:
+        if (key := fold(text)) in gaps:
+            return None
+        if text in exact:
+            return text
+        return usual.get(key) or " ".join(unicodedata.normalize("NFC", text).split())
+
+    coded = pc.utf8_trim_whitespace(cells).dictionary_encode()
+    return pa.array(map(respelled, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
 
 
 def find_name(wanted: str, names: Sequence[str]) -> int | None:

@@ -8,7 +8,9 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from ulmus._tables.grid import Cells, Grid, cell_text
 from ulmus._tables.layout import HEAD_ROWS, find_layout
 from ulmus._tables.options import Note, ReadOptions, listed, quoted
-from ulmus._tables.words import choose
+from ulmus._tables.words import choose, name_key
+
+_TOP_ROWS = 20
 
 
 def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Grid:
@@ -45,9 +47,19 @@ def _read_sheet(
     else:
         visible = SheetVisibleEnum.Visible
         candidates = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
-    for name in candidates:
-        if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
-            if others := [other for other in candidates if other != name]:
-                note(f"read sheet {quoted(name)}. For {listed(others)}, use --sheet.")
-            return name, rows
-    raise ValueError("the sheet is empty. Choose another with --sheet.")
+    sheets = {name: book.get_sheet_by_name(name) for name in candidates}
+    expected = set(map(name_key, options.expected))
+
+    def promise(name: str) -> tuple[bool, bool, bool]:
+        """A "Read me" sheet often comes before the data."""
+        sheet = sheets[name]
+        top = sheet.to_python(nrows=_TOP_ROWS)
+        has_name = any(name_key(cell_text(cell)) in expected for row in top for cell in row)
+        return sheet.height > 1 and sheet.width > 1, has_name, sheet.height > 0
+
+    best = max(sheets, key=promise, default=None)
+    if best is None or not sheets[best].height:
+        raise ValueError("the sheet is empty. Choose another with --sheet.")
+    if others := [name for name in candidates if name != best and sheets[name].height]:
+        note(f"read sheet {quoted(best)}. For {listed(others)}, use --sheet.")
+    return best, sheets[best].to_python(skip_empty_area=False)

@@ -4,6 +4,7 @@ import codecs
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
@@ -33,19 +34,21 @@ def write_blocks(blocks: Iterable[bytes], file: IO[bytes], dialect: Dialect) -> 
 
 
 def delimited_blocks(output: Output, dialect: Dialect) -> Iterator[bytes]:
-    header = output.header
-    above = output.grid.above if output.whole else []
-    for row in [*above, *([] if header is None else [header])]:
-        yield _lines([pa.array([cell_text(cell)]) for cell in row or [""]], dialect, is_row=False)
+    for row in output.grid.above if output.whole else []:
+        line = _lines(
+            [pa.array([cell_text(cell)]) for cell in row], replace(dialect, quote_all=False)
+        )
+        yield line if row else dialect.newline.encode()
+    if output.header is not None:
+        yield _lines([pa.array([name]) for name in output.header], dialect)
     for answer in output.answers:
-        yield _lines(output.columns(answer, typed=False), dialect, is_row=True)
+        yield _lines(output.columns(answer, typed=False), dialect)
 
 
-def _lines(columns: Sequence[pa.Array], dialect: Dialect, *, is_row: bool) -> bytes:
-    if not len(columns[0]):
+def _lines(columns: Sequence[pa.Array], dialect: Dialect) -> bytes:
+    if not columns or not len(columns[0]):
         return b""
-    is_spacer = not is_row and len(columns) == 1 and not columns[0][0].as_py()
-    cells = [column if is_spacer else _quote(column.fill_null(""), dialect) for column in columns]
+    cells = [_quote(column.fill_null(""), dialect) for column in columns]
     lines = pc.binary_join_element_wise(*cells, dialect.separator + " " * dialect.padded)
     return _bytes(pc.binary_join_element_wise(lines, dialect.newline, ""))
 
@@ -63,7 +66,7 @@ def _quote(column: pa.Array, dialect: Dialect) -> pa.Array:
     if dialect.quote_all:
         pattern = "^"
     elif dialect.aligned:
-        pattern += r"|^$|[\s\pZ]"
+        pattern += r"|^$|[^!-~]"
     elif dialect.padded:
         pattern += "|^ "
     elif not any(map(_bytes(column).__contains__, special.encode())):
@@ -88,8 +91,6 @@ def arff_blocks(output: Output) -> Iterator[bytes]:
 
 def json_blocks(output: Output, *, as_list: bool) -> Iterator[bytes]:
     names = output.names
-    if output.grid.format == "json" and output.grid.header is not None:
-        names[: output.grid.width] = output.grid.header
     before = "[\n" if as_list else ""
     for answer in output.answers:
         for record in output.records(answer):

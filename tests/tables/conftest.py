@@ -1,0 +1,23 @@
+import pytest
+
+from tests.tables.reading import read_table
+from ulmus._tables import grid, table
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Write text or bytes to a file, and read it as the commands do."""
+
+    def read(content, name="table.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, **options)
+
+    return read
+
+
+@pytest.fixture
+def small_parts(monkeypatch):
+    """Treat a few hundred bytes as a file beyond memory."""
+    monkeypatch.setattr(grid, "PART_BYTES", 200)
+    monkeypatch.setattr(table, "CACHE_BYTES", 0)

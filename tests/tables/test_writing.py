@@ -1,0 +1,162 @@
+import csv
+import gzip
+import io
+import json
+import tempfile
+import zipfile
+from datetime import date, datetime
+from pathlib import Path
+from unittest import mock
+
+import openpyxl
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.tables.reading import read_table, rewrite
+from tests.tables.test_formats import ARFF, workbook
+from ulmus._tables import grid
+
+LETTERS = "ab 07.,;|\t\"'\r\n=é€"
+CELLS = st.text(LETTERS, max_size=6)
+
+
+def as_csv(rows, ending="\n", **dialect):
+    """Python quotes only the line ends that it is told of, so each row is written with CRLF."""
+    lines = []
+    for row in rows:
+        text = io.StringIO()
+        csv.writer(text, **dialect).writerow(row)
+        lines.append(text.getvalue()[:-2] + ending)
+    return "".join(lines)
+
+
+@settings(max_examples=60)
+@given(
+    cells=st.lists(st.tuples(CELLS, CELLS), min_size=4, max_size=12),
+    separator=st.sampled_from(",;\t|"),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    part_bytes=st.sampled_from([16, 10**6]),
+)
+def test_round_trip_is_byte_for_byte(cells, separator, ending, quoting, encoding, part_bytes):
+    rows = [["n", "one", "twö"], *([str(i), *pair] for i, pair in enumerate(cells))]
+    dialect = {"delimiter": separator, "quoting": quoting}
+    longer = [[*row, "x" if i else "new"] for i, row in enumerate(rows)]
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(grid, "PART_BYTES", part_bytes):
+        source, copy = Path(folder, "in.txt"), Path(folder, "out.txt")
+        source.write_bytes(as_csv(rows, ending, **dialect).encode(encoding))
+        assert read_table(source, typed=False, expected=("n",)).cells == rows[1:]
+        rewrite(source, copy, expected=("n",))
+        assert copy.read_bytes() == as_csv(longer, ending, **dialect).encode(encoding)
+
+
+@given(
+    cells=st.lists(st.text("ab 07.,-\"'\n=é", max_size=6), min_size=3, max_size=8),
+    suffix=st.sampled_from([".xlsx", ".parquet", ".jsonl", ".json", ".tsv", ".csv.gz"]),
+)
+def test_cells_survive_other_formats(cells, suffix):
+    rows = [[str(i), cell] for i, cell in enumerate(cells)]
+    with tempfile.TemporaryDirectory() as folder:
+        source, copy = Path(folder, "in.csv"), Path(folder, "out" + suffix)
+        source.write_bytes(as_csv([["n", "text"], *rows]).encode())
+        rewrite(source, copy, expected=("n",))
+        assert read_table(copy, typed=False, expected=("n",)).cells == [[*row, "x"] for row in rows]
+
+
+@pytest.fixture
+def rewritten(tmp_path):
+    def rewritten(content, source, copy, **options):
+        (tmp_path / source).write_bytes(content if isinstance(content, bytes) else content.encode())
+        rewrite(tmp_path / source, tmp_path / copy, **options)
+        return tmp_path / copy
+
+    return rewritten
+
+
+MESSY = "Title\n\na;b;c\n007;1,50;u\n;;\n8;2;v\n\nSource: me\n"
+
+
+def test_a_file_keeps_titles_blank_rows_and_remarks(rewritten):
+    expected = "Title\n\na;b;c;new\n007;1,50;u;x\n;;;\n8;2;v;x\n;;;\nSource: me;;;\n"
+    assert rewritten(MESSY, "a.csv", "b.csv").read_text() == expected
+    assert gzip.decompress(rewritten(MESSY, "a.csv", "b.csv.gz").read_bytes()).decode() == expected
+
+
+def test_standard_output_is_plain_csv(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text(MESSY, encoding="utf-16")
+    rewrite(tmp_path / "a.csv", None)
+    assert capsys.readouterr().out == 'a,b,c,new\n007,"1,50",u,x\n8,2,v,x\n'
+
+
+def test_the_extension_can_change_the_separator(rewritten):
+    assert rewritten("a  b\n1  2\n", "a.txt", "b.csv").read_text() == "a,b,new\n1,2,x\n"
+    assert (
+        rewritten("a  b\n1  2\n", "a.txt", "b.txt", new="y z").read_text() == 'a b new\n1 2 "y z"\n'
+    )
+    assert rewritten("a\tb\n1\t2\n", "a.csv", "b.csv").read_text() == "a\tb\tnew\n1\t2\tx\n"
+
+
+def test_text_stays_text_in_a_workbook(rewritten):
+    texts = ["=1+1", "{=A1}", "+A1", "@SUM(A1)", "007", "1.50", "1e5", "12345678901234567"]
+    texts += ["https://example.invalid", "<r><t>a</t></r>", "<r></is><f>A1</f><is></r>"]
+    path = rewritten(
+        as_csv([["=n", "text"], *enumerate(texts)]), "a.csv", "b.xlsx", new="=2", header=1
+    )
+    rows = list(openpyxl.load_workbook(path).active.values)
+    assert rows == [("=n", "text", "new"), *((i, text, "=2") for i, text in enumerate(texts))]
+    with zipfile.ZipFile(path) as archive:
+        sheet = archive.read("xl/worksheets/sheet1.xml")
+    assert b"<f>" not in sheet
+    assert b"hyperlink" not in sheet
+
+
+def test_a_workbook_keeps_its_cells_types(rewritten):
+    rows = [
+        ["a", "b", "c", "d"],
+        ["12", 12, datetime(2024, 1, 31, 8), True],
+        ["x", 0.5, date(2024, 2, 1), None],
+    ]
+    book = openpyxl.load_workbook(rewritten(workbook(Data=rows), "a.xlsx", "b.xlsx"))
+    assert list(book["Data"].values)[1:] == [
+        ("12", 12, datetime(2024, 1, 31, 8), True, "x"),
+        ("x", 0.5, datetime(2024, 2, 1), None, "x"),
+    ]
+
+
+def test_json_keeps_its_values(rewritten):
+    record = {"a": "12", "b": 1.0, "c": {"d": [None]}, " e": False}
+    path = rewritten(json.dumps(record), "a.jsonl", "b.jsonl")
+    assert path.read_text() == json.dumps(record | {"new": "x"}) + "\n"
+
+
+def test_arff_stays_arff(rewritten):
+    path = rewritten(ARFF, "a.arff", "b.arff", new="it's")
+    assert (
+        "@attribute grade {1, 2}\n@attribute remark string\n@attribute new string\n"
+        in path.read_text()
+    )
+    assert read_table(path).cells[0] == ["1.5", "2", "it's, fine", "it's"]
+
+
+def test_added_names_never_repeat(rewritten):
+    assert pq.read_schema(rewritten("a,new\n1,2\n", "a.csv", "b.parquet")).names == [
+        "a",
+        "new",
+        "new_2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "new", "cause"),
+    [("b.csv", "日", "cp1252"), ("b.xlsx", "y" * 40_000, "32,767")],
+    ids=["csv", "xlsx"],
+)
+def test_a_failed_write_leaves_the_old_file(rewritten, tmp_path, name, new, cause):
+    (tmp_path / name).write_text("old")
+    with pytest.raises(ValueError, match=cause):
+        rewritten("a,é\n1,2\n".encode("cp1252"), "a.csv", name, new=new)
+    assert (tmp_path / name).read_text() == "old"
+    assert {path.name for path in tmp_path.iterdir()} == {"a.csv", name}
