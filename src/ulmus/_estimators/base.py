@@ -14,6 +14,7 @@ from sklearn.utils import Tags
 
 from ulmus._columns import Encoder
 from ulmus._columns.targets import NumberTargets, Targets
+from ulmus._estimators.left_out import LeftOut
 from ulmus._estimators.network import Fitted
 from ulmus._estimators.parameters import check_shared, generator
 from ulmus._estimators.summary import Summary, describe_columns
@@ -102,6 +103,8 @@ class BaseELM(BaseEstimator):
 
 class Predictor(BaseELM):
     """An estimator with a readout. ``fit`` ends by setting ``_state`` to a ``Fitted``."""
+
+    _left_out: LeftOut  # for the report; it is not saved
 
     @property
     def _fitted(self) -> Fitted:

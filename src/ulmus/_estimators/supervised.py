@@ -20,6 +20,7 @@ from ulmus._columns.targets import (
 )
 from ulmus._columns.values import as_values
 from ulmus._estimators.base import Predictor, require_targets
+from ulmus._estimators.left_out import LeftOut
 from ulmus._estimators.network import Fitted, Network
 from ulmus._estimators.parameters import is_auto
 from ulmus._estimators.problem import CHECK_ROWS, CheckRows, Problem, Setup, Solution
@@ -196,6 +197,7 @@ class SupervisedELM(Predictor):
         kept = solution.kept_nodes
         layer = setup.layer if kept is None else setup.layer.take(kept)
         is_multilabel = isinstance(setup.targets, MultilabelTargets)
+        self._left_out = LeftOut(*map(setup.targets.decode, (check.T, solution.left_out)))
         return Fitted(
             Network.of(setup.encoder, layer, solution.weights, check.Z),
             setup.targets,

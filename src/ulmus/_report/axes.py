@@ -37,7 +37,7 @@ class Axis:
 
 def _labels(values: Floats, step: float) -> list[str]:
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if 10 * size > step / 100 and step >= size:
+        if max(size, 5_000) <= step < 1e15:
             return [f"{rounded(v / size, step / size, 1)}{suffix}" if v else "0" for v in values]
     return [rounded(value, step, 1) for value in values]
 

@@ -14,7 +14,7 @@ from ulmus._types import Floats, Ints, Values
 
 _COLORS = 20  # as in style.css; smaller classes share one gray
 _MOST_IN_MATRIX = 12
-_MOST_LISTED = 12
+_MOST_LISTED = 10
 _BANDS = (0.9, 0.7, 0.5, 0.0)
 _TAG_CLEARANCE = (0.13, 0.05)  # across and down, as shares of the map
 

@@ -11,7 +11,7 @@ from ulmus._report.rows import Rows
 from ulmus._types import Floats
 
 _SHADES = 7  # as in style.css
-_MOST_LISTED = 12
+_MOST_LISTED = 10
 _MOST_DOTS = 1_000
 _MOST_BARS = 21
 _FAR_OFF = 3.0  # times the half-width of the 90% interval
@@ -39,7 +39,8 @@ def describe_numbers(model: Regressor, rows: Rows) -> dict[str, Any]:
 
     misses = np.where(rows.is_labeled, np.abs(values - predicted), 0)
     # Where the fit is all but exact, rounding error must not look like a fault in the data.
-    far = np.flatnonzero(misses > max(_FAR_OFF * half_width, 0.01 * values.std()))
+    negligible = 0.01 * values.std() + 1e-9 * np.abs(values).max()
+    far = np.flatnonzero(misses > max(_FAR_OFF * half_width, negligible))
     worst = far[np.argsort(-misses[far], kind="stable")[:_MOST_LISTED]]
     return {
         "dots": dots,

@@ -13,9 +13,10 @@ from ulmus._report.layout import lay_out
 from ulmus._types import Bools, Floats, Ints, Values
 
 _MOST_ROWS = 20_000
+_LEAST_ROWS = 100
 _MOST_WORK = 30_000_000  # rows × (columns + outputs)
 _MOST_DOTS = 1_800
-_MOST_ADDED_LABELS = 200
+_FEW_LABELS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +42,24 @@ class Rows:
 def sample_rows(model: Predictor, source: Source, row_numbers: Callable[[Ints], Ints]) -> Rows:
     rng = np.random.default_rng(0)
     most = min(_MOST_ROWS, _MOST_WORK // (model.n_features_in_ + len(model.intercept_)))
-    positions = draw_positions(source.n_rows, max(most, 100), rng)
+    # Few labels would be lost in a sample, and where they lie is much of the map's point.
+    kept = _few_labels(model, source)
+    positions = np.union1d(draw_positions(source.n_rows, max(most, _LEAST_ROWS), rng), kept)
     batch = source.take(positions)
-    is_labeled = ~find_blanks(np.asarray(batch.y))
-
     dots = draw_positions(len(positions), _MOST_DOTS, rng)
-    # Few labels would be lost in a sample, and where they lie is the map's point.
-    if np.count_nonzero(is_labeled) <= _MOST_ADDED_LABELS:
-        dots = np.union1d(dots, np.flatnonzero(is_labeled))
+    dots = np.union1d(dots, np.searchsorted(positions, kept))
     places = lay_out(model, batch.table.take(dots), rng)
-    return Rows(source, row_numbers, batch, row_numbers(positions), is_labeled, dots, places)
+    return Rows(
+        source, row_numbers, batch, row_numbers(positions), _is_labeled(batch), dots, places
+    )
+
+
+def _is_labeled(batch: Batch) -> Bools:
+    return ~find_blanks(np.asarray(batch.y))
+
+
+def _few_labels(model: Predictor, source: Source) -> Ints:
+    """Return the positions of the labeled rows, if they are few."""
+    if model.summary().to_dict().get("n_labeled", np.inf) > _FEW_LABELS:
+        return np.arange(0)
+    return np.concatenate(source.reduce(lambda b: [b.start + np.flatnonzero(_is_labeled(b))]))

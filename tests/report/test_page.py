@@ -1,0 +1,170 @@
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.metrics import confusion_matrix
+
+import ulmus
+from ulmus._report import rows as sampling
+
+
+def part(path, id):
+    """Return the HTML of a card or a section."""
+    pattern = rf'<section id="{id}".*?</section>|id="{id}">.*?\n</div>\n(?=\s*<div class="card"|\s*</div>)'
+    return re.search(pattern, path.read_text("utf-8"), re.DOTALL)[0]
+
+
+def words(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+def cells(markup):
+    rows = re.findall(r"<tr.*?</tr>", markup.partition("<tbody>")[2], re.DOTALL)
+    return [[words(cell) for cell in re.findall(r"<t[dh].*?</t[dh]>", row)] for row in rows]
+
+
+def dots(path):
+    """Return the map's places and titles."""
+    found = re.findall(r'cx="(.*?)%" cy="(.*?)%".*?<title>(.*?)</title>', part(path, "map"))
+    return np.array([row[:2] for row in found], float), [html.unescape(row[2]) for row in found]
+
+
+def test_labeling_page_agrees_with_the_model(report, blobs):
+    X, truth = blobs(["ash", "elm", "oak"], 40)
+    y = np.where(np.arange(120) % 4, None, truth)
+    y[8] = "oak"
+    model = ulmus.SemiSupervisedELMClassifier()
+    path = report(model, X, y)
+
+    accuracy = model.summary().to_dict()["accuracy"]
+    assert f"Estimated accuracy {accuracy['estimate']:.0%}" in words(part(path, "accuracy"))
+    assert f"between {accuracy['low']:.0%} and" in words(part(path, "accuracy"))
+    assert "90 From 30 given labels" in words(part(path, "filled"))
+    assert cells(part(path, "issues")) == [["10", "oak", "ash"]]
+    titles = dict(title.split(": ") for title in dots(path)[1])
+    assert [titles[f"Row {i + 2}"][:3] for i in range(120)] == model.transduction_.tolist()
+    assert [titles[f"Row {i + 2}"].endswith("(given)") for i in range(120)] == list(y.astype(bool))
+    n_sure = np.count_nonzero(model.predict_proba(X)[~y.astype(bool)].max(axis=1) >= 0.9)
+    assert f"90% or more {n_sure} " in words(part(path, "confidence"))
+
+
+def test_map_keeps_each_cloud_together(report, blobs):
+    X, y = blobs(list("abcd"))
+    places, titles = dots(report(ulmus.ELMClassifier(), X, y))
+    names = np.array([title.split()[2] for title in titles])
+    assert ((places > 0) & (places < 100)).all()
+    assert (names[cdist(places, places).argsort(axis=1)[:, 1]] == names).all()
+
+
+def test_confusions_are_of_left_out_predictions(report):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(90, 3)), rng.choice(["a", "b", "c"], 90, p=[0.5, 0.3, 0.2])
+    model = ulmus.ELMClassifier(nodes="laplace", n_nodes=90, alpha=1e-4)
+    shown = [
+        [int(n or 0) for n in row[1:]] for row in cells(part(report(model, X, y), "confusions"))
+    ]
+    assert shown == confusion_matrix(y, model._left_out.predicted).tolist()
+    assert model.score(X, y) > 0.95  # it has learned the noise by heart, and the page is not fooled
+    assert np.trace(shown) < 0.6 * 90
+
+
+def test_numbers_page_finds_a_slip_and_the_column_that_matters(report):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(200, 2)), columns=["noise", "size"]).assign(same=1)
+    y = 100 + 30 * X["size"].to_numpy() + rng.normal(size=200)
+    y[17] = 450.25
+    path = report(ulmus.ELMRegressor(nodes="linear"), X, y)
+    [(row, given, expected)] = cells(part(path, "issues"))
+    assert (row, given) == ("19", "450.25")
+    assert float(expected) == pytest.approx(100 + 30 * X["size"][17], abs=8)
+    assert re.search(r"size 9\d.*noise.*every row: same", words(part(path, "columns")))
+    assert part(path, "residuals").count("<circle") == 200
+    assert sum(map(int, re.findall(r"<title>(\d+) row", part(path, "errors")))) == 200
+
+
+def test_filling_numbers_shows_the_models_interval(report):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(size=(120, 2))
+    y = np.where(np.arange(120) % 5, np.nan, 50 * X[:, 0] + rng.normal(size=120))
+    model = ulmus.SemiSupervisedELMRegressor()
+    path = report(model, X, y)
+    low, high = model.predict_interval(X[:1])
+    shown = re.search(r"±([\d.]+)", words(part(path, "interval")))[1]
+    assert float(shown) == pytest.approx((high[0] - low[0]) / 2, rel=0.01)
+    assert "96 From 24 given values" in words(part(path, "filled"))
+
+
+def test_sparse_page_shows_each_outputs_nodes_and_its_best_score(report, blobs):
+    model = ulmus.SparseELMClassifier(n_nodes=40)
+    pruning = part(report(model, *blobs(["ash", "elm", "oak"])), "pruning")
+    for name, count in zip(model.classes_, model.support_.sum(axis=1), strict=True):
+        assert f"{name} {count} node" in words(pruning)
+    curves = re.findall(r'points="(.*?)".*?class="chosen".*?cy="(.*?)%"', pruning, re.DOTALL)
+    assert len(curves) == 3
+    for points, chosen in curves:
+        lowest = max(float(point.split(",")[1]) for point in points.split())
+        assert float(chosen) / 100 == pytest.approx(lowest, abs=1e-3)
+
+
+def test_users_text_is_escaped_and_cut(report, blobs, awkward):
+    X, y = blobs(awkward, 10, awkward)
+    model = ulmus.SparseELMClassifier(n_nodes=30)
+    path = report(model, X, y, file="caf\udce9\x1b<i>.csv", target=awkward[0])
+    page = path.read_text("utf-8")
+    assert not re.search("<script|<b id|<i>.csv|\x1b|W{81}", page)
+    assert all(name in html.unescape(page) for name in awkward[:-1])
+    assert "caf\ufffd\ufffd<i>.csv" in html.unescape(page)
+
+
+def test_page_is_bounded_on_many_rows_and_classes(report, blobs, monkeypatch):
+    monkeypatch.setattr(sampling, "_MOST_ROWS", 1000)
+    monkeypatch.setattr(sampling, "_MOST_DOTS", 200)
+    X, y = blobs([f"class {i}" for i in range(300)], 10)
+    path = report(ulmus.ELMClassifier(nodes="laplace", n_nodes=100), X, y)
+    assert len(dots(path)[1]) == 200
+    assert re.search("a sample of 200 rows.* 280 more", words(part(path, "map")))
+    assert len(cells(part(path, "confusions"))) == 10
+    assert path.stat().st_size < 70_000
+
+
+def test_few_labels_stay_on_the_map_of_a_large_table(report, blobs, monkeypatch):
+    monkeypatch.setattr(sampling, "_MOST_ROWS", 100)
+    monkeypatch.setattr(sampling, "_MOST_DOTS", 40)
+    X, truth = blobs(["ash", "elm"], 300)
+    y = np.where(np.arange(600) % 60, None, truth)
+    path = report(ulmus.SemiSupervisedELMClassifier(), X, y)
+    given = {title for title in dots(path)[1] if "given" in title}
+    assert given == {f"Row {i + 2}: {y[i]} (given)" for i in range(0, 600, 60)}
+
+
+@pytest.mark.parametrize("family", ["", "Sparse", "SemiSupervised"])
+@pytest.mark.parametrize("task", ["Classifier", "Regressor"])
+@pytest.mark.parametrize(
+    ("X", "y"),
+    [
+        (np.eye(2), [0.0, 1.0]),
+        (np.ones((24, 2)), [0.0, 1.0] * 12),
+        (np.arange(24.0)[:, None] * 1e-9, [0.0] * 12 + [1e15] * 12),
+    ],
+    ids=["two rows", "equal rows", "extreme units"],
+)
+def test_degenerate_tables_give_a_page_of_finite_numbers(report, family, task, X, y):
+    path = report(getattr(ulmus, f"{family}ELM{task}")(), X, np.array(y))
+    assert len(dots(path)[1]) == len(y)
+    assert not re.search(r"\b(nan|inf|None)\b(?! was| of|:)", path.read_text("utf-8"))
+
+
+def test_one_label_a_class_claims_no_accuracy(report, blobs):
+    X, truth = blobs(["ash", "elm"])
+    y = np.where(np.arange(60) % 30, None, truth)
+    path = report(ulmus.SemiSupervisedELMClassifier(), X, y)
+    assert "Unknown No class has two labels" in words(part(path, "accuracy"))
+
+
+def test_constant_target_is_not_called_wrong(report):
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    path = report(ulmus.ELMRegressor(), X, np.full(30, 0.1))
+    assert "None was found" in words(part(path, "issues"))
