@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.datasets import load_diabetes, load_wine, make_friedman1, make_regression
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.linear_model import RidgeCV
+from sklearn.linear_model import RidgeClassifierCV, RidgeCV
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -91,3 +91,32 @@ def test_each_kind_of_column_carries_its_signal():
     effects = [when.hour >= 12, frame.city == "Lima", frame.note.str.contains("a")]
     y = sum(np.asarray(effect, float) for effect in [*effects, frame["size"].isna()])
     assert score(ELMRegressor(), frame, y) > 0.88
+
+
+@pytest.mark.parametrize("n_rows", [300, 1_500])
+def test_jumps_are_found(n_rows):
+    X = np.random.default_rng(0).normal(size=(3_000, 6))
+    y = 2 * (X[:, 0] > 0.3) + (X[:, 1] > -0.5) + 0.5 * X[:, 2]
+    assert score(ELMRegressor(), X, y, n_rows) > 0.985
+
+
+@pytest.fixture(scope="module")
+def documents():
+    """Counts of 3,000 words, which two classes use at slightly different rates."""
+    rng = np.random.default_rng(0)
+    rates = rng.lognormal(sigma=0.5, size=(2, 3_000)) / np.arange(10, 3_010)
+    y = np.arange(800) % 2
+    return sparse.csr_array(rng.poisson(10 * rates[y]).astype(float)), y
+
+
+@pytest.mark.parametrize("options", [{}, {"n_nodes": 500}])
+def test_a_reduced_matrix_serves_new_rows_as_well_as_its_own(documents, options):
+    baseline = score(RidgeClassifierCV(np.logspace(-1, 4, 6)), *documents, 200)
+    assert score(ELMClassifier(**options), *documents, 200) > baseline - 0.04 > 0.8
+
+
+def test_new_texts_are_classified_as_well_as_left_out_ones(documents):
+    counts, y = documents
+    texts = [[" ".join(f"w{word}" for word in np.flatnonzero(row))] for row in counts.toarray()]
+    baseline = score(RidgeClassifierCV(np.logspace(-1, 4, 6)), counts > 0, y, 200)
+    assert score(ELMClassifier(), texts, y, 200) > baseline - 0.04 > 0.8

@@ -10,6 +10,7 @@ from ulmus._search import search_layer
 def search(Z, T, weights=None, **given):
     options = {"nodes": "auto", "n_nodes": "auto", "width": "auto", "n_rows": len(Z)}
     options |= {"classification": False, "engine": Engine(), "units": np.ones(Z.shape[1])}
+    options["trust_distances"] = True
     return search_layer(Z, T, weights, rng=np.random.default_rng(0), **options | given)
 
 

@@ -64,6 +64,11 @@ class Encoder:
         units = np.concatenate([part.units for part in self.parts] or [np.ones(1)])
         return units / units.max()
 
+    @property
+    def keeps_distances(self) -> bool:
+        """Whether new rows lie as far from the training rows as those lie from each other."""
+        return not any(isinstance(part, WideNumbers) and part.is_overfit for part in self.parts)
+
     def align(self, table: Table) -> Table:
         """Return the table with the columns of training, in their order.
 

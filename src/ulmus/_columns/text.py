@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ulmus._columns.table import Matrix, Table
-from ulmus._columns.wide import leading_directions, typical_size
+from ulmus._columns.wide import leading_directions
 from ulmus._types import Floats, Ints, Precision, Values
 
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
@@ -15,7 +15,7 @@ WORD = rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+"
 _MOST_WORDS = 16_384
 _FEWEST_COMPONENTS, _MOST_COMPONENTS = 16, 192
 _COMPONENTS_PER_WORD = 8
-_SIZE = 2.0  # a text weighs in distances as much as four numeric columns
+_SIZE = 2.2  # a text weighs in distances about as much as four numeric columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class Text:
 
     def encode(self, table: Table, dtype: Precision) -> Floats:
         counts = _count_words(table.column(self.position).strings())
-        Z = _weigh(counts[:, self.words], self.rarity) @ self.projection - self.offset
-        return np.ascontiguousarray(Z, dtype)
+        scores = _weigh(counts[:, self.words], self.rarity) @ self.projection
+        return np.ascontiguousarray(_same_length(scores) - self.offset, dtype)
 
     def actions(self) -> dict[int, str]:
         return {
@@ -57,12 +57,16 @@ def learn_text(position: int, strings: Values, seed: int) -> Text | None:
     used = np.sort(shared[np.argsort(-n_rows_with[shared], kind="stable")[:_MOST_WORDS]])
     rarity = (1 + np.log(len(strings) / n_rows_with[used])).astype(np.float32)
     weighted = _weigh(counts[:, words[used]], rarity)
-    wanted = _COMPONENTS_PER_WORD * weighted.nnz // len(strings)
+    wanted = min(_COMPONENTS_PER_WORD * weighted.nnz // len(strings), len(strings) // 2)
     n_components = int(np.clip(wanted, _FEWEST_COMPONENTS, _MOST_COMPONENTS))
     directions, scores = leading_directions(weighted, n_components, seed)
-    gain = _SIZE / typical_size(scores)
-    projection = np.ascontiguousarray(directions * gain)
-    return Text(position, words[used], rarity, projection, scores.mean(axis=0) * gain)
+    projection = np.ascontiguousarray(directions)
+    return Text(position, words[used], rarity, projection, _same_length(scores).mean(axis=0))
+
+
+def _same_length(scores: Floats) -> Floats:
+    # The directions suit the training texts best, so new texts would otherwise come out shorter.
+    return scores * (_SIZE / np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-3))
 
 
 def _count_words(strings: Values) -> Matrix:

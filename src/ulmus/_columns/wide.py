@@ -34,6 +34,7 @@ class WideNumbers:
     offset: Floats  # center @ projection
     origins: Ints  # the column that weighs most in each component
     units: Floats
+    is_overfit: bool  # so many components for so few rows that new rows come out much shorter
 
     def encode(self, table: Table, dtype: Precision) -> Floats:
         X = table.numbers(self.positions, self.durations)
@@ -80,7 +81,7 @@ def learn_wide(
     scaled = X @ sparse.diags_array(weights) if sparse.issparse(X) else (X - center) * weights
     n_components = int(np.clip(_PROJECTION_CELLS // len(span), 64, _MOST_COMPONENTS))
     directions, scores = leading_directions(scaled, n_components, seed)
-    scale = typical_size(scores) / np.sqrt(directions.shape[1])
+    scale = _typical_size(scores) / np.sqrt(directions.shape[1])
     projection = (directions * (weights / scale)[:, None]).astype(np.float32, order="C")
     return WideNumbers(
         positions,
@@ -90,6 +91,7 @@ def learn_wide(
         offset=center @ projection,
         origins=positions[np.abs(directions).argmax(axis=0)],
         units=np.full(directions.shape[1], scale * usual),
+        is_overfit=2 * directions.shape[1] > X.shape[0],
     )
 
 
@@ -104,7 +106,7 @@ def leading_directions(X: Matrix, most: int, seed: int) -> tuple[Floats, Floats]
     return directions, X @ directions
 
 
-def typical_size(scores: Floats) -> float:
+def _typical_size(scores: Floats) -> float:
     """Return the usual distance of a row from the middle, which no outlier moves."""
     sizes = np.linalg.norm(scores - np.median(scores, axis=0), axis=1)
     return float(np.median(sizes[sizes > 0])) if sizes.any() else 1.0

@@ -72,6 +72,7 @@ def choose_layer(
         scaled,
         sample.weights,
         units=encoder.units,
+        trust_distances=encoder.keeps_distances,
         classification=classification,
         n_rows=n_rows,
         nodes=estimator.nodes,

@@ -14,8 +14,9 @@ from ulmus._types import Floats
 _SHAPES = (("laplace", 2.0), ("gaussian", 1.0), ("gaussian", 0.5))
 _SHARES = ((0.003, 0.003), (0.1, 0.1), (0.01, 3.0))  # of hinges, and of linear nodes
 _NODES_FOR_FEW_ROWS, _NODES_FOR_MANY_ROWS = 128, 256
+_SHAPE_GAIN = 0.0
 _AS_GOOD = 1.002
-_VIEW_ERRORS = 0.5
+_CLEAR_GAIN = 0.5  # standard errors by which a more flexible recipe must win
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +47,16 @@ class Contest:
         shapes = list(dict.fromkeys((kind, width or own) for kind, own in _SHAPES))
         plain = Recipe("scaled", *shapes[0])
         results = self._try([replace(plain, view=view) for view in self.folds[0].views])
-        best = _least(results)
-        if not results[best].beats(results[plain], _VIEW_ERRORS):
-            best = plain
+        best = _clear_winner(results, plain, _CLEAR_GAIN)
         reshaped = [replace(best, kind=kind, width=own) for kind, own in shapes[1:]]
-        best = _least({best: results[best]} | self._try(reshaped))
+        results = {best: results[best]} | self._try(reshaped)
+        best = _clear_winner(results, best, _SHAPE_GAIN)
         results = self._try([replace(best, hinge_share=h, linear_share=s) for h, s in _SHARES])
         best = _least(results)
+        if any(len(fold.steps.offsets) for fold in self.folds):
+            stepped = replace(best, has_steps=True)
+            results |= self._try([stepped])
+            best = _clear_winner(results, best, _CLEAR_GAIN)
         return best, results[best]
 
     def linear_result(self) -> Result:
@@ -68,7 +72,7 @@ class Contest:
         Z = fold.rows.Z
         centers = Z[: _NODES_FOR_FEW_ROWS if fold.rows.is_small else _NODES_FOR_MANY_ROWS]
         radial = fold.views[recipe.view].radial(recipe.kind, centers, recipe.width)
-        layer = recipe.blend(radial, fold.hinges[recipe.view], self.linear, Z)
+        layer = recipe.blend(radial, fold.hinges[recipe.view], self.linear, fold.steps, Z)
         return left_out_losses(layer, fold.rows, fold.n_held, len(centers))
 
 
@@ -77,6 +81,11 @@ def _result(losses_by_fold: list[Floats]) -> Result:
     means = losses.mean(axis=1)
     largest = np.flatnonzero(means <= _AS_GOOD * means.min())[-1]
     return Result(losses[largest], float(PENALTIES[largest]))
+
+
+def _clear_winner(results: dict[Recipe, Result], default: Recipe, by_errors: float) -> Recipe:
+    best = _least(results)
+    return best if results[best].beats(results[default], by_errors) else default
 
 
 def _least(results: dict[Recipe, Result]) -> Recipe:

@@ -8,6 +8,7 @@ from ulmus._hidden import NodeGroup
 from ulmus._search.metric import Metric, learn_metric
 from ulmus._search.recipe import View
 from ulmus._search.rows import Sample
+from ulmus._search.steps import first_steps
 from ulmus._types import Floats
 
 VIEWS = {
@@ -30,13 +31,14 @@ class Fold:
     metrics: dict[str, Metric]
     views: dict[str, View]
     hinges: dict[str, NodeGroup]
+    steps: NodeGroup
 
 
 def make_folds(sample: Sample, units: Floats, rng: np.random.Generator) -> list[Fold]:
     """Hold out a part of many rows, or each half of few rows in turn."""
     n = len(sample)
-    if n < _LEAST_ROWS_FOR_METRIC or len(units) == 1:
-        splits = [(sample, min(n, 2 * _TRIAL_ROWS))]
+    if n < _LEAST_ROWS_FOR_METRIC:
+        splits = [(sample, n)]
     elif sample.is_small:
         splits = [(sample, n // 2), (sample[::-1], n - n // 2)]
     else:
@@ -55,4 +57,5 @@ def _fold(sample: Sample, n_held: int, units: Floats, rng: np.random.Generator) 
             metrics["mixed"] = learned
     views = {name: View.of(metric, sample.Z) for name, metric in metrics.items()}
     hinges = {name: view.hinges(sample.Z, _TRIAL_HINGES, rng) for name, view in views.items()}
-    return Fold(sample[-(n_held + _TRIAL_ROWS) :], n_held, metrics, views, hinges)
+    steps = first_steps(sample[:-n_held], views.get("weighted", views["scaled"]))
+    return Fold(sample[-(n_held + _TRIAL_ROWS) :], n_held, metrics, views, hinges, steps)

@@ -8,7 +8,7 @@ from ulmus._hidden import HiddenLayer, NodeGroup
 from ulmus._moments import Engine
 from ulmus._readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
 from ulmus._readout.weights import Weights
-from ulmus._search.recipe import Recipe, View
+from ulmus._search.recipe import Recipe, View, at_most
 from ulmus._search.rows import Sample
 from ulmus._search.steps import find_steps
 from ulmus._types import Bools, Floats
@@ -17,7 +17,6 @@ _MOST_FITTED_ROWS = 6000
 _LEAST_GAIN = 0.02
 _PENALTY_STEP = 4.0
 _MOST_PENALTY_STEPS = 6
-_COLUMNS_FOR_STEPS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +60,7 @@ class Grower:
         outputs = self.engine.outputs(fit.layer, rows.Z, fit.weights.coef, np.float64)
         outputs += fit.weights.intercept
         n_new = n_nodes - fit.layer.n_nodes
-        columns = np.argsort(-self.view.relevance)[: min(_COLUMNS_FOR_STEPS, n_new // 2)]
-        steps = find_steps(rows, outputs, columns)
+        steps = at_most(n_new // 2, find_steps(rows, outputs, self.view))
         radial = self._draw_by_loss(rows.losses(outputs), n_new - len(steps.offsets))
         added = [group for group in (steps, radial) if len(group.offsets)]
         return HiddenLayer((*fit.layer.groups, *added))

@@ -12,12 +12,12 @@ import numpy as np
 from ulmus._search.rows import Sample
 from ulmus._types import Floats
 
-_STEPS = 30
+_STEPS_FOR_FEW_ROWS, _STEPS = 20, 30
 _BATCH_ROWS = 1000
-_NODES = 128
-_PENALTY = 1e-3  # relative to the Gram matrix's mean eigenvalue
+_NODES = 160
+_PENALTY = 3e-4  # relative to the Gram matrix's mean eigenvalue
 _WEIGHT_RATE, _MIXING_RATE = 0.2, 0.2
-_WEIGHT_PRIOR, _MIXING_PRIOR = 4.0, 6.0
+_WEIGHT_PRIOR, _MIXING_PRIOR = 5.0, 12.0
 _MOST_MIXED_COLUMNS = 256
 
 
@@ -47,13 +47,14 @@ def learn_metric(sample: Sample, rng: np.random.Generator) -> Metric:
     """Descend from equal weights and no mixing, toward which the prior pulls as well."""
     n, d = sample.Z.shape
     n_nodes = min(_NODES, n // 4)
+    n_steps = _STEPS if n > _BATCH_ROWS / 2 else _STEPS_FOR_FEW_ROWS
     log_weights = np.zeros(d, np.float32)
     mixing = np.zeros((d, d), np.float32) if d <= _MOST_MIXED_COLUMNS else None
     weight_steps, mixing_steps = _Adam(shared_scale=False), _Adam(shared_scale=True)
-    for step in range(_STEPS):
+    for step in range(n_steps):
         batch = sample[rng.choice(n, min(n, _BATCH_ROWS + n_nodes), replace=False)]
         weighted = batch.Z * np.exp(log_weights)
-        slowing = min(1.0, 2 * (1 - step / _STEPS))
+        slowing = min(1.0, 2 * (1 - step / n_steps))
         if mixing is None:
             slope = loss_gradient(weighted, batch[n_nodes:])
         else:

@@ -26,13 +26,14 @@ class Recipe:
     width: float  # the radius, in median distances
     hinge_share: float = 0.0
     linear_share: float = 0.0
+    has_steps: bool = False
 
     def widths(self, is_repeat: Bools, rng: np.random.Generator) -> Floats:
         """Return the radii: other ones where a center serves again, so that no node is a copy."""
         return self.width * np.where(is_repeat, rng.lognormal(sigma=0.5, size=len(is_repeat)), 1)
 
     def blend(
-        self, radial: NodeGroup, hinges: NodeGroup, linear: NodeGroup, Z: Floats
+        self, radial: NodeGroup, hinges: NodeGroup, linear: NodeGroup, steps: NodeGroup, Z: Floats
     ) -> HiddenLayer:
         """Return the layer in which the additive groups have their shares."""
         shares = [(hinges, self.hinge_share), (linear, self.linear_share)]
@@ -42,7 +43,9 @@ class Recipe:
         for group, share in shares:
             gain = (share * whole / total_variance(HiddenLayer((group,)), Z)) ** 0.5
             groups.append(NodeGroup(group.kind, group.weights * gain, group.offsets * gain))
-        return HiddenLayer(tuple(groups))
+        return HiddenLayer(
+            (*groups, steps) if self.has_steps and len(steps.offsets) else (*groups,)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +87,10 @@ def linear_nodes(Z: Floats, rng: np.random.Generator) -> NodeGroup:
         seed = int(rng.integers(2**31))
         basis = leading_directions(Z[:_ROWS_FOR_DIRECTIONS], _MOST_LINEAR_NODES, seed)[0].T.copy()
     return NodeGroup("linear", basis, np.zeros(len(basis)))
+
+
+def at_most(count: int, group: NodeGroup) -> NodeGroup:
+    return NodeGroup(group.kind, group.weights[:count], group.offsets[:count])
 
 
 def total_variance(layer: HiddenLayer, Z: Floats) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ulmus._hidden import HiddenLayer, NodeGroup, draw_layer
+from ulmus._hidden import HiddenLayer, draw_layer
 from ulmus._moments import Engine
 from ulmus._moments.blocks import MOST_CHUNK_ROWS
 from ulmus._moments.moments import rounding_noise
@@ -16,16 +16,13 @@ from ulmus._search.contest import Contest
 from ulmus._search.folds import VIEWS, make_folds
 from ulmus._search.growth import Grower
 from ulmus._search.metric import average
-from ulmus._search.recipe import Recipe, View, linear_nodes, total_variance
+from ulmus._search.recipe import View, at_most, linear_nodes, total_variance
 from ulmus._search.rows import Sample
+from ulmus._search.sizes import fixed_sizes, free_sizes
+from ulmus._search.steps import first_steps
 from ulmus._types import Floats, Ints
 
 _LEAST_ROWS = 4
-_FIRST_RADIAL_NODES = 256
-_HINGES = 128
-_MOST_NODES_FOR_ONE_OUTPUT, _MOST_NODES = 1600, 3200
-_NODES_FOR_ANY_ROW_COUNT = 800
-_PASS_BUDGET = 5e11  # rows times nodes squared
 
 
 @dataclass(frozen=True)
@@ -47,6 +44,7 @@ def search_layer(
     weights: Floats | None,
     *,
     units: Floats,
+    trust_distances: bool,
     classification: bool,
     n_rows: int,
     nodes: str | Sequence[str],
@@ -58,6 +56,8 @@ def search_layer(
     """Return the layer for ``n_rows`` rows, of which Z and T are a sample.
 
     T holds standardized outputs, or 0/1 columns for classes. Named ``nodes`` are only drawn.
+    Without ``trust_distances`` the sample cannot show how curved nodes will do on new rows, so the
+    layer is linear, or nearly so if its size is given.
     """
     count = None if isinstance(n_nodes, str) else int(n_nodes)
     radius = None if isinstance(width, str) else float(width)
@@ -67,6 +67,15 @@ def search_layer(
         kinds = ["laplace"] if kinds == ["auto"] else kinds
         count = count or int(np.clip(2 * n_rows, 200, 1000))
         return Choice(draw_layer(Z, kinds, count, radius or 1.0, rng), None, "Drawn at random.")
+
+    if not trust_distances:
+        if count is None and radius is None:
+            layer = HiddenLayer((linear_nodes(Z, rng),))
+        else:
+            layer = draw_layer(Z, "tanh", count or 1000, radius or 3.0, rng)
+        return Choice(
+            layer, None, "No radial nodes, as there are too few rows for so many columns."
+        )
 
     mean_weight = 1.0 if weights is None else float(weights[counted].mean())
     sample = Sample(Z, T, None if weights is None else weights / mean_weight, classification)
@@ -117,51 +126,24 @@ def _search(
                     return Choice(HiddenLayer((contest.linear,)), None, note)
 
         view = View.of(average([fold.metrics[recipe.view] for fold in folds]), sample.Z)
-        least, most = (n_nodes, n_nodes) if n_nodes else _size_range(sample, n_rows)
-        layer = _first_layer(sample, recipe, view, contest.linear, least, n_nodes, rng)
+        steps = first_steps(sample, view) if sample.is_small else folds[0].steps
+        counts = len(contest.linear.offsets), len(steps.offsets) * recipe.has_steps
+        sizes = (
+            fixed_sizes(sample, n_nodes, *counts)
+            if n_nodes
+            else free_sizes(sample, n_rows, *counts)
+        )
+        rows = np.arange(sizes.radial)
+        layer = recipe.blend(
+            view.radial(recipe.kind, sample.Z[rows % n], recipe.widths(rows >= n, rng)),
+            view.hinges(sample.Z, sizes.hinges, rng),
+            at_most(sizes.linear, contest.linear),
+            at_most(sizes.steps, steps),
+            sample.Z,
+        )
         alpha = result.penalty * total_variance(layer, sample.Z)
-        if not sample.is_small and layer.n_nodes < most:
-            is_center = np.arange(n) < len(layer.groups[0].offsets)
-            grower = Grower(sample, recipe, view, is_center, rng, engine)
-            layer, alpha = grower.grow(layer, alpha, least, most)
-    return Choice(layer, alpha, _describe(recipe))
-
-
-def _size_range(sample: Sample, n_rows: int) -> tuple[int, int]:
-    """Return the least and the most nodes to grow to."""
-    most = _MOST_NODES_FOR_ONE_OUTPUT if sample.T.shape[1] == 1 else _MOST_NODES
-    affordable = max(int((_PASS_BUDGET / n_rows) ** 0.5), _NODES_FOR_ANY_ROW_COUNT)
-    most = min(most, affordable, int(0.7 * n_rows))
-    # Growth is checked on few rows, and so stops too soon for many.
-    return (min(most, _NODES_FOR_ANY_ROW_COUNT) if n_rows > 2 * len(sample) else 0), most
-
-
-def _first_layer(
-    sample: Sample,
-    recipe: Recipe,
-    view: View,
-    linear: NodeGroup,
-    least: int,
-    n_nodes: int | None,
-    rng: np.random.Generator,
-) -> HiddenLayer:
-    """Return the whole layer for few rows, and the layer to grow from for many."""
-    n, n_hinges = len(sample), _HINGES
-    if n_nodes is None:
-        n_radial = max(n, least) if sample.is_small else _FIRST_RADIAL_NODES
-    else:
-        n_hinges = min(n_hinges, n_nodes // 4)
-        if len(linear.offsets) > n_nodes // 2:
-            linear = NodeGroup("linear", linear.weights[:0], linear.offsets[:0])
-        n_radial = n_nodes - n_hinges - len(linear.offsets)
-        n_radial = n_radial if sample.is_small else min(n_radial, _FIRST_RADIAL_NODES)
-    widths = recipe.widths(np.arange(n_radial) >= n, rng)
-    radial = view.radial(recipe.kind, sample.Z[np.arange(n_radial) % n], widths)
-    return recipe.blend(radial, view.hinges(sample.Z, n_hinges, rng), linear, sample.Z)
-
-
-def _describe(recipe: Recipe) -> str:
-    return (
-        f"Chosen on left-out rows: {recipe.kind} nodes of width {recipe.width:g}, on "
-        f"{VIEWS[recipe.view]}."
-    )
+        if not sample.is_small and layer.n_nodes < sizes.most:
+            grower = Grower(sample, recipe, view, np.arange(n) < sizes.radial, rng, engine)
+            layer, alpha = grower.grow(layer, alpha, sizes.least, sizes.most)
+    shape = f"{recipe.kind} nodes of width {recipe.width:g}"
+    return Choice(layer, alpha, f"Chosen on left-out rows: {shape}, on {VIEWS[recipe.view]}.")

@@ -2,16 +2,40 @@
 
 import numpy as np
 
-from ulmus._hidden import NodeGroup
+from ulmus._hidden import HiddenLayer, NodeGroup
+from ulmus._moments import Moments
+from ulmus._readout.ridge import solve_pseudoinverse
+from ulmus._search.recipe import View
 from ulmus._search.rows import Sample
-from ulmus._types import Floats, Ints
+from ulmus._types import Floats
 
 _CLEAR_SWING = 0.85
+_MOST_COLUMNS = 16
+_SMOOTH_NODES = 48
+_MOST_ROWS = 3000
+_ROUNDS = 3
 _LEAST_GAP = 1e-4  # between closer values, rounding could put a row on either side
 
 
-def find_steps(rows: Sample, outputs: Floats, columns: Ints) -> NodeGroup:
-    """Return a node for each of these columns along which the residuals jump.
+def first_steps(rows: Sample, view: View) -> NodeGroup:
+    """Return the steps that a small smooth fit calls for, refitting as they are found."""
+    steps = NodeGroup("threshold", rows.Z[:0], np.empty(0))
+    rows = rows[:_MOST_ROWS]
+    smooth = view.radial("laplace", rows.Z[: min(_SMOOTH_NODES, len(rows) // 8 + 1)], 2.0)
+    for _ in range(_ROUNDS if len(rows) else 0):
+        H = HiddenLayer((smooth, steps)).activate(rows.Z)
+        moments = Moments.of(H, rows.T, rows.weights)
+        fit = solve_pseudoinverse(moments, 1e-5 * len(rows)).weights
+        more = find_steps(rows, fit.outputs(H), view)
+        if not len(more.offsets):
+            break
+        weights, offsets = np.vstack([steps.weights, more.weights]), [*steps.offsets, *more.offsets]
+        steps = NodeGroup("threshold", weights, np.array(offsets))
+    return steps
+
+
+def find_steps(rows: Sample, outputs: Floats, view: View) -> NodeGroup:
+    """Return a node for each of the view's main columns along which the residuals jump.
 
     A smooth fit is too high on one side of a jump and too low on the other, so the running sum of
     its residuals peaks there. By chance it seldom nears the root of the sum of their squares.
@@ -20,7 +44,7 @@ def find_steps(rows: Sample, outputs: Floats, columns: Ints) -> NodeGroup:
     residuals -= residuals.mean(axis=0)
     clear = _CLEAR_SWING**2 * np.vdot(residuals, residuals)
     found, cuts = [], []
-    for column in columns:
+    for column in np.argsort(-view.relevance)[:_MOST_COLUMNS]:
         order = np.argsort(rows.Z[:, column])
         values = rows.Z[order, column].astype(np.float64)
         swings = (np.cumsum(residuals[order], axis=0)[:-1] ** 2).sum(axis=1)
