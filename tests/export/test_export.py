@@ -126,7 +126,7 @@ def test_every_family_at_its_defaults_on_a_mixed_table(check, family, n_classes)
     if n_classes:
         y = np.array(["low", "mid", "top"], dtype=object)[pd.qcut(y, n_classes, labels=False)]
     if family == "SemiSupervisedELM":
-        y[40:] = np.nan
+        y = np.where(np.arange(len(y)) < 40, y, np.nan)
     model = getattr(ulmus, family + ("Classifier" if n_classes else "Regressor"))().fit(X, y)
 
     new = frame(60, seed=1)[0]

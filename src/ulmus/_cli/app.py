@@ -20,11 +20,13 @@ from ulmus._cli.inspect import inspect
 from ulmus._cli.label import label
 from ulmus._cli.messages import tell, warn
 from ulmus._cli.predict import predict
+from ulmus._cli.suggest import suggest
 from ulmus._progress import showing
 
 COMMANDS: list[Callable[..., None]] = [
     demo,
     label,
+    suggest,
     fit,
     predict,
     evaluate,
