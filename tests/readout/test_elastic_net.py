@@ -10,6 +10,7 @@ from sklearn.linear_model import ElasticNet, LassoLarsIC
 from ulmus._hidden import draw_layer
 from ulmus._moments import Engine, Moments
 from ulmus._readout.elastic_net import solve_elastic_net
+from ulmus._readout.elastic_net_left_out import left_out_of
 from ulmus._readout.span import select_forward
 
 
@@ -88,7 +89,8 @@ def test_choosing_l2_can_only_lower_the_score():
 def test_the_path_stops_soon_after_its_best_score():
     H, T = problem(5000, 400)
     path = solve(Moments.of(H, T[:, :1]), l2=0.0).paths[0]
-    assert 100 <= path.n_nodes[-1] - path.n_nodes[path.chosen] < 140
+    assert 20 < path.n_nodes[-1] - path.n_nodes[path.chosen] < 140
+    assert path.n_nodes[-1] < 200
     assert not path.best_at_end
 
 
@@ -162,3 +164,19 @@ def test_float32_moments_of_nearly_dependent_nodes_give_a_sound_fit(kind, l2):
     readout = solve(Engine().moments(layer, Z, T, dtype=np.float32), l2=l2)
     error = np.mean((readout.weights.outputs(layer.activate(Z)) - T) ** 2)
     assert error < 1e-3
+
+
+def test_left_out_outputs_are_near_those_of_refitting_even_at_a_row_with_its_own_node():
+    H, T = problem(n_rows=80, n_nodes=6)
+    H, T = np.column_stack([H, np.arange(80) == 0]), T[:, :1]
+    T[0] += 3
+    moments, penalties = Moments.of(H, T), {"l1": 0.2, "l2": 1e-9}
+    readout = solve_elastic_net(moments, **penalties)
+    assert readout.kept_nodes[-1] == 6
+    left_out, _ = left_out_of(readout, moments, H[:, readout.kept_nodes], T, None)
+    refitted = [
+        solve(Moments.of(H, T, np.arange(80) != row), **penalties).weights.outputs(H[row])
+        for row in range(80)
+    ]
+    assert_allclose(left_out, refitted, atol=0.1)
+    assert np.median(np.abs(left_out - refitted)) < 0.002

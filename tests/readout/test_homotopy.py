@@ -99,3 +99,13 @@ def test_the_whole_path_is_optimal_on_degenerate_nodes(
     between = (path.l1[1:] + path.l1[:-1]) / 2, (path.coef[1:] + path.coef[:-1]) / 2
     assert worst_violation(H, t, path.l1, path.coef, l2) < 1e-5
     assert worst_violation(H, t, *between, l2) < 1e-5
+
+
+def test_the_path_ends_even_where_rounding_decides_its_steps():
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        X = rng.integers(-3, 4, size=(60, 2))
+        hinges = np.maximum(X[:, rng.integers(2, size=40)] + rng.uniform(-2, 2, size=40), 0)
+        H, t = standardized(hinges, rng.normal(size=60))
+        *_, last = follow_path(Problem(H.T @ H, H.T @ t, t @ t, n_rows=60, noise=1e-15), l2=1e-14)
+        assert np.abs(H.T @ (t - H @ last.coef[-1])).max() < 1e-9

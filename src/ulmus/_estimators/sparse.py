@@ -1,18 +1,27 @@
 """The L1-L2-ELM: an elastic net for each output, and only the nodes that they use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ulmus._columns import Encoder
 from ulmus._estimators.parameters import check_choice, check_number, is_auto, is_integer
 from ulmus._estimators.problem import Problem, Solution
+from ulmus._estimators.sampling import thin
 from ulmus._estimators.supervised import SupervisedClassifier, SupervisedELM, SupervisedRegressor
-from ulmus._moments import Engine
+from ulmus._moments import Batch, Engine
 from ulmus._readout.criteria import CRITERIA
 from ulmus._readout.elastic_net import ElasticNetPath, solve_elastic_net
 from ulmus._readout.elastic_net_left_out import left_out_of
+from ulmus._search import Choice
+from ulmus._search.pool import with_more_shapes
 from ulmus._types import Bools, Floats, Precision
+
+_NODES_ON_OFFER = 450
+_OTHER_SHAPES = 0.44  # their share of the nodes on offer, beside the searched ones
+_ROWS_FOR_SHAPES = 1_000
+_LARGEST_SHARE_OF_A_ROW = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +71,22 @@ class SparseELM(SupervisedELM):
                 f"max_nodes must be None or a whole number of 1 or more, not {self.max_nodes!r}."
             )
 
+    def _nodes_wanted(self, n_rows: int) -> int:
+        return _NODES_ON_OFFER if is_auto(self.n_nodes) else int(self.n_nodes)
+
+    def _choose_layer(self, encoder: Encoder, sample: Batch, T: Floats, **options: Any) -> Choice:
+        n_others = int(_OTHER_SHAPES * options["n_nodes"]) if is_auto(self.nodes) else 0
+        options["n_nodes"] -= n_others
+        choice = super()._choose_layer(encoder, sample, T, **options)
+        if not n_others:
+            return choice
+        rng, width = options["rng"], 1.0 if is_auto(self.width) else float(self.width)
+        Z = encoder.encode(thin(sample, _ROWS_FOR_SHAPES, rng).table, np.float32)
+        return replace(choice, layer=with_more_shapes(choice.layer, Z, n_others, width, rng))
+
     def _solve(self, problem: Problem, engine: Engine) -> Solution:
         layer, check = problem.setup.layer, problem.check
+        allowed = _rest_on_several_rows(layer.activate(check.Z)) if problem.is_whole else True
         # float32 runs at twice the rate, and whether it is fine enough shows only in the solution.
         precisions: list[Precision] = [np.float64] if problem.is_whole else [np.float32, np.float64]
         for dtype in precisions:
@@ -74,6 +97,7 @@ class SparseELM(SupervisedELM):
                 l2=None if is_auto(self.l2) else float(self.l2),
                 criterion=self.criterion,
                 max_nodes=self.max_nodes,
+                allowed=allowed,
                 map_outputs=engine.map,
             )
             H = layer.take(readout.kept_nodes).activate(check.Z)
@@ -100,6 +124,12 @@ class SparseELM(SupervisedELM):
         facts = {"l1": self.l1_.tolist(), "l2": self.l2_.tolist(), "criterion": details.criterion}
         facts |= {"n_nodes_offered": details.n_offered, "n_nodes_by_output": counts.tolist()}
         return lines, facts | {"best_at_end": at_end}
+
+
+def _rest_on_several_rows(H: Floats) -> Bools:
+    """Find the nodes that no one row dominates. The others fit its noise, and swing on new rows."""
+    squares = (H - H.mean(axis=0)) ** 2
+    return squares.max(axis=0) <= _LARGEST_SHARE_OF_A_ROW * squares.sum(axis=0)
 
 
 def _span(values: Floats, style: str) -> str:

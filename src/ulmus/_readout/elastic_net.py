@@ -1,7 +1,7 @@
 """The L1-L2-ELM's readout: an elastic net for each output, chosen by an information criterion."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,10 +12,13 @@ from ulmus._readout.criteria import information
 from ulmus._readout.homotopy import Problem, follow_path
 from ulmus._readout.span import select_forward
 from ulmus._readout.weights import Weights
-from ulmus._types import Floats, Ints
+from ulmus._types import Bools, Floats, Ints
 
-_PATIENCE = 100  # a path stops this many nodes past its best score
-_L2_MULTIPLES = (0.1, 1.0, 10.0)
+# A path stops when it is this many nodes past its best score, or this far above it.
+_PATIENCE, _HOPELESS = 100, 300.0
+_L2_MULTIPLES = (0.1, 1.0)
+# Similar nodes share their degrees of freedom, so the score alone may keep every one of them.
+_MOST_GROWTH = 1.5  # the nodes that an L2 term may keep, for each one of the lasso's
 # A node that varies less than this share of the mean is constant: at unit norm it would be wild.
 _LEAST_SPREAD = 1e-6
 _LEAST_DEVIATION = 1e-13  # of an output, as a share of its mean; less is rounding error
@@ -72,56 +75,64 @@ def solve_elastic_net(
     l2: float | None = None,
     criterion: str = "bic",
     max_nodes: int | None = None,
+    allowed: Bools | bool = True,
     map_outputs: Callable[..., Iterable[Any]] = map,
 ) -> SparseReadout:
     """Minimize ‖t - Hβ‖² + l2 ‖β‖² + l1 ‖β‖₁ for each output t, on centered nodes of unit norm.
 
     A penalty left at None is chosen for each output by ``criterion``. If the outputs together use
-    more than ``max_nodes``, they are solved again on the best ``max_nodes`` of those nodes.
+    more than ``max_nodes``, they are solved again on the best ``max_nodes`` of those nodes. Nodes
+    that are constant, or not ``allowed``, are never used.
     """
-    spread = moments.gram.diagonal()
-    score = partial(information, criterion, n_rows=moments.n_rows, n_nodes=len(spread))
+    score = partial(information, criterion, n_rows=moments.n_rows, n_nodes=len(moments.gram))
     fit_output = partial(_fit_output, l1=l1, l2=l2, score=score)
 
     def solve(nodes: Ints, *, met_budget: bool) -> SparseReadout:
-        fits = list(map_outputs(fit_output, _problems(moments, nodes)))
-        coef = np.column_stack([fit.coef for fit in fits]) / np.sqrt(spread[nodes, None])
+        scaled, norms = at_unit_norm(moments, nodes)
+        fits = list(map_outputs(fit_output, _problems(scaled)))
+        coef = np.column_stack([fit.coef for fit in fits]) / norms[:, None]
         is_used = coef.any(axis=1)
         kept = nodes[is_used]
         weights = Weights.through(coef[is_used], moments.hidden_mean[kept], moments.target_mean)
         return SparseReadout(kept, weights, tuple(fit.path for fit in fits), met_budget)
 
-    readout = solve(_varying_nodes(moments), met_budget=False)
+    readout = solve(np.flatnonzero(_vary(moments) & allowed), met_budget=False)
     used = readout.kept_nodes
     if max_nodes is None or len(used) <= max_nodes:
         return readout
     # Cutting the paths short would also meet the budget, but with heavily shrunk weights.
-    problems = _problems(moments, used)
-    gram, noise = problems[0].gram, problems[0].noise
-    cross = np.column_stack([p.cross / np.sqrt(p.squares or 1.0) for p in problems])
-    return solve(used[select_forward(gram, cross, noise=noise, budget=max_nodes)], met_budget=True)
+    scaled, _ = at_unit_norm(moments, used)
+    cross = np.column_stack([p.cross / np.sqrt(p.squares or 1.0) for p in _problems(scaled)])
+    best = select_forward(scaled.gram, cross, noise=scaled.noise, budget=max_nodes)
+    return solve(used[best], met_budget=True)
 
 
-def _varying_nodes(moments: Moments) -> Ints:
+def _vary(moments: Moments) -> Bools:
     spread = moments.gram.diagonal()
     floor = max(moments.noise, _LEAST_SPREAD * spread.mean())
     rounding = moments.count * (np.finfo(np.float32).eps * moments.hidden_mean) ** 2
-    return np.flatnonzero(spread > np.maximum(floor, rounding))
+    return spread > np.maximum(floor, rounding)
 
 
-def _problems(moments: Moments, nodes: Ints) -> list[Problem]:
-    """Scale the given nodes to unit norm."""
-    spread = moments.gram.diagonal()
-    norms = np.sqrt(spread[nodes])
-    gram = moments.gram[np.ix_(nodes, nodes)]
-    gram /= norms
-    gram /= norms[:, None]
-    noise = moments.noise / spread.mean() if len(nodes) else 0.0
+def at_unit_norm(moments: Moments, nodes: Ints) -> tuple[Moments, Floats]:
+    """Return the moments of these nodes, each divided by its norm, and the norms."""
+    own = moments.take(nodes)
+    norms = np.sqrt(own.gram.diagonal())
+    scaled = replace(
+        own,
+        hidden_mean=own.hidden_mean / norms,
+        gram=own.gram / np.outer(norms, norms),
+        cross=own.cross / norms[:, None],
+        noise=moments.noise / moments.gram.diagonal().mean() if len(nodes) else 0.0,
+    )
+    return scaled, norms
+
+
+def _problems(moments: Moments) -> list[Problem]:
     varies = moments.target_squares > moments.count * (_LEAST_DEVIATION * moments.target_mean) ** 2
-    crosses = moments.cross[nodes] / norms[:, None] * varies
     return [
-        Problem(gram, cross, float(squares), moments.n_rows, noise)
-        for cross, squares in zip(crosses.T, moments.target_squares, strict=True)
+        Problem(moments.gram, cross, float(squares), moments.n_rows, moments.noise)
+        for cross, squares in zip((moments.cross * varies).T, moments.target_squares, strict=True)
     ]
 
 
@@ -133,12 +144,16 @@ def _fit_output(
     if l2 is not None:
         return follow(l2=l2)
     best = follow(l2=0.0)
-    if not best.coef.any():
+    if not (n_nodes := np.count_nonzero(best.coef)):
         return best
     # Hoerl, Kennard and Baldwin's rule: the noise's variance over the mean squared weight.
-    suggested = best.rss / problem.n_rows / np.mean(best.coef[best.coef != 0] ** 2)
-    for multiple in _L2_MULTIPLES:
-        fit = follow(l2=float(multiple * suggested))
+    suggested = best.rss / problem.n_rows * n_nodes / (best.coef @ best.coef)
+    for l2 in (float(multiple * suggested) for multiple in _L2_MULTIPLES):
+        if l2 < problem.noise:
+            continue
+        fit = follow(l2=l2)
+        if np.count_nonzero(fit.coef) > _MOST_GROWTH * n_nodes:
+            break
         best = fit if fit.score <= best.score else best
     return best
 
@@ -158,7 +173,7 @@ def _best_on_path(
             least, chosen, most_nodes = scores[best], seen + best, n_nodes[best] + _PATIENCE
             coef, rss = knots.coef[best], float(knots.rss[best])
         seen += len(scores)
-        if l1 is None and (n_nodes[-1] >= most_nodes or np.isinf(scores[-1])):
+        if l1 is None and (n_nodes[-1] >= most_nodes or scores[-1] > least + _HOPELESS):
             break
     l1s, n_nodes, df, scores = map(np.concatenate, zip(*stretches, strict=True))
     best_at_end = l1 is None and 0 < chosen == seen - 1

@@ -8,9 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from ulmus._moments import Moments
-from ulmus._readout.elastic_net import SparseReadout
-from ulmus._readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
+from ulmus._readout.elastic_net import SparseReadout, at_unit_norm
+from ulmus._readout.ridge import RidgeSolution, left_out_outputs, solve_pseudoinverse, solve_ridge
 from ulmus._types import Floats
+
+_DECISIVE_LEVERAGE = 0.8
 
 
 def left_out_of(
@@ -21,16 +23,25 @@ def left_out_of(
     H holds the kept nodes only.
     """
     outputs, are_fine = readout.weights.outputs(H), True
-    kept = moments.take(readout.kept_nodes)
+    kept, norms = at_unit_norm(moments, readout.kept_nodes)
     for output, path in enumerate(readout.paths):
-        active = np.flatnonzero(readout.weights.coef[:, output])
+        coef = readout.weights.coef[:, output] * norms
         leverages = (np.ones(len(H)) if weights is None else weights) / moments.count
-        if len(active):
-            own = kept.take(active)
-            own = replace(own, gram=own.gram + path.l2 * np.diag(own.gram.diagonal()))
-            if (solved := solve_ridge(own, 0.0)) is None:
-                solved, are_fine = solve_pseudoinverse(own), False
-            leverages = solved.leverages(H[:, active], weights)
+        if len(active := np.flatnonzero(coef)):
+            own, scaled = kept.take(active), H[:, active] / norms[active]
+            solved = _ridge(own, np.full(len(active), path.l2))
+            are_fine &= solved.is_triangular
+            leverages = solved.leverages(scaled, weights)
+            if (is_decisive := leverages > _DECISIVE_LEVERAGE).any():
+                # Without such a row some node would leave. The ridge penalty that has the L1
+                # penalty's slope at these weights lets it shrink to zero.
+                solved = _ridge(own, path.l2 + path.l1[path.chosen] / 2 / np.abs(coef[active]))
+                leverages[is_decisive] = solved.leverages(scaled, weights)[is_decisive]
         column = slice(output, output + 1)
         outputs[:, column] = left_out_outputs(outputs[:, column], T[:, column], leverages)
     return outputs, are_fine
+
+
+def _ridge(moments: Moments, penalties: Floats) -> RidgeSolution:
+    penalized = replace(moments, gram=moments.gram + np.diag(penalties))
+    return solve_ridge(penalized, 0.0) or solve_pseudoinverse(penalized)

@@ -52,6 +52,7 @@ def follow_path(problem: Problem, *, l2: float, l1: float = 0.0) -> Iterator[Kno
         correlation=np.array(problem.cross, dtype=np.float64),
         signs=np.zeros(n_nodes),
         refused=np.zeros(n_nodes, dtype=bool),
+        exits=np.zeros(n_nodes, dtype=np.int64),
         active=np.zeros(n_nodes, dtype=np.int64),
         factor=np.empty((n_nodes, n_nodes)),
         velocity=np.empty(n_nodes),

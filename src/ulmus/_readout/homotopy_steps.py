@@ -17,6 +17,9 @@ F = TypeVar("F", bound=Callable[..., object])
 
 # A correlation that closes on the bound more slowly than this runs parallel to it.
 _PARALLEL = 1e-12
+_TIED = 1e-12  # a step shorter than this share of the bound goes nowhere
+# Rounding can send a node in and out for ever at one bound. After so many exits it stays out.
+_MOST_EXITS = 4
 
 
 class Walk(NamedTuple):
@@ -29,6 +32,7 @@ class Walk(NamedTuple):
     correlation: Floats  # (L,) cross - (gram + l2) coef
     signs: Floats  # (L,) 0 for the nodes that are not active
     refused: Bools  # (L,) nodes that the active ones already span
+    exits: Ints  # (L,) how often each node has left since the bound last fell
     active: Ints  # (L,) in the order of the factor's rows
     factor: Floats  # (L, L) lower Cholesky factor of M
     velocity: Floats  # (L,) rise of the active weights as the bound falls by 1
@@ -166,8 +170,9 @@ def _dismiss(walk: Walk, size: int, node: int) -> float:
         cosines[i], sines[i] = carried / row[i], below[i + 1] / row[i]
         active[i] = active[i + 1]
     walk.coef[node] = walk.signs[node] = 0.0
+    walk.exits[node] += 1
     for j in range(len(work)):
-        walk.refused[j] = False
+        walk.refused[j] = walk.exits[j] >= _MOST_EXITS
     return fall
 
 
@@ -198,6 +203,7 @@ def advance(
             coef[walk.active[i]] += step * walk.velocity[i]
         for j in range(len(slope)):
             correlation[j] -= step * slope[j]
+            walk.exits[j] *= step <= _TIED * bound
         leaving = node >= 0 and walk.signs[node] != 0.0
         if leaving:
             trace -= _dismiss(walk, size, node)
