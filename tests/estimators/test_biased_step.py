@@ -1,6 +1,11 @@
 import numpy as np
 import pytest
+from sklearn.datasets import make_blobs
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import LinearSVC
 
+from ulmus import SemiSupervisedELMClassifier
 from ulmus._estimators.biased_step import fit_biased_step
 from ulmus._readout.weights import Weights
 
@@ -80,3 +85,20 @@ def test_bad_options_are_named(name, value):
     H, T, _ = blobs(6)
     with pytest.raises(ValueError, match=f"{name} must be"):
         step(H, T, np.eye(3), **{name: value})
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(
+    ("loss", "oracle"),
+    [
+        ("hinge", LinearSVC(loss="hinge", tol=1e-8, max_iter=10**6, random_state=0)),
+        ("logistic", LogisticRegression(solver="newton-cholesky", tol=1e-10)),
+    ],
+)
+def test_the_classifier_without_trust_matches_scikit_learn(n_classes, loss, oracle):
+    X, y = make_blobs(90, centers=n_classes, cluster_std=3, random_state=0)
+    model = SemiSupervisedELMClassifier(loss=loss, trust=0, alpha=0.5, nodes="tanh", n_nodes=20)
+    model.fit(X, np.where(np.arange(90) < 30, y, np.nan))
+    A = np.column_stack([model.features_.transform(X), np.ones(90)])
+    expected = OneVsRestClassifier(oracle.set_params(C=2, fit_intercept=False)).fit(A[:30], y[:30])
+    np.testing.assert_allclose(model.decision_function(X), expected.decision_function(A), atol=1e-3)

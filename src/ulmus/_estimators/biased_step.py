@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from ulmus._estimators.parameters import check_choice, check_number
+from ulmus._moments.threads import limit_blas
 from ulmus._readout.biased import LOSSES, leave_one_out, pull_toward
 from ulmus._readout.design import Design
 from ulmus._readout.weights import Weights
@@ -23,7 +24,7 @@ _SELECTIONS = ("loo", *_BOUNDS)
 _ALPHAS = np.array([np.inf, 1e2, 1e1, 1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5])
 _TRUSTS = (1.0, 0.5, 0.0)
 _JUDGING_ROWS = 300
-_CLEAR_GAIN = 2.0  # in standard errors
+_CLEAR_GAIN = 1.5  # in standard errors
 _SHARPNESS = np.array([0.5, 1.0, 2.0, 4.0, 8.0])
 
 
@@ -68,7 +69,7 @@ def fit_biased_step(
 
     T is one-hot − 1/k for classes. ``left_out`` holds the reference's leave-one-out outputs on
     the same scale. The hinge and logistic losses return outputs on their own scale, where the
-    targets are −1 and +1.
+    targets are −1 and +1: of each column or, for two classes, of the columns' difference.
     """
     check_step_options(alpha=alpha, trust=trust, loss=loss, selection=selection)
     signed = _signed(left_out)
@@ -84,19 +85,23 @@ def fit_biased_step(
         grid = [(float(a), float(t)) for a in alphas for t in trusts]
         # No reference and no fit is a model that says nothing.
         grid = [(a, t) for a, t in grid if t > 0 or a < np.inf] or grid
-        if selection == "loo":
-            best = _by_leave_one_out(judged, T[rows], left_out[rows], grid, loss, classify)
-        else:
-            best = _by_bound(judged, T[rows], signed[rows], grid, selection, rng)
+        with limit_blas(1):  # These matrices are too small for BLAS's threads to pay.
+            if selection == "loo":
+                best = _by_leave_one_out(judged, T[rows], left_out[rows], grid, loss, classify)
+            else:
+                best = _by_bound(judged, T[rows], signed[rows], grid, selection, rng)
         alpha, trust = grid[best]
     alpha, trust = float(alpha), float(trust)
 
     if alpha == np.inf:  # Spares a copy of H.
         weights = Weights(trust * reference.coef, trust * reference.intercept)
-        return BiasedStep(weights, alpha, trust, trust * left_out)
-    design = Design(H)
-    weights = pull_toward(reference, design, T, alpha=alpha, trust=trust, loss=loss)
-    left_out = leave_one_out(design, T, trust * left_out, alpha=alpha, loss=loss)
+        left_out = trust * left_out
+    else:
+        design = Design(H)
+        weights = pull_toward(reference, design, T, alpha=alpha, trust=trust, loss=loss)
+        left_out = leave_one_out(design, T, trust * left_out, alpha=alpha, loss=loss)
+    if loss != "squared" and T.shape[1] == 2:
+        weights, left_out = Weights(weights.coef / 2, weights.intercept / 2), left_out / 2
     return BiasedStep(weights, alpha, trust, left_out)
 
 

@@ -44,6 +44,6 @@ def draw_settings(cost: Cost, size: int, n_draws: int, rng: np.random.Generator)
         chance = np.exp(np.minimum(before - new_value - momentum @ momentum / 2, 0))
         if rng.random() < chance:
             z, value, gradient = moved, new_value, new_gradient
-        step *= np.exp(0.6 * (chance - _ACCEPTANCE))
+        step *= float(np.exp(0.6 * (chance - _ACCEPTANCE)))
         visited.append(z)
     return np.array(visited[_WARM_UP + _TRAJECTORIES_PER_DRAW - 1 :: _TRAJECTORIES_PER_DRAW])

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.special import logsumexp, softmax
 
+from ulmus._moments.threads import limit_blas
 from ulmus._structure.hamiltonian import draw_settings
 from ulmus._types import Floats, Ints
 
@@ -74,10 +75,13 @@ def fit_process(
     few_grams = np.ascontiguousarray(grams[:, few][:, :, few])
     cost = partial(_cost, prior, points[labeled[few]], few_grams, t[few])
 
+    with limit_blas(1):  # These matrices are too small for BLAS's threads to pay.
+        draws = draw_settings(cost, prior.shape[1], _DRAWS, rng)
+
     outputs, parts = np.zeros(len(points)), np.zeros((len(kernels), len(t)))
     column_shares = np.zeros(points.shape[1])
     residuals, densities = np.empty((2, _DRAWS, len(t)))
-    for draw, z in enumerate(draw_settings(cost, prior.shape[1], _DRAWS, rng)):
+    for draw, z in enumerate(draws):
         settings = Settings.of(prior[0] + prior[1] * z, len(grams))
         U = points * np.sqrt(settings.columns)
         gram = settings.covariance(U[labeled], U[labeled], grams)[0]

@@ -88,9 +88,7 @@ def _unit_columns(kernels: list[Kernel], rows: Ints, n_rows: int, engine: Engine
     stacked = np.empty((len(kernels), n_rows, len(rows)), np.float32)
 
     def fill(j: int) -> None:
-        columns = kernels[j].columns(rows)
-        size = float(columns[rows, np.arange(len(rows))].mean())
-        stacked[j] = columns * np.float32(1 / size if size > 1e-20 else 0)
+        stacked[j] = kernels[j].unit_columns(rows)
 
     engine.map(fill, range(len(kernels)))
     return stacked
