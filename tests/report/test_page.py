@@ -13,7 +13,7 @@ from ulmus._report import rows as sampling
 
 def part(path, id):
     """Return the HTML of a card or a section."""
-    pattern = rf'<section id="{id}".*?</section>|id="{id}">.*?\n</div>\n(?=\s*<div class="card"|\s*</div>)'
+    pattern = rf'<section id="{id}".*?</section>|id="{id}">.*?(?=<div class="card"|<section)'
     return re.search(pattern, path.read_text("utf-8"), re.DOTALL)[0]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import ulmus
@@ -76,7 +75,7 @@ def _environment() -> Environment:
         "percent": _percent,
         "place": "{:.2%}".format,
         "rounded": rounded,
-        "plain": lambda number: np.format_float_positional(number, 10, fractional=False, trim="-"),
+        "plain": lambda number: f"{number:,.12g}".replace("-", "−"),
     }
     return environment
 

@@ -31,6 +31,13 @@ class Kernel(ABC):
         columns -= columns.mean(axis=0, dtype=np.float64).astype(np.float32)
         return columns
 
+    def unit_columns(self, rows: Ints) -> Floats:
+        """Return these rows' columns at a mean diagonal of one, or zeros if there is none."""
+        columns = self.columns(rows)
+        size = float(columns[rows, np.arange(len(rows))].mean())
+        columns *= np.float32(1 / size if size > 1e-20 else 0)
+        return columns
+
     @abstractmethod
     def _less_row_means(self, rows: Ints) -> Floats: ...
 

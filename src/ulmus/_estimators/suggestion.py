@@ -1,0 +1,140 @@
+"""``suggest``: the rows most worth labeling next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ulmus._columns.labels import UNLABELED, Classes, Tally
+from ulmus._columns.values import as_numbers, find_blanks
+from ulmus._estimators.parameters import check_choice, generator, is_auto, is_integer
+from ulmus._estimators.semi_sample import draw_sample
+from ulmus._moments import Batch, Engine, Source, open_source
+from ulmus._moments.source import Summable
+from ulmus._moments.threads import limit_blas
+from ulmus._progress import showing
+from ulmus._structure.learning import learn_structure
+from ulmus._structure.picking import pick_rows
+from ulmus._types import Ints, Values
+
+MOST_SUGGESTIONS = 1_000
+_GROUPS = (5, 50)  # the range of the number of clusters to expect
+
+
+def suggest(
+    X: Any,
+    y: Any = None,
+    n: int = 10,
+    *,
+    task: str = "auto",
+    unlabeled: Any = "auto",
+    random_state: Any = 0,
+) -> Ints:
+    """Return the positions of the rows most worth labeling next, the most useful first.
+
+    The batch is varied, and a well-parted cluster with no label comes first. Label it, and call
+    again: a few small rounds teach more than one large one.
+
+    Parameters
+    ----------
+    X : array, sparse matrix, or pandas, polars, Arrow or Dask table
+        All rows, labeled or not. Of a large table, a sample of about 12,000 is considered.
+    y : array or series, optional
+        The classes or numbers so far, blank (None, NaN, NA or "") where they are unknown.
+    n : int
+        How many rows to pick, up to 1,000.
+    task : "auto", "classification" or "regression"
+        ``"auto"`` is regression if y holds a fraction or has several columns.
+    unlabeled : "auto", None or a value
+        What marks an unlabeled row besides a blank. ``"auto"`` is -1, for classes with no blank.
+    random_state : int, generator or None
+        Seeds all random draws.
+
+    Returns
+    -------
+    ndarray of int
+        Positions from 0, as for ``iloc``. None is labeled, or repeats a labeled row or another
+        pick, so there are fewer than ``n`` if too few rows remain.
+    """
+    if not (is_integer(n) and 1 <= n <= MOST_SUGGESTIONS):
+        raise ValueError(f"n must be a whole number from 1 to {MOST_SUGGESTIONS:,}, not {n!r}.")
+    check_choice("task", task, ("auto", "classification", "regression"))
+    engine, rng = Engine.create(None, "cpu"), generator(random_state)
+    with showing("auto"), limit_blas(engine.n_threads):
+        source = open_source(X, y)
+        first = source.take(np.arange(1)).y
+        source = _Blank(source) if first is None else source
+        has_columns = first is not None and first.size > 1
+        groups_of = _grouping(source, has_columns, task, unlabeled)
+        sample = draw_sample(source, groups_of, None, rng)
+        if not len(sample.unlabeled):
+            return np.arange(0)
+
+        codes = np.unique(groups_of(sample.y), return_inverse=True)[1]
+        n_classes = int(codes.max(initial=0)) + 1
+        n_groups = int(np.clip(n_classes if n_classes > 1 else n, *_GROUPS))
+        structure = learn_structure(
+            sample.Z, sample.encoder.units, kind="auto", n_groups=n_groups, engine=engine, rng=rng
+        )
+        indicators = (codes[:, None] == np.arange(n_classes)) - 1 / n_classes
+        labeled, T, _ = structure.distinct.merge(sample.labeled, indicators)
+        picks = pick_rows(structure, labeled, T if n_classes > 1 else None, n, engine, rng)
+    return sample.positions[structure.distinct.first[picks]]
+
+
+@dataclass(frozen=True)
+class _Blank(Source):
+    """Rows that came without y, with a blank for each."""
+
+    source: Source
+
+    @property
+    def n_rows(self) -> int:
+        return self.source.n_rows
+
+    def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
+        return self.source.reduce(lambda batch: work(_with_blanks(batch)))
+
+    def take(self, positions: Ints) -> Batch:
+        return _with_blanks(self.source.take(positions))
+
+
+def _with_blanks(batch: Batch) -> Batch:
+    return replace(batch, y=np.full(batch.table.n_rows, np.nan, np.float32))
+
+
+def _grouping(
+    source: Source, has_columns: bool, task: str, unlabeled: Any
+) -> Callable[[Values], Ints]:
+    """Return what gives each row of y its class number, 0 for a number, or UNLABELED."""
+    if task == "classification" and has_columns:
+        raise ValueError("y has several columns. Give one column of classes.")
+    if task == "regression" or has_columns or (task == "auto" and source.reduce(_count_fractions)):
+        marker = unlabeled if isinstance(unlabeled, Real) else np.nan
+
+        def has_number(y: Values) -> Ints:
+            if isinstance(unlabeled, str) and not is_auto(unlabeled):
+                y = y.astype(object)
+                y[y == unlabeled] = None
+            numbers = as_numbers(y)
+            return np.where((np.isnan(numbers) | (numbers == marker)).all(axis=1), UNLABELED, 0)
+
+        return has_number
+
+    tally = source.reduce(lambda batch: Tally.of(np.asarray(batch.y)))
+    if is_auto(unlabeled):
+        # Unlike a fit, this may start from one class or none, so their number says nothing.
+        unlabeled = None if tally.n_blank else -1
+    markers = () if unlabeled is None else (unlabeled, str(unlabeled))
+    names = [name for name in tally.rows if name not in markers]
+    return Classes(np.array(names, dtype=object), markers).codes
+
+
+def _count_fractions(batch: Batch) -> int:
+    y = np.asarray(batch.y)
+    given = y[~find_blanks(y)]
+    if given.dtype == object:
+        given = np.array([value for value in given if isinstance(value, float | np.floating)])
+    return int(np.count_nonzero(given != given.round())) if given.dtype.kind == "f" else 0
