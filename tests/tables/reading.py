@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
+from ulmus._columns import concat_tables
 from ulmus._tables import (
     Answer,
     Guesser,
@@ -27,6 +29,15 @@ class Read:
     n_pieces: int
 
 
+def _plain(column):
+    def restore(value):
+        if column.kind == "date":
+            return np.datetime64(round(value * 1e6), "us").item()
+        return bool(value) if column.kind == "boolean" else value
+
+    return [restore(value) if value == value else None for value in column.values.tolist()]
+
+
 def read_table(path, *, typed=True, **options):
     notes, options = [], ReadOptions(**options)
     with open_grid(str(path), options, notes.append) as grid:
@@ -34,8 +45,8 @@ def read_table(path, *, typed=True, **options):
         pieces, columns = list(table.rows()), {}
         if typed:
             schema = learn_schema(table, Guesser(table, notes.append), notes.append)
-            arrow = pa.concat_tables(schema.arrow(rows) for rows in pieces).to_pydict()
-            columns = {k: [v if v == v else None for v in values] for k, values in arrow.items()}
+            features = concat_tables([schema.features(rows) for rows in pieces if len(rows)])
+            columns = dict(zip(features.names, map(_plain, features.cells), strict=True))
         cells = [
             list(row)
             for rows in pieces

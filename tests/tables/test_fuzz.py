@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import os
 import random
 import zipfile
 from pathlib import Path
@@ -15,7 +14,7 @@ import pytest
 from tests.tables.reading import read_table
 from tests.tables.test_formats import ARFF, workbook
 
-ROUNDS = int(os.environ.get("ULMUS_FUZZ_ROUNDS", "25"))
+ROUNDS = 25
 ROWS = [["name", "size", "day", "v", "kind"]] + [
     [f"é {i}", f"{i}.5", f"1{i}/03/2024", f"[{i} 2]", "ab"[i % 2]] for i in range(8)
 ]

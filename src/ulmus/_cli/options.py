@@ -9,7 +9,8 @@ from cyclopts import Group, Parameter, validators
 TablePath = Annotated[
     str,
     Parameter(
-        help="CSV, TSV, text, xlsx, xls, ods, Parquet, ARFF, JSON Lines or .npy; - for stdin."
+        help="CSV, TSV, text, xlsx, xls, ods, Parquet, ARFF, JSON Lines or .npy; - for stdin.",
+        allow_leading_hyphen=True,
     ),
 ]
 ModelPath = Annotated[Path, Parameter(help="A model file, as fit or label --model writes it.")]

@@ -1,5 +1,6 @@
 """Fitting an estimator to a dataset, and telling the user what came of it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ulmus._cli.messages import counted, note, warn
 from ulmus._cli.options import Hardware, Layer
 from ulmus._cli.remembered import remember
 from ulmus._estimators.sampling import draw_positions
-from ulmus._moments import Batch
+from ulmus._moments import Batch, join_batches
 from ulmus._tables.options import listed, quoted
 from ulmus._tables.target import is_labeled
 
@@ -48,21 +49,21 @@ def train(dataset: Dataset, family: str, layer: Layer, hardware: Hardware, clien
     for kind, reason in _UNUSED.items():
         if names := [column["name"] for column in columns if column["kind"] == kind]:
             note(f"left out {listed(names)} {reason}")
-    warn_of_leaks(labeled_sample(dataset, _LEAK_ROWS), model, target.column.name)
+    warn_of_leaks(_labeled_sample(dataset), model, target.column.name)
     return model
 
 
-def labeled_sample(dataset: Dataset, most: int) -> Batch:
-    source, rng = dataset.source, np.random.default_rng(0)
-    n_labeled = checked_target(dataset).n_labeled or source.n_rows
-    is_full = dataset.labeled_only or n_labeled == source.n_rows
-    if is_full:
-        sample = source.take(draw_positions(source.n_rows, most, rng))
-        return sample.take(np.flatnonzero(is_labeled(np.asarray(sample.y))))
-    positions = np.concatenate(
-        source.reduce(lambda b: [b.start + np.flatnonzero(is_labeled(np.asarray(b.y)))])
-    )
-    return source.take(positions[draw_positions(len(positions), most, rng)])
+def _labeled_sample(dataset: Dataset) -> Batch:
+    target, rng = checked_target(dataset), np.random.default_rng(0)
+    share = _LEAK_ROWS / (target.n_labeled or dataset.table.n_rows)
+    batches = []
+    for run in dataset.runs:
+        rows = run.rows()
+        labeled = np.flatnonzero(is_labeled(target.values(rows)))
+        if len(labeled):
+            chosen = draw_positions(len(labeled), math.ceil(share * len(labeled)), rng)
+            batches.append(run.typed(rows.only(labeled[chosen])))
+    return join_batches(batches)
 
 
 def warn_of_leaks(sample: Batch, model: Any, target: str) -> None:

@@ -111,7 +111,7 @@ def _read_groups(dataset: Dataset, name: str, positions: Ints) -> Ints:
     position = choose(name, grid.names, owner=grid.name, noun="column")
     keys: list[str | None] = []
     for rows in dataset.table.take(positions):
-        keys += respell(as_text(rows.column(position)), (), frozenset()).to_pylist()
+        keys += respell(as_text(rows.column(position)), (), frozenset()).tolist()
     return np.unique([(key or "").casefold() for key in keys], return_inverse=True)[1]
 
 

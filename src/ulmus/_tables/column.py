@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ulmus._columns.column import Column as TypedColumn
+from ulmus._columns.column import column_from
 from ulmus._tables.dates import read_dates
 from ulmus._tables.grid import as_text
 from ulmus._tables.numbers import NumberStyle
@@ -51,18 +53,15 @@ class Column:
         """The names of the columns that it gives the model."""
         return [f"{self.name}[{i}]" for i in range(self.size)] or [self.name]
 
-    def read(self, rows: Rows) -> list[pa.Array]:
-        cells = rows.column(self.position)
+    def read(self, rows: Rows) -> list[TypedColumn]:
         if self.kind in ("text", "category"):
             gaps = TEXT_GAPS.difference(map(fold, self.spellings)) | self._own_gaps
-            text = respell(as_text(cells), self.spellings, gaps)
-            return [text.dictionary_encode() if self.kind == "category" else text]
+            text = respell(as_text(rows.column(self.position)), self.spellings, gaps)
+            return [TypedColumn("string" if self.kind == "text" else "category", text)]
         values = self.quantities(rows)
-        if self.kind == "vector":
-            return [pa.array(column) for column in np.ascontiguousarray(values.T)]
         if self.kind == "boolean":
-            return [pa.array(values == 1, mask=np.isnan(values))]
-        return [pa.array(values)]
+            return [TypedColumn("boolean", values)]
+        return [column_from(own, self.name) for own in values.reshape(len(values), -1).T]
 
     def quantities(self, rows: Rows) -> Any:
         """The cells as numbers or times, NaN for a gap. Any other cell is an error."""

@@ -1,13 +1,12 @@
 """The columns that a model learns from, and finding them again in another file."""
 
 import difflib
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import pyarrow as pa
-
-from ulmus._columns import Table, as_table
+from ulmus._columns import Table
 from ulmus._tables.column import Column
 from ulmus._tables.guessing import Guesser
 from ulmus._tables.numbers import NumberStyle
@@ -25,12 +24,9 @@ class Schema:
     def names(self) -> list[str]:
         return [name for column in self.columns for name in column.outputs]
 
-    def arrow(self, rows: Rows) -> pa.Table:
-        arrays = [array for column in self.columns for array in column.read(rows)]
-        return pa.Table.from_arrays(arrays, self.names)
-
     def features(self, rows: Rows) -> Table:
-        return as_table(self.arrow(rows)).keeping(self.kept)
+        cells = tuple(typed for column in self.columns for typed in column.read(rows))
+        return Table(cells, tuple(self.names), self.kept)
 
 
 def learn_schema(
@@ -62,6 +58,8 @@ def learn_schema(
         raise ValueError(f"{grid.name} has no column to learn from, apart from the target.")
     schema = Schema(tuple(columns), tuple(grid.names[position] for position in kept))
     check_width(len(schema.names))
+    if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
+        raise ValueError(f"{grid.name} gives two columns named {quoted(repeated[0])}. Rename one.")
     return schema
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ulmus._columns import Table
 from ulmus._moments import Batch, Source, join_batches
 from ulmus._moments.source import Summable
 from ulmus._progress import task
@@ -39,9 +40,25 @@ class Run:
         return positions[slice(*ends)] - self.start
 
     def batch(self, positions: Ints | None = None) -> Batch:
-        rows = self.rows() if positions is None else self.rows().only(positions)
-        y = None if self.target is None else self.target.values(rows)
-        return Batch(self.schema.features(rows), y, None, self.start)
+        return self.typed(self.rows() if positions is None else self.rows().only(positions))
+
+    def typed(self, rows: Rows) -> Batch:
+        return Batch(self.schema.features(rows), self.targets(rows), None, self.start)
+
+    def targets(self, rows: Rows) -> Values | None:
+        return None if self.target is None else self.target.values(rows)
+
+
+class _LazyBatch(Batch):
+    """Types its features on first use, as many passes look at the targets only."""
+
+    def __init__(self, run: Run) -> None:
+        self._rows, self._schema = run.rows(), run.schema
+        vars(self).update(y=run.targets(self._rows), weights=None, start=run.start)
+
+    @functools.cached_property
+    def table(self) -> Table:  # type: ignore[override]
+        return self._schema.features(self._rows)
 
 
 def plan_runs(
@@ -67,7 +84,7 @@ class FileSource(Source):
         return sum(run.n_rows for run in self.runs)
 
     def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
-        return functools.reduce(operator.add, (work(run.batch()) for run in self._visit()))
+        return functools.reduce(operator.add, (work(_LazyBatch(run)) for run in self._visit()))
 
     def take(self, positions: Ints) -> Batch:
         """Type only the rows that are asked for, and skip the pieces that have none."""

@@ -38,11 +38,7 @@ class Target:
         if self.is_numeric:
             return self.column.quantities(rows).astype(np.float64)
         cells = as_text(rows.column(self.column.position))
-        coded = respell(cells, self.column.spellings, frozenset(self.column.missing))
-        coded = coded.dictionary_encode()
-        # Rows share their class's one string, so millions of them stay small.
-        classes = np.array([*coded.dictionary.to_pylist(), None], dtype=object)
-        return classes[coded.indices.fill_null(-1).to_numpy()]
+        return respell(cells, self.column.spellings, frozenset(self.column.missing))
 
 
 def is_labeled(values: Values) -> Bools:

@@ -6,10 +6,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ulmus._tables.options import listed, quoted
+from ulmus._types import Values
 
 # No one names a class like this.
 SURE_GAPS = frozenset(
@@ -58,8 +60,8 @@ def usual_spellings(counts: Mapping[str, int], *, exact: bool) -> Counter[str]:
     return merged
 
 
-def respell(cells: pa.Array, spellings: Sequence[str], gaps: frozenset[str]) -> pa.Array:
-    """Give each cell its usual spelling, if it has one, and make the gaps null."""
+def respell(cells: pa.Array, spellings: Sequence[str], gaps: frozenset[str]) -> Values:
+    """Give each cell its usual spelling, if it has one, and make the gaps None."""
     exact, usual = set(spellings), {fold(text): text for text in reversed(spellings)}
 
     def respelled(text: str) -> str | None:
@@ -70,7 +72,9 @@ def respell(cells: pa.Array, spellings: Sequence[str], gaps: frozenset[str]) -> 
         return usual.get(key) or " ".join(unicodedata.normalize("NFC", text).split())
 
     coded = pc.utf8_trim_whitespace(cells).dictionary_encode()
-    return pa.array(map(respelled, coded.dictionary.to_pylist()), pa.string()).take(coded.indices)
+    # Rows share each value's one string, so millions of them stay small.
+    values = np.array([*map(respelled, coded.dictionary.to_pylist()), None], dtype=object)
+    return values[coded.indices.fill_null(-1).to_numpy()]
 
 
 def find_name(wanted: str, names: Sequence[str]) -> int | None:
