@@ -106,6 +106,13 @@ def test_importances_and_summary_speak_of_the_original_columns():
     assert [column["name"] for column in facts["columns"]] == list(X)
 
 
+@pytest.mark.parametrize("n_columns", [5, 80], ids=["shuffled", "slopes"])
+def test_importances_of_a_linear_target_are_its_variance_shares(n_columns):
+    X = np.random.default_rng(0).normal(size=(500, n_columns))
+    model = ELMRegressor(nodes="linear", n_nodes=100).fit(X, X[:, 0] + 2 * X[:, 3])
+    assert_allclose(model.feature_importances_[[0, 3]], [0.2, 0.8], atol=0.07)
+
+
 def test_blank_targets_point_to_the_semi_supervised_estimators():
     X = wave(4)[0]
     with pytest.raises(ValueError, match="SemiSupervisedELMClassifier"):

@@ -151,7 +151,7 @@ class Predictor(BaseELM):
 
     @property
     def feature_importances_(self) -> Floats:
-        """Each original column's share of the outputs' squared slope, times its variance."""
+        """Each original column's share of the change in the outputs when it alone is shuffled."""
         return self._fitted.network.importances
 
     def _describe(self) -> tuple[list[str], dict[str, Any]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ulmus._columns import Encoder, Table
 from ulmus._columns.targets import Targets
+from ulmus._estimators.importance import importances
 from ulmus._hidden import HiddenLayer
 from ulmus._moments import Engine, LazyRows
 from ulmus._moments.threads import limit_blas
@@ -40,15 +41,26 @@ class Network:
 
     @classmethod
     @limit_blas(1)  # too little work to be worth waking BLAS's threads
-    def of(cls, encoder: Encoder, layer: HiddenLayer, weights: Weights, Z: Floats) -> "Network":
-        """Put the parts together, and probe them on a few of the encoded training rows Z."""
+    def of(
+        cls,
+        encoder: Encoder,
+        layer: HiddenLayer,
+        weights: Weights,
+        Z: Floats,
+        *,
+        has_units: bool = False,
+    ) -> "Network":
+        """Put the parts together, and probe them on a few of the encoded training rows Z.
+
+        ``has_units`` says that each output has its own scale, as numbers do and class scores don't.
+        """
         probe = Z[np.linspace(0, len(Z) - 1, min(len(Z), _PROBE_ROWS)).astype(int)]
-        probe = probe.astype(np.float32)
-        spreads = (layer.activate(probe.astype(np.float64)) @ weights.coef).std(axis=0)
+        variances = (layer.activate(probe.astype(np.float64)) @ weights.coef).var(axis=0)
+        spreads = np.sqrt(variances if has_units else variances.mean())
         coef = weights.coef / np.where(spreads > 0, spreads, np.inf)
-        gain = np.linalg.norm(coef, axis=0).max()
-        importances = _importances(encoder, layer, coef, probe, Z.var(axis=0))
-        return cls(encoder, layer, weights, importances, bool(gain > _LARGEST_FLOAT32_GAIN))
+        is_delicate = bool(np.linalg.norm(coef, axis=0).max() > _LARGEST_FLOAT32_GAIN)
+        probe = probe.astype(np.float64 if is_delicate else np.float32)
+        return cls(encoder, layer, weights, importances(encoder, layer, coef, probe), is_delicate)
 
     def outputs(
         self,
@@ -64,18 +76,6 @@ class Network:
         return engine.outputs(self.layer, rows, coef, dtype, lambda raw: finish(raw + intercept))
 
 
-def _importances(
-    encoder: Encoder, layer: HiddenLayer, coef: Floats, probe: Floats, variances: Floats
-) -> Floats:
-    """Return each column's share of the outputs' mean squared slope times its variance."""
-    # A random signed sum of the outputs has the same expected squared slope as all of them.
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], size=(len(probe), coef.shape[1]))
-    slopes = layer.gradients(probe, signs @ coef.T).astype(np.float64)
-    effects = (slopes**2).mean(axis=0) * variances
-    totals = np.bincount(encoder.origins, effects, encoder.n_columns)
-    return totals / (totals.sum() or 1.0)
-
-
 @dataclass(frozen=True, eq=False)
 class Fitted:
     """All that an estimator keeps, and all that its file holds besides the parameters."""
@@ -87,3 +87,4 @@ class Fitted:
     layer_note: str  # how the hidden layer was chosen, for summary()
     details: Any  # the family's own record
     left_out_score: float | None = None  # accuracy or R², unless the family reports its own
+    transduction: Values | None = None  # semi-supervised: each row's class number, or targets

@@ -137,7 +137,7 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
             some = start.fair[:: len(start.fair) // _INTERVAL_ROWS + 1]
             left_out = step.left_out[some] * spread + mean
             self._state = Fitted(
-                Network.of(sample.encoder, start.layer, weights, sample.Z),
+                Network.of(sample.encoder, start.layer, weights, sample.Z, has_units=True),
                 targets,
                 start.widen(Intervals.of(left_out, Y[some]), step.trust * spread),
                 source.n_rows,

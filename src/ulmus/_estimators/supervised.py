@@ -92,7 +92,7 @@ class SupervisedELM(Predictor):
             problem = Problem(
                 setup, check, is_whole, one_pass, choice.alpha, choice.needs_float64, in_memory
             )
-            self._state = self._finish(problem, n_rows, engine)
+            self._state = self._finish(problem, n_rows, engine, choice.optimism)
             can_go_on = moments is not None or is_whole
             seed = int(rng.integers(2**62))
             self._head_start = Stream(setup, moments, check, seed) if can_go_on else None
@@ -191,23 +191,25 @@ class SupervisedELM(Predictor):
         """Return the side of the square matrix that ``_solve`` factorizes."""
         return n_nodes
 
-    def _finish(self, problem: Problem, n_rows: int, engine: Engine) -> Fitted:
+    def _finish(self, problem: Problem, n_rows: int, engine: Engine, optimism: float = 1) -> Fitted:
         solution = self._solve(problem, engine)
         setup, check = problem.setup, problem.check
+        left_out = solution.left_out + (optimism - 1) * (solution.left_out - check.T)
         kept = solution.kept_nodes
         layer = setup.layer if kept is None else setup.layer.take(kept)
+        is_number = isinstance(setup.targets, NumberTargets)
         is_multilabel = isinstance(setup.targets, MultilabelTargets)
-        self._left_out = LeftOut(*map(setup.targets.decode, (check.T, solution.left_out)))
+        self._left_out = LeftOut(*map(setup.targets.decode, (check.T, left_out)))
         return Fitted(
-            Network.of(setup.encoder, layer, solution.weights, check.Z),
+            Network.of(setup.encoder, layer, solution.weights, check.Z, has_units=is_number),
             setup.targets,
-            Intervals.of(solution.left_out, check.T)
-            if isinstance(setup.targets, NumberTargets)
-            else calibrate(solution.left_out, check.T, check.weights, is_multilabel=is_multilabel),
+            Intervals.of(left_out, check.T)
+            if is_number
+            else calibrate(left_out, check.T, check.weights, is_multilabel=is_multilabel),
             n_rows,
             setup.layer_note,
             solution.details,
-            _left_out_score(setup.targets, check, solution.left_out),
+            _left_out_score(setup.targets, check, left_out),
         )
 
 
