@@ -27,6 +27,8 @@ def test_help_imports_nothing_heavy():
     [
         ("lable few.csv", '"label"'),
         ("label few.csv", "--target"),
+        ("label --targte species few.csv", "--targte"),
+        ("label few.csv -t species -o --force", "not --force"),
         ("label none.csv -t a", 'cannot open "none.csv"'),
         ("label . -t a", "is a folder"),
         ("label few.csv -t specis", 'no column "specis". Did you mean "species"?'),

@@ -116,6 +116,11 @@ def test_a_known_name_settles_which_row_is_the_header(read):
     assert list(read("Rows,2\nx,kind\n1,a\n2,b\n", expected=("Kind",)).columns) == ["x", "kind"]
 
 
+def test_one_column_of_sentences(read):
+    columns = read('review\n"good, cheap"\nso very bad\n', expected=("review",)).columns
+    assert columns == {"review": ["good, cheap", "so very bad"]}
+
+
 def test_aligned_columns_may_hold_spaces_and_gaps(read):
     text = joined(
         "town       size  kind",

@@ -65,6 +65,11 @@ def test_a_stray_cell_among_numbers_is_an_error(column, stray):
     assert column(cells, missing=(stray,))[0] == [1.5, 2.5, None, 4.5, 5.5, 6.5]
 
 
+def test_large_numbers_are_written_in_full():
+    written = NumberStyle(",").write(np.array([26034218952.5, -0.0, np.nan]))
+    assert written.to_pylist() == ["26034218952,5", "0", None]
+
+
 def test_units_are_never_mixed(column):
     with pytest.raises(ValueError, match='"9 lb" is not a number in kg'):
         column(["1 kg", "2 kg", "9 lb", "4 kg"])

@@ -6,11 +6,19 @@ from typing import Annotated, Literal
 
 from cyclopts import Group, Parameter, validators
 
+
+def _not_an_option(_: object, path: object) -> None:
+    """Paths may start with a hyphen, for "-". That must not hide a mistyped option."""
+    if str(path).startswith("-") and str(path) != "-":
+        raise ValueError(f"expected a file, not {path}. See --help for the options.")
+
+
 TablePath = Annotated[
     str,
     Parameter(
         help="CSV, TSV, text, xlsx, xls, ods, Parquet, ARFF, JSON Lines or .npy; - for stdin.",
         allow_leading_hyphen=True,
+        validator=_not_an_option,
     ),
 ]
 ModelPath = Annotated[Path, Parameter(help="A model file, as fit or label --model writes it.")]
@@ -23,6 +31,7 @@ TableOutput = Annotated[
     Parameter(
         alias="-o",
         allow_leading_hyphen=True,
+        validator=_not_an_option,
         help="The file to write, in the format of its extension. Default: stdout.",
     ),
 ]

@@ -19,8 +19,6 @@ def check_outputs(
     for path in written:
         if str(path) == "-":
             raise ValueError("only a table can go to standard output. Give the name of a file.")
-        if str(path).startswith("--"):
-            raise ValueError(f"-o needs the name of a file before {path}.")
         if path.is_dir():
             raise ValueError(f'"{path}" is a folder. Give the name of a file.')
         if not path.parent.is_dir():

@@ -134,8 +134,9 @@ def _known_separator(lines: list[str], options: ReadOptions) -> str | None:
         return named_separator(options.separator)
     if declared := re.fullmatch(r"sep=([,;|\t])[\r\n]*", lines[0], re.IGNORECASE):
         return declared[1]
-    if [name_key(lines[0])] == [name_key(name) for name in options.expected] and not any(
-        mark in line for line in lines for mark in ",;|\t"
+    unquoted = re.sub(r'"[^"]*"', "", "".join(lines))
+    if name_key(lines[0]) in map(name_key, options.expected) and not re.search(
+        r"[,;|\t]", unquoted
     ):
         return ","  # one column, whatever spaces its cells hold
     return None

@@ -65,6 +65,9 @@ class NumberStyle:
         """Write numbers so that ``read`` gives them back. NaN is null."""
         values = np.round(100 * values, 10) if self.unit == "%" else values
         text = pa.array(values + 0.0, from_pandas=True).cast(pa.string())  # -0.0 + 0.0 is 0.0
+        if (is_large := (np.abs(values) >= 1e9) & (np.abs(values) < 1e16)).any():
+            in_full = [np.format_float_positional(value, trim="-") for value in values[is_large]]
+            text = pc.replace_with_mask(text, is_large, pa.array(in_full))  # not as 1.2e+10
         text = pc.replace_substring(text, ".", self.decimal)
         gap = " " if self.unit[-1:].isalpha() else ""
         pieces = (self.unit, text) if self.unit_first else (text, self.unit)

@@ -57,7 +57,7 @@ class _LazyBatch(Batch):
         vars(self).update(y=run.targets(self._rows), weights=None, start=run.start)
 
     @functools.cached_property
-    def table(self) -> Table:  # type: ignore[override]
+    def table(self) -> Table:
         return self._schema.features(self._rows)
 
 

@@ -135,6 +135,8 @@ def _guess_task(
         distinct, places = np.unique(values[is_number], return_inverse=True)
         sizes = np.bincount(places, np.array(list(counts.values()))[is_number])
         is_padded = any(re.fullmatch(r"\s*0\d+\s*", text) for text in counts)
+        if len(distinct) < 2:
+            return "classification"  # too little for either task
         if _are_codes(distinct, sizes) or (is_padded and sizes.mean() >= 2):
             note(
                 f"{name} holds {len(distinct)} different numbers, read as classes. "
@@ -145,10 +147,10 @@ def _guess_task(
     return "regression"
 
 
-def _are_codes(distinct: Floats, sizes: Floats) -> bool:
+def _are_codes(distinct: Floats, sizes: Values) -> bool:
     """Whether numbers name classes: few and repeated, or counting evenly up from 0 or 1."""
     are_whole = bool((distinct % 1 == 0).all())
-    if len(distinct) <= 2:
+    if len(distinct) == 2:
         return are_whole or sizes.sum() > 2
     if not are_whole or len(distinct) > _MOST_NUMBERED_CLASSES:
         return False

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from ulmus._tables.grid import Cells, Grid, cell_text
 from ulmus._tables.layout import HEAD_ROWS, find_layout
@@ -19,10 +19,10 @@ def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Gr
             sheet, rows = _read_sheet(CalamineWorkbook.from_filelike(file), options, note)
     except (ValueError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
+    except PasswordError as error:
+        raise ValueError("the workbook has a password. Save a copy without one.") from error
     except BaseException as error:  # a panic in calamine's Rust code is not an Exception
-        raise ValueError(
-            f"it cannot be read as a workbook ({error}). If it has a password, save it without."
-        ) from error
+        raise ValueError(f"it cannot be read as a workbook ({error}).") from error
     head = [[cell_text(value) for value in row] for row in rows[:HEAD_ROWS]]
     layout = find_layout(head, options, note)
     return Grid(

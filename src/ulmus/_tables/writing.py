@@ -3,6 +3,7 @@
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -35,6 +36,9 @@ def check_format(path: Path | None, grid: Grid, n_rows: int) -> None:
 def write_table(output: Output, path: Path | None) -> None:
     """Write to ``path``, or with no path the header and examples to standard output as CSV."""
     if path is None:
+        # Printed lines cannot be taken back, so even the header waits for the first answer.
+        answers = iter(output.answers)
+        output = replace(output, answers=chain(list(islice(answers, 1)), answers))
         sys.stdout.flush()
         plain = Dialect()
         write_blocks(
