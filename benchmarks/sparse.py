@@ -4,8 +4,9 @@
 
 sets      The 15 sets of the OP-ELM paper. Split s, of ten, is default_rng(s).permutation(n), cut at
           the paper's training size. Cells are the mean test error (MSE, or % wrong for classes) and
-          the nodes kept. Every model is at its defaults. The plain ELM has min(100, rows / 2)
-          sigmoid nodes and no penalty; hpelm, if installed, has those and the linear ones.
+          the nodes kept. The plain ELM has min(100, rows / 2) sigmoid nodes and no penalty. The
+          OP-ELMs (hpelm's only if installed) start from as many, and the linear ones. The others
+          are at their defaults, but for l2=0 (lasso) and criterion="aic" (AIC).
 sinc      sin(x) / x on [-10, 10], 1,000 rows with noise of deviation 0.2, ten draws. The error is
           the RMSE against the true curve.
 grouping  One layer of 200 tanh nodes for each regression set, and 20 random halves of its rows.
@@ -67,9 +68,10 @@ def models(n_rows: int, is_classifier: bool, with_hpelm: bool) -> dict[str, Any]
     return {
         "plain": dense(nodes="sigmoid", n_nodes=n_nodes, width=1.0, alpha=0),
         "ridge": dense(),
-        "OP": getattr(baselines, f"OPELM{task}")(),
+        "OP": getattr(baselines, f"OPELM{task}")(n_nodes=n_nodes),
         **({"hpelm OP": Hpelm(n_nodes, is_classifier)} if with_hpelm else {}),
         "lasso": sparse(l2=0),
+        "AIC": sparse(criterion="aic"),
         OURS: sparse(),
     }
 
@@ -202,7 +204,7 @@ def speed() -> None:
             assert same > 1 - 1e-9, "both must see the same hidden layer"
             df = model.paths_[0].df[model.paths_[0].chosen]
         bic = len(y) * np.log(np.mean((y - model.predict(inputs)) ** 2)) + df * np.log(len(y))
-        rows.append([name, f"{seconds:.2f}", n_nodes, f"{bic:.1f}"])
+        rows.append([name, f"{seconds:.2f}", n_nodes, f"{bic:.2f}"])
     print_table(["fit", "seconds", "nodes", "BIC"], rows)
 
 

@@ -21,7 +21,8 @@ from ulmus._types import Bools, Floats, Precision
 _NODES_ON_OFFER = 450
 _OTHER_SHAPES = 0.44  # their share of the nodes on offer, beside the searched ones
 _ROWS_FOR_SHAPES = 1_000
-_LARGEST_SHARE_OF_A_ROW = 0.75
+_LARGEST_SHARE_OF_A_ROW = 0.75  # of a node's variance
+_ROWS_A_WEIGHT_FOR_FLOAT32 = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class SparseDetails:
     paths: tuple[ElasticNetPath, ...]
     criterion: str | None  # None if the user fixed both penalties
     n_offered: int
-    met_budget: bool  # whether max_nodes left out nodes that the criterion wanted
+    is_cut_by_budget: bool
 
 
 class SparseELM(SupervisedELM):
@@ -87,9 +88,7 @@ class SparseELM(SupervisedELM):
     def _solve(self, problem: Problem, engine: Engine) -> Solution:
         layer, check = problem.setup.layer, problem.check
         allowed = _rest_on_several_rows(layer.activate(check.Z)) if problem.is_whole else True
-        # float32 runs at twice the rate, and whether it is fine enough shows only in the solution.
-        precisions: list[Precision] = [np.float64] if problem.is_whole else [np.float32, np.float64]
-        for dtype in precisions:
+        for dtype in _precisions(problem):
             moments = problem.moments(dtype)
             readout = solve_elastic_net(
                 moments,
@@ -98,14 +97,14 @@ class SparseELM(SupervisedELM):
                 criterion=self.criterion,
                 max_nodes=self.max_nodes,
                 allowed=allowed,
-                map_outputs=engine.map,
+                n_threads=engine.n_threads,
             )
             H = layer.take(readout.kept_nodes).activate(check.Z)
             left_out, are_fine = left_out_of(readout, moments, H, check.T, check.weights)
             if are_fine:
                 break
         criterion = self.criterion if is_auto(self.l1) or is_auto(self.l2) else None
-        details = SparseDetails(readout.paths, criterion, layer.n_nodes, readout.met_budget)
+        details = SparseDetails(readout.paths, criterion, layer.n_nodes, readout.is_cut_by_budget)
         return Solution(readout.weights, left_out, details, readout.kept_nodes)
 
     def _describe(self) -> tuple[list[str], dict[str, Any]]:
@@ -117,13 +116,23 @@ class SparseELM(SupervisedELM):
             f"Kept {self.n_nodes_:,} of {details.n_offered:,} nodes{each}.",
         ]
         at_end = [path.best_at_end for path in details.paths]
-        if details.met_budget:
+        if details.is_cut_by_budget:
             lines.append("max_nodes left out nodes that would help: a larger budget fits better.")
         elif any(at_end):
             lines.append("The best score is at the path's end: a larger n_nodes may fit better.")
         facts = {"l1": self.l1_.tolist(), "l2": self.l2_.tolist(), "criterion": details.criterion}
         facts |= {"n_nodes_offered": details.n_offered, "n_nodes_by_output": counts.tolist()}
         return lines, facts | {"best_at_end": at_end}
+
+
+def _precisions(problem: Problem) -> list[Precision]:
+    """Try float32 first only where the pass is most of the work, and can be made again.
+
+    It runs at twice the rate, but whether it was fine enough shows only in the solution.
+    """
+    n_weights, rows = problem.setup.layer.n_nodes * problem.check.T.shape[1], problem.in_memory
+    is_long = rows is not None and rows.table.n_rows >= _ROWS_A_WEIGHT_FOR_FLOAT32 * n_weights
+    return [np.float32, np.float64] if is_long and not problem.is_whole else [np.float64]
 
 
 def _rest_on_several_rows(H: Floats) -> Bools:

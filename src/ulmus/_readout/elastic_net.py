@@ -1,13 +1,14 @@
 """The L1-L2-ELM's readout: an elastic net for each output, chosen by an information criterion."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ulmus._moments import Moments
+from ulmus._moments.threads import in_order
+from ulmus._progress import task
 from ulmus._readout.criteria import information
 from ulmus._readout.homotopy import Problem, follow_path
 from ulmus._readout.span import select_forward
@@ -54,7 +55,7 @@ class SparseReadout:
     kept_nodes: Ints  # those that some output uses
     weights: Weights  # for the kept nodes
     paths: tuple[ElasticNetPath, ...]
-    met_budget: bool  # whether max_nodes left out nodes that would have been kept
+    is_cut_by_budget: bool  # whether max_nodes left out nodes that would have been kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def solve_elastic_net(
     criterion: str = "bic",
     max_nodes: int | None = None,
     allowed: Bools | bool = True,
-    map_outputs: Callable[..., Iterable[Any]] = map,
+    n_threads: int = 1,
 ) -> SparseReadout:
     """Minimize ‖t - Hβ‖² + l2 ‖β‖² + l1 ‖β‖₁ for each output t, on centered nodes of unit norm.
 
@@ -87,16 +88,20 @@ def solve_elastic_net(
     score = partial(information, criterion, n_rows=moments.n_rows, n_nodes=len(moments.gram))
     fit_output = partial(_fit_output, l1=l1, l2=l2, score=score)
 
-    def solve(nodes: Ints, *, met_budget: bool) -> SparseReadout:
+    def solve(nodes: Ints, *, is_cut_by_budget: bool) -> SparseReadout:
         scaled, norms = at_unit_norm(moments, nodes)
-        fits = list(map_outputs(fit_output, _problems(scaled)))
+        problems, fits = _problems(scaled), []
+        with task("Pruning", len(problems)) as advance:
+            for fit in in_order(fit_output, problems, min(n_threads, len(problems))):
+                fits.append(fit)
+                advance(1)
         coef = np.column_stack([fit.coef for fit in fits]) / norms[:, None]
         is_used = coef.any(axis=1)
         kept = nodes[is_used]
         weights = Weights.through(coef[is_used], moments.hidden_mean[kept], moments.target_mean)
-        return SparseReadout(kept, weights, tuple(fit.path for fit in fits), met_budget)
+        return SparseReadout(kept, weights, tuple(fit.path for fit in fits), is_cut_by_budget)
 
-    readout = solve(np.flatnonzero(_vary(moments) & allowed), met_budget=False)
+    readout = solve(np.flatnonzero(_vary(moments) & allowed), is_cut_by_budget=False)
     used = readout.kept_nodes
     if max_nodes is None or len(used) <= max_nodes:
         return readout
@@ -104,7 +109,7 @@ def solve_elastic_net(
     scaled, _ = at_unit_norm(moments, used)
     cross = np.column_stack([p.cross / np.sqrt(p.squares or 1.0) for p in _problems(scaled)])
     best = select_forward(scaled.gram, cross, noise=scaled.noise, budget=max_nodes)
-    return solve(used[best], met_budget=True)
+    return solve(used[best], is_cut_by_budget=True)
 
 
 def _vary(moments: Moments) -> Bools:

@@ -36,13 +36,13 @@ _FUNCTIONS = {
     "asinh": "asinh({})",
     "exp": "exp({})",
     "greater": "(double)({} > {})",
-    "isnan": "(isnan({}) ? 1.0 : 0.0)",
+    "isnan": "(double)!!isnan({})",
     "log": "log({})",
     "max": "fmax({}, {})",
     "min": "fmin({}, {})",
     "sin": "sin({})",
     "tanh": "tanh({})",
-    "where": "({} > 0.0 ? {} : {})",
+    "where": "({} ? {} : {})",
 }
 _SPARSE_SHARE = 0.4  # a matrix with fewer nonzeros than this is stored as those alone
 
