@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
+from ulmus._columns.targets import ClassTargets
 from ulmus._estimators.base import Predictor, require_targets
 from ulmus._estimators.network import encoded_rows
 from ulmus._estimators.parameters import check_choice, is_auto
@@ -21,6 +23,7 @@ from ulmus._structure.views import View
 from ulmus._types import Bools, Floats, Values
 
 _MOST_NODES = 1500
+_WIDE = 200  # more columns than this are projected on their principal axes
 _LEAST_NODES = 50
 _SEARCHED_NODES = 1000
 _PENALTY = 1e-3  # times the mean of the centered Gram matrix's diagonal
@@ -30,7 +33,7 @@ class SemiSupervisedELM(Predictor):
     """``details`` of the fitted state has ``alpha`` and ``trust``."""
 
     structure: Any
-    _transduction: Any  # it can be huge, or lazy, so it is not part of the saved state
+    _lazy_transduction: Any  # of rows that are not in memory; it cannot be saved
 
     @property
     def alpha_(self) -> float:
@@ -44,11 +47,13 @@ class SemiSupervisedELM(Predictor):
 
     @property
     def transduction_(self) -> Any:
-        """For each row of ``fit``, its given label, or else its prediction. It is not saved."""
-        self._check_fitted()
-        if "_transduction" not in vars(self):
-            raise AttributeError("transduction_ is not kept in a model file. Call predict instead.")
-        return self._transduction
+        """For each row of ``fit``, its given label, or else its prediction."""
+        stored, targets = self._fitted.transduction, self._fitted.targets
+        if stored is not None:
+            return targets.classes.values[stored] if isinstance(targets, ClassTargets) else stored
+        if "_lazy_transduction" not in vars(self):
+            raise AttributeError("transduction_ is saved only for rows in memory. Call predict.")
+        return self._lazy_transduction
 
     def _open(self, X: Any, y: Any) -> Source:
         source = open_source(X, y)
@@ -85,11 +90,13 @@ class SemiSupervisedELM(Predictor):
         """Draw nodes that can carry the reference to new rows: by default, around the rows."""
         Z = sample.Z
         if is_auto(self.n_nodes):
-            count = int(np.clip(len(Z), _LEAST_NODES, _MOST_NODES - spent // 2))
+            count = int(np.clip(len(Z), _LEAST_NODES, _MOST_NODES - spent // 4))
         else:
             count = int(self.n_nodes)
             require_memory(36 * count**2, f"a fit with {count:,} nodes", "Lower n_nodes.")
         metric = view.scale * np.sqrt(Z.shape[1])
+        if is_auto(self.nodes) and Z.shape[1] > _WIDE:
+            metric = metric[:, None] * view.axes
         kinds = "laplace" if is_auto(self.nodes) else self.nodes
         width = 1.0 if is_auto(self.width) else float(self.width)
         return draw_layer(Z, kinds, count, width, rng, metric.astype(np.float32))
@@ -130,7 +137,21 @@ class SemiSupervisedELM(Predictor):
                 filled[known] = given(y[known])
             return filled
 
-        self._transduction = source.map(fill, decode(np.empty((0, len(network.weights.intercept)))))
+        filled = source.map(fill, decode(np.empty((0, len(network.weights.intercept)))))
+        self._lazy_transduction = None if isinstance(filled, np.ndarray) else filled
+        if isinstance(filled, np.ndarray):
+            if isinstance(targets := self._fitted.targets, ClassTargets):
+                values = targets.classes.values
+                filled = np.searchsorted(values, filled).astype(np.min_scalar_type(len(values)))
+            self._state = replace(self._state, transduction=filled)
+
+
+def seeded(clusterer: Any, rng: np.random.Generator) -> Any:
+    """Return a copy that gives the same clusters each time."""
+    clusterer = clone(clusterer)
+    if clusterer.get_params().get("random_state", 0) is None:
+        clusterer.set_params(random_state=int(rng.integers(2**31)))
+    return clusterer
 
 
 def surplus_moments(

@@ -4,31 +4,30 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
 from ulmus._columns.labels import UNLABELED, Classes, Tally, learn_classes
-from ulmus._columns.targets import ClassTargets
-from ulmus._estimators.biased_step import BiasedStep, check_step_options, fit_biased_step
-from ulmus._estimators.network import Fitted, Network
+from ulmus._estimators.biased_step import check_step_options, fit_biased_step
+from ulmus._estimators.left_out import LeftOut
 from ulmus._estimators.parameters import is_auto
-from ulmus._estimators.semi_base import SemiSupervisedELM, fit_reference_weights, surplus_moments
+from ulmus._estimators.semi_base import (
+    SemiSupervisedELM,
+    fit_reference_weights,
+    seeded,
+    surplus_moments,
+)
+from ulmus._estimators.semi_finish import finish, meet_prior
 from ulmus._estimators.semi_sample import Sample, draw_sample
-from ulmus._estimators.semi_summary import SemiDetails, describe
+from ulmus._estimators.semi_summary import describe
 from ulmus._estimators.tasks import Classifier
 from ulmus._hidden import HiddenLayer
 from ulmus._moments import Engine, Source
-from ulmus._readout.calibration import Calibration
-from ulmus._readout.weights import Weights
-from ulmus._structure import assessment
-from ulmus._structure.evidence import can_judge, probabilities_of
+from ulmus._structure.evidence import can_judge
 from ulmus._structure.given import reference_from_clusters, reference_from_model
 from ulmus._structure.learning import learn_structure
 from ulmus._structure.reference import MOST_KERNEL_LABELS, Reference, find_reference
 from ulmus._structure.views import make_views
 from ulmus._types import Bools, Floats, Ints, Values
-
-_CALIBRATION_ROWS = 2000
 
 
 class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
@@ -120,8 +119,9 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
             self._check_structure(graph)
             source = self._open(X, y)
             classes = self._learn_classes(source)
+            prior = _class_shares(self.class_prior, classes)
             sample = draw_sample(source, classes.codes, graph, rng)
-            reference, layer = self._find_reference(X, sample, classes, engine, rng)
+            reference, layer = self._find_reference(X, sample, classes, prior, engine, rng)
 
             def is_labeled(y: Values) -> Bools:
                 return classes.codes(y) != UNLABELED
@@ -135,7 +135,12 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
             w0 = fit_reference_weights(sum(surplus, engine.moments(layer, sample.Z, targets)))
             H, left_out = layer.activate(sample.Z[sample.labeled]), reference.left_out
             step = fit_biased_step(H, T, w0, left_out - 1 / len(classes), rng=rng, **options)
-            self._state = _finish(source.n_rows, sample, classes, reference, layer, step, engine)
+            if prior is not None:
+                step = meet_prior(step, prior, sample, layer, engine)
+            self._state = finish(source.n_rows, sample, classes, reference, layer, step, engine)
+            codes = classes.codes(sample.y)
+            pairs = np.stack([codes, step.left_out.argmax(axis=1)])[:, can_judge(codes)]
+            self._left_out = LeftOut(*classes.values[pairs])
             self._transduce(source, is_labeled, lambda y: classes.values[classes.codes(y)])
         return self
 
@@ -148,9 +153,15 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         return learn_classes(tally, self.unlabeled)
 
     def _find_reference(
-        self, X: Any, sample: Sample, classes: Classes, engine: Engine, rng: np.random.Generator
+        self,
+        X: Any,
+        sample: Sample,
+        classes: Classes,
+        prior: Floats | None,
+        engine: Engine,
+        rng: np.random.Generator,
     ) -> tuple[Reference, HiddenLayer]:
-        prior, codes = _class_shares(self.class_prior, classes), classes.codes(sample.y)
+        codes = classes.codes(sample.y)
         Z, units, labeled = sample.Z, sample.encoder.units, sample.labeled
         if not len(labeled):
             raise ValueError(
@@ -161,7 +172,7 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
             views = make_views(Z, units, engine, rng)
             reference = reference_from_model(P, views, labeled, prior)
         elif not isinstance(self.structure, str):
-            clusterer = _seeded(self.structure, rng)
+            clusterer = seeded(self.structure, rng)
             views = make_views(Z, units, engine, rng)
             reference = reference_from_clusters(clusterer.fit_predict, views, labeled, codes, prior)
         else:
@@ -203,13 +214,6 @@ def _one_hot(codes: Ints, n_classes: int) -> Floats:
     return (codes[:, None] == np.arange(n_classes)).astype(np.float64)
 
 
-def _seeded(clusterer: Any, rng: np.random.Generator) -> Any:
-    clusterer = clone(clusterer)
-    if clusterer.get_params().get("random_state", 0) is None:
-        clusterer.set_params(random_state=int(rng.integers(2**31)))
-    return clusterer
-
-
 def _class_shares(class_prior: Any, classes: Classes) -> Floats | None:
     if class_prior is None:
         return None
@@ -227,63 +231,3 @@ def _class_shares(class_prior: Any, classes: Classes) -> Floats | None:
             "as a dict or in that order."
         )
     return shares / shares.sum()
-
-
-def _finish(
-    n_rows: int,
-    sample: Sample,
-    classes: Classes,
-    reference: Reference,
-    layer: HiddenLayer,
-    step: BiasedStep,
-    engine: Engine,
-) -> Fitted:
-    """Estimate the accuracy, calibrate to it, and put the fitted state together."""
-    codes, weights = classes.codes(sample.y), step.weights
-    accuracy = assessment.estimate_accuracy(step.left_out, codes)
-    remote = np.zeros(len(sample.Z), bool) if reference.remote is None else reference.remote
-    rows = sample.unlabeled[~remote[sample.unlabeled]]
-    rows = rows[:: len(rows) // _CALIBRATION_ROWS + 1]
-    outputs = step.left_out
-    if len(rows) >= len(codes) / 10:
-        outputs = engine.outputs(layer, sample.Z[rows], weights.coef) + weights.intercept
-    sharpness = assessment.matching_sharpness(outputs, accuracy.estimate)
-    issues = assessment.doubtful_labels(probabilities_of(sharpness * step.left_out), codes)
-
-    n_judged = np.count_nonzero(can_judge(codes))
-    right = assessment.n_right(step.left_out, codes) / max(n_judged, 1)
-    alone = None
-    if reference.labels_alone is not None and n_judged:
-        alone = assessment.n_right(reference.labels_alone, codes) / n_judged
-    is_plain = reference.sources.get("plain", 0) > 0.999 and reference.refinement is None
-    details = SemiDetails(
-        alpha=step.alpha,
-        trust=step.trust,
-        n_labeled=sample.n_labeled,
-        sources=reference.sources,
-        view=reference.view.name,
-        refinement=reference.refinement,
-        accuracy=accuracy,
-        left_out_accuracy=right if n_judged else None,
-        labels_alone_accuracy=alone,
-        helped=None
-        if alone is None
-        else bool(not is_plain and right - alone > 0.5 * np.sqrt(1 / n_judged) * 0.3),
-        n_remote=round(
-            remote[sample.unlabeled].sum()
-            * (n_rows - sample.n_labeled)
-            / max(len(sample.unlabeled), 1)
-        ),
-        label_issues=sample.positions[sample.labeled[issues]],
-        likelier_codes=step.left_out[issues].argmax(axis=1),
-    )
-    if len(classes) == 2:
-        weights = Weights(np.diff(weights.coef), np.diff(weights.intercept))
-    return Fitted(
-        Network.of(sample.encoder, layer, weights, sample.Z),
-        ClassTargets(classes),
-        Calibration(np.array([sharpness])),
-        n_rows,
-        "",
-        details,
-    )

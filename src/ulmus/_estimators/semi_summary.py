@@ -8,7 +8,7 @@ import numpy as np
 from ulmus._structure.assessment import Accuracy
 from ulmus._types import Ints
 
-_SOURCES = {
+SOURCES = {
     "graph": "graphs",
     "clusters": "clusters",
     "components": "principal components",
@@ -39,7 +39,7 @@ class SemiDetails:
 
 def describe(details: SemiDetails, n_rows: int) -> tuple[list[str], dict[str, Any]]:
     shares = [
-        f"{_SOURCES[name]} {share:.0%}" for name, share in details.sources.items() if share >= 0.005
+        f"{SOURCES[name]} {share:.0%}" for name, share in details.sources.items() if share >= 0.005
     ]
     refined = f"; refined {_REFINEMENTS[details.refinement]}" if details.refinement else ""
     accuracy, issues = details.accuracy, details.label_issues.tolist()

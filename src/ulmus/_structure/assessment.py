@@ -1,14 +1,19 @@
 """What left-out outputs say of the model, and of the labels themselves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import beta
 
 from ulmus._structure.evidence import can_judge, probabilities_of
-from ulmus._types import Floats, Ints
+from ulmus._types import Bools, Floats, Ints
 
+_PRIOR_LABELS = 10  # the model's own confidence counts for this many labels
+_BOAST = 0.25  # the share of its confidence above chance that a model with no labels lacks
+_BOAST_HALVED_AT = 30
+_LABEL_WORTH = 0.6
+_DOUBTFUL_ODDS = 0.2
 _LOG_SHARPNESS = (-3.0, 4.0)
 
 
@@ -20,16 +25,34 @@ class Accuracy:
     low: float
     high: float
 
+    def allowing(self, loss: float) -> "Accuracy":
+        """Widen the interval by a ``loss`` on sampled rows, which may be double on the others."""
+        return replace(self, low=max(self.low - 2 * loss, 0.0))
 
-def n_right(left_out: Floats, codes: Ints) -> int:
-    return int(np.count_nonzero((left_out.argmax(axis=1) == codes) & can_judge(codes)))
+
+def are_right(left_out: Floats, codes: Ints) -> Bools:
+    """Say, for each label that can be judged, whether its left-out outputs predict it."""
+    return (left_out.argmax(axis=1) == codes)[can_judge(codes)]
 
 
-def estimate_accuracy(left_out: Floats, codes: Ints) -> Accuracy:
-    right, judged = n_right(left_out, codes), np.count_nonzero(can_judge(codes))
-    hits, misses = right + 1, judged - right + 1
-    low, high = beta.ppf([0.05, 0.95], 0.7 * hits, 0.7 * misses)
-    return Accuracy(hits / (hits + misses), float(low), float(high))
+def is_better(right: Bools, other: Bools) -> bool:
+    """Say whether one model beats another on the same rows by more than a standard error."""
+    wins, losses = np.count_nonzero(right & ~other), np.count_nonzero(other & ~right)
+    return bool(wins - losses > np.sqrt(wins + losses))
+
+
+def estimate_accuracy(right: Bools, confidence: float, n_labels: int, n_classes: int) -> Accuracy:
+    """Blend the left-out results with the model's mean ``confidence`` on the unlabeled rows.
+
+    The labels also chose the model, so each counts for less than one in the interval.
+    """
+    boast = _BOAST / (1 + n_labels / _BOAST_HALVED_AT)
+    prior = confidence - boast * (confidence - 1 / n_classes)
+    estimate = (right.sum() + _PRIOR_LABELS * prior) / (len(right) + _PRIOR_LABELS)
+    count = _LABEL_WORTH * len(right) + 2
+    low, high = beta.ppf([0.05, 0.95], estimate * count + 0.5, (1 - estimate) * count + 0.5)
+    high = 1.0 if right.all() else max(high, estimate)
+    return Accuracy(float(estimate), float(min(low, estimate)), float(high))
 
 
 def matching_sharpness(outputs: Floats, accuracy: float) -> float:
@@ -48,5 +71,5 @@ def doubtful_labels(probabilities: Floats, codes: Ints) -> Ints:
     """Return the labels that left-out probabilities speak clearly against, the worst first."""
     own = probabilities[np.arange(len(codes)), codes]
     odds = own / probabilities.max(axis=1)
-    doubted = np.flatnonzero((odds < 0.2) & can_judge(codes))
+    doubted = np.flatnonzero((odds < _DOUBTFUL_ODDS) & can_judge(codes))
     return doubted[np.argsort(odds[doubted], kind="stable")]

@@ -17,7 +17,6 @@ from ulmus._types import Floats, Ints
 _NOISES = np.array([0.01, 0.1, 0.5, 2.0])
 _PARTNERS = ("distance", "linear", "k-means")
 _PARTNER_SHARES = (0.2, 0.6)
-_ROWS_FOR_DEVIATION = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +38,16 @@ class Candidates:
         by_kernel = np.tensordot(weights * self.mixtures.T, coef, 1).astype(np.float32)
         return np.sum([K @ own for K, own in zip(self.columns, by_kernel, strict=True)], axis=0)
 
-    def sample_outputs(self, rows: Ints) -> Floats:
-        """Return each candidate's outputs on a few hundred of these rows, (c, rows, k)."""
-        rows = rows[:: -(-len(rows) // _ROWS_FOR_DEVIATION)]
+    def take(self, kept: Ints) -> "Candidates":
+        """Return only these candidates, and the kernels that they use."""
+        used = np.flatnonzero(self.mixtures[kept].any(axis=0))
+        columns, mixtures = [self.columns[j] for j in used], self.mixtures[np.ix_(kept, used)]
+        return Candidates(
+            columns, mixtures, self.inverses[kept], self.coef[kept], self.left_out[kept]
+        )
+
+    def outputs_at(self, rows: Ints) -> Floats:
+        """Return each candidate's outputs on a few rows, (c, rows, k)."""
         outputs = np.zeros((len(self.coef), len(rows), self.coef.shape[2]), np.float32)
         for K, shares in zip(self.columns, self.mixtures.T, strict=True):
             users = np.flatnonzero(shares)
@@ -49,10 +55,8 @@ class Candidates:
         return outputs
 
 
-def fit_candidates(
-    kernels: Sequence[Kernel], labeled: Ints, T: Floats, engine: Engine
-) -> Candidates:
-    """Fit T, (l, k), on the distinct rows ``labeled``. The cost grows as l³: keep l to hundreds."""
+def label_columns(kernels: Sequence[Kernel], labeled: Ints, engine: Engine) -> list[Floats]:
+    """Return each kernel's columns at these distinct rows, scaled to a mean diagonal of one."""
 
     def scaled_columns(kernel: Kernel) -> Floats:
         columns = kernel.columns(labeled)
@@ -60,18 +64,23 @@ def fit_candidates(
         columns *= np.float32(1 / size if size > 1e-20 else 0)
         return columns
 
-    with task("Spreading the labels", 2) as advance:
-        columns = engine.map(scaled_columns, kernels)
-        advance(1)
-        grams = np.array([K[labeled] for K in columns], dtype=np.float64)
-        grams = (grams + grams.transpose(0, 2, 1)) / 2
-        mixtures = _mixtures(kernels)
+    with task("Spreading the labels", 1):
+        return engine.map(scaled_columns, kernels)
 
-        def invert(mixture: Floats) -> Floats:
-            used = np.flatnonzero(mixture)
-            return _likeliest_inverse(np.tensordot(mixture[used], grams[used], 1), T)
 
-        inverses = np.array(engine.map(invert, mixtures))
+def fit_candidates(
+    kernels: Sequence[Kernel], columns: list[Floats], labeled: Ints, T: Floats, engine: Engine
+) -> Candidates:
+    """Fit T, (l, k). The cost grows as l³, so keep l to hundreds."""
+    grams = np.array([K[labeled] for K in columns], dtype=np.float64)
+    grams = (grams + grams.transpose(0, 2, 1)) / 2
+    mixtures = _mixtures(kernels)
+
+    def invert(mixture: Floats) -> Floats:
+        used = np.flatnonzero(mixture)
+        return _likeliest_inverse(np.tensordot(mixture[used], grams[used], 1), T)
+
+    inverses = np.array(engine.map(invert, mixtures))
     coef = inverses @ T
     left_out = T - coef / np.einsum("cii->ci", inverses)[:, :, None]
     return Candidates(columns, mixtures, inverses, coef, left_out)

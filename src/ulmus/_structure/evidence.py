@@ -33,12 +33,6 @@ def log_likelihood(left_out: Floats, codes: Ints) -> Floats:
     return np.max(totals, axis=0)
 
 
-def decisiveness(scores: Floats) -> Floats:
-    """Return the mean log gap between the two best classes: few rows lie near a good boundary."""
-    top = np.partition(scores, -2, axis=-1)
-    return np.log(top[..., -1] - top[..., -2] + 0.05).mean(axis=-1)
-
-
 def deal_folds(codes: Ints, count: int) -> list[Ints]:
     """Deal the labels that can be judged into folds, each class as evenly as possible."""
     order = np.argsort(codes, kind="stable")

@@ -37,7 +37,7 @@ def reference_from_clusters(
             votes[own, code] += 1
         unnamed = (cluster_of < 0) | ~votes.any(axis=1)[cluster_of]
         P, left_out = _meet_prior(P, left_out, class_prior)
-        return Reference(P, left_out, None, view, {"clusterer": 1.0}, remote=unnamed)
+        return Reference(P, left_out, None, view, {"clusterer": 1.0}, unnamed)
 
     return max(map(attempt, views), key=lambda found: np.vdot(found.left_out, onehot[codes]))
 
@@ -48,7 +48,7 @@ def reference_from_model(
     """Take the probabilities of a model that has not seen these labels."""
     view = most_coherent(views, np.arange(len(P)), P.argmax(axis=1))
     P, left_out = _meet_prior(P, P[labeled], class_prior)
-    return Reference(P, left_out, None, view, {"model": 1.0})
+    return Reference(P, left_out, None, view, {"model": 1.0}, np.zeros(len(P), bool))
 
 
 def _meet_prior(P: Floats, left_out: Floats, class_prior: Floats | None) -> tuple[Floats, Floats]:

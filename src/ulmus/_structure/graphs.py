@@ -1,16 +1,21 @@
 """Graphs over the rows, and diffusion along them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import splu
 
 from ulmus._structure.neighbors import Neighbors
 from ulmus._types import Floats, Ints
 
 _RESIDUAL = 0.02
 _BLOCK_COLUMNS = 64
+_MOST_ITERATED_REACH = 0.999
+_THIN_GROWTH = 3.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +40,12 @@ class Graph:
     def diffuse(self, values: Floats, reach: float, power: int = 1) -> Floats:
         """Return D^-½ (I − reach · S)^-power D^-½ ``values``, up to a constant factor."""
         step = self.normalized * np.float32(reach)
+        solve = partial(_iterate, step, reach) if reach <= _MOST_ITERATED_REACH else _factor(step)
         blocks = []
         for start in range(0, values.shape[1], _BLOCK_COLUMNS):
             block = (values[:, start : start + _BLOCK_COLUMNS] * self.scale).astype(np.float32)
             for _ in range(power):
-                block = _solve(step, reach, block)
+                block = solve(block)
             blocks.append(block * self.scale)
         return np.hstack(blocks)
 
@@ -49,7 +55,14 @@ class Graph:
         return sparse.diags_array(scale) @ self.normalized @ sparse.diags_array(1 / scale)
 
 
-def _solve(step: sparse.csr_array, reach: float, rhs: Floats) -> Floats:
+def _factor(step: sparse.csr_array) -> Callable[[Floats], Floats]:
+    """Factorize I − step. This is quick only on thin graphs: on others the factors fill in."""
+    system = sparse.csc_array(sparse.eye_array(step.shape[0]) - step)
+    factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return lambda rhs: factors.solve(rhs.astype(np.float64)).astype(np.float32)
+
+
+def _iterate(step: sparse.csr_array, reach: float, rhs: Floats) -> Floats:
     """Solve (I − step) x = rhs by Chebyshev iteration.
 
     Unlike conjugate gradients it applies one fixed, positive polynomial to every column, so a
@@ -76,6 +89,14 @@ def neighbor_graph(neighbors: Neighbors, count: int) -> Graph:
     n_rows, count = positions.shape
     starts = np.arange(n_rows + 1, dtype=np.int32) * count
     return Graph.of(sparse.csr_array((weights.ravel(), positions.ravel(), starts), (n_rows,) * 2))
+
+
+def is_thin(neighbors: Neighbors) -> bool:
+    """Say whether the rows lie along curves or sheets: there, two hops reach few more than one."""
+    positions = neighbors.positions
+    first = positions[:: len(positions) // 500 + 1]
+    reached = np.sort(positions[first].reshape(len(first), -1), axis=1)
+    return np.count_nonzero(np.diff(reached)) < _THIN_GROWTH * first.size
 
 
 def check_graph(graph: Any, n_rows: int) -> sparse.csr_array:

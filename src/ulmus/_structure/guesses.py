@@ -1,21 +1,24 @@
-"""The first guess at every row's class, linear in the labels."""
+"""The first guess at every row's class: an average of the candidates."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.special import softmax
 
-from ulmus._moments import Engine, Moments
-from ulmus._readout.gcv import gcv_penalty
-from ulmus._readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
-from ulmus._structure.candidates import fit_candidates
-from ulmus._structure.evidence import decisiveness, log_likelihood
-from ulmus._structure.kernels import Kernel
-from ulmus._types import Floats, Ints
+from ulmus._moments import Engine
+from ulmus._structure.candidates import Candidates, fit_candidates, label_columns
+from ulmus._structure.class_sizes import expected_shares
+from ulmus._structure.evidence import deal_folds, log_likelihood
+from ulmus._structure.learning import Structure
+from ulmus._structure.mislabels import credible_labels
+from ulmus._structure.priors import log_priors
+from ulmus._types import Bools, Floats, Ints
 
-_DECISIVENESS_WEIGHT = 3.0
+_FOLDS = 5
+_SAMPLE_ROWS = 400
+_LIKELIHOOD_WEIGHT = 0.5
+_NEGLIGIBLE = 0.003
+_OFFSET_SHARE = 0.7  # scores vary less than the targets do
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,57 +26,81 @@ class Guess:
     """Scores of deviation about one, and what they would be without some of the labels."""
 
     scores: Floats  # (n, k)
-    without: Callable[[Ints], Floats]
-    left_out: Floats  # (l, k)
-    labels_alone: Floats  # (l, k): left-out scores that owe nothing to graphs or clusters
-    kernel_shares: Floats  # all zero if no kernel took part
+    kept: Bools  # the labels that were not set aside
+    folds: list[Ints]  # places among those
+    by_fold: list[Floats]  # the scores without each fold's labels
+    left_out: Floats  # (kept labels, k)
+    labels_alone: Floats  # (all labels, k): left-out scores that owe nothing to the structure
+    kernel_shares: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Average:
+    """Scores are ``candidates.outputs(weights) + offsets``."""
+
+    candidates: Candidates
+    weights: Floats
+    offsets: Floats
+    T: Floats
+    labels_alone: Floats
+    kernel_shares: Floats
 
 
 def weigh_kernels(
-    kernels: list[Kernel], labeled: Ints, T: Floats, n_rows: int, engine: Engine
+    structure: Structure, labeled: Ints, votes: Floats, class_prior: Floats | None, engine: Engine
 ) -> Guess:
-    """Average the candidates, each weighted by how well it predicts left-out labels."""
-    candidates = fit_candidates(kernels, labeled, T, engine)
-    unlabeled = np.setdiff1d(np.arange(n_rows), labeled)
-    sample = candidates.sample_outputs(unlabeled if len(unlabeled) > 5 else np.arange(n_rows))
-    deviations = sample.std(axis=(1, 2))
+    """Weigh the candidates on one-hot ``votes``; then again, if some labels seem wrong."""
+    columns, codes = label_columns(structure.kernels, labeled, engine), votes.argmax(axis=1)
+    average = first = _weigh(structure, columns, labeled, votes, class_prior, engine)
+    kept = credible_labels(first.candidates.inverses, first.weights, first.T, first.offsets, codes)
+    if not kept.all():
+        columns = [K.compress(kept, axis=1) for K in columns]
+        average = _weigh(structure, columns, labeled[kept], votes[kept], class_prior, engine)
+
+    candidates, weights, offsets = average.candidates, average.weights, average.offsets
+    folds = deal_folds(codes[kept], _FOLDS)
+    scores, *by_fold = engine.map(
+        lambda held: candidates.outputs(weights, held) + offsets, [None, *folds]
+    )
+    left_out = np.tensordot(weights, candidates.left_out, 1) + offsets
+    return Guess(scores, kept, folds, by_fold, left_out, first.labels_alone, average.kernel_shares)
+
+
+def _weigh(
+    structure: Structure,
+    columns: list[Floats],
+    labeled: Ints,
+    votes: Floats,
+    class_prior: Floats | None,
+    engine: Engine,
+) -> _Average:
+    """Weigh each candidate by its prior, and by how well it predicts left-out labels."""
+    kernels, codes = structure.kernels, votes.argmax(axis=1)
+    shares = expected_shares(codes, votes.shape[1]) if class_prior is None else class_prior
+    T = votes - shares
+    candidates = fit_candidates(kernels, columns, labeled, T, engine)
+    rows = np.arange(len(structure.distinct.first))
+    if len(rows) > len(labeled) + 5:
+        rows = np.delete(rows, labeled)
+    sample = candidates.outputs_at(rows[:: len(rows) // _SAMPLE_ROWS + 1])
+    deviations = sample.std(axis=(1, 2), keepdims=True)
     # A kernel that gives all rows the same scores has nothing to scale up.
     scales = np.where(deviations > 1e-6, 1 / np.maximum(deviations, 1e-6), 0)
-    left_out = candidates.left_out * scales[:, None, None]
+    target_deviation = np.sqrt((1 - shares @ shares) / len(shares))
+    offsets = (_OFFSET_SHARE * (shares - shares.mean()) / target_deviation).astype(np.float32)
 
-    def share_of(family: str) -> Floats:
-        return candidates.mixtures @ [kernel.family == family for kernel in kernels]
-
-    merits = log_likelihood(left_out, T.argmax(axis=1)) / 2 + (share_of("graph") > 0.7)
-    merits += _DECISIVENESS_WEIGHT * decisiveness(sample * scales[:, None, None])
+    left_out = candidates.left_out * scales + offsets
+    ends = [(candidates.outputs_at(own) * scales + offsets).argmax(2) for own in structure.links]
+    merits = log_priors(kernels, candidates.mixtures, sample * scales + offsets, *ends)
+    merits += _LIKELIHOOD_WEIGHT * log_likelihood(left_out, codes)
     weights = softmax(merits)
-    plain_weights = softmax(np.where(share_of("plain") == 1, merits, -np.inf))
-    return Guess(
-        candidates.outputs(weights * scales),
-        partial(candidates.outputs, weights * scales),
-        np.tensordot(weights, left_out, 1),
-        np.tensordot(plain_weights, left_out, 1),
-        weights @ candidates.mixtures,
+    heard = np.flatnonzero(weights > _NEGLIGIBLE * weights.max())
+    is_plain = candidates.mixtures @ [kernel.family == "plain" for kernel in kernels] == 1
+    return _Average(
+        candidates.take(heard),
+        (weights * scales.ravel())[heard],
+        offsets,
+        T,
+        labels_alone=np.tensordot(softmax(merits[is_plain]), left_out[is_plain], 1),
+        kernel_shares=weights @ candidates.mixtures,
     )
-
-
-def fit_features(H: Floats, labeled: Ints, T: Floats, n_kernels: int) -> Guess:
-    """Fit a ridge to the hidden outputs H, for more labels than the kernels can afford."""
-    own = H[labeled].astype(np.float64)
-    moments = Moments.of(own, T)
-    alpha = gcv_penalty(moments)
-    solved = solve_ridge(moments, alpha) or solve_pseudoinverse(moments, alpha)
-
-    def outputs(coef: Floats, intercept: Floats) -> Floats:
-        return H @ coef.astype(np.float32) + intercept.astype(np.float32)
-
-    scores = outputs(solved.weights.coef, solved.weights.intercept)
-    scale = np.float32(1 / (scores.std() or 1.0))
-
-    def without(held: Ints) -> Floats:
-        rest = Moments.of(np.delete(own, held, axis=0), np.delete(T, held, axis=0))
-        weights = (solve_ridge(rest, alpha) or solve_pseudoinverse(rest, alpha)).weights
-        return scale * outputs(weights.coef, weights.intercept)
-
-    left_out = scale * left_out_outputs(scores[labeled], T, solved.leverages(H[labeled]))
-    return Guess(scale * scores, without, left_out, left_out, np.zeros(n_kernels))

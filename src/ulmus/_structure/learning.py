@@ -10,17 +10,19 @@ from ulmus._moments import Engine
 from ulmus._progress import task
 from ulmus._structure.clusters import k_means, memberships
 from ulmus._structure.duplicates import Distinct
-from ulmus._structure.graphs import Graph, neighbor_graph
+from ulmus._structure.graphs import Graph, is_thin, neighbor_graph
 from ulmus._structure.kernels import FeatureKernel, GaussianKernel, GraphKernel, Kernel
 from ulmus._structure.neighbors import Neighbors, nearest_neighbors
 from ulmus._structure.views import View, make_views
-from ulmus._types import Floats
+from ulmus._types import Floats, Ints
 
 STRUCTURES = ("auto", "graph", "clusters", "none")
 
 _COMPONENTS = 50
 _NEIGHBORS = 10
 _LANDMARKS = 256
+_LINKS = 800
+_MANY_GROUPS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Structure:
     views: list[View]
     kernels: list[Kernel]
     neighbors: dict[str, Neighbors]  # by view, where they were needed
+    links: Ints  # (2, m): a sample of pairs of neighbors; empty without graphs
 
 
 def learn_structure(
@@ -69,7 +72,18 @@ def learn_structure(
             if kind in ("auto", "clusters") and len(rows) > 2:
                 kernels += _cluster_kernels(view, n_groups, engine, rng)
             advance(1)
-    return Structure(distinct, views, kernels, neighbors)
+    return Structure(distinct, views, kernels, neighbors, _sample_links(neighbors, graph, rng))
+
+
+def _sample_links(
+    neighbors: dict[str, Neighbors], graph: sparse.csr_array | None, rng: np.random.Generator
+) -> Ints:
+    pairs = [np.empty((2, 0), int) if graph is None else np.array(graph.nonzero())]
+    for found in neighbors.values():
+        rows = np.indices(found.positions.shape)[0]
+        pairs.append(np.stack([rows.ravel(), found.positions.ravel()]))
+    links = np.hstack(pairs)
+    return links[:, rng.choice(links.shape[1], min(links.shape[1], _LINKS), replace=False)]
 
 
 def view_neighbors(view: View, engine: Engine) -> Neighbors:
@@ -90,18 +104,23 @@ def _graph_kernels(view: View, by_distance: Neighbors, engine: Engine) -> list[K
     directions = view.whitened(_COMPONENTS, 0.5)
     directions /= np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-12)
     by_angle = nearest_neighbors(directions, by_distance.positions.shape[1], engine)
-    return [
+    kernels: list[Kernel] = [
         GraphKernel("graph", "3 neighbors", view.name, neighbor_graph(by_distance, 3), 0.999, 1),
-        GraphKernel("graph", "10 neighbors", view.name, neighbor_graph(by_distance, 10), 0.99, 2),
+        GraphKernel("graph", "5 neighbors", view.name, neighbor_graph(by_distance, 5), 0.999, 1),
         GraphKernel("graph", "angles", view.name, neighbor_graph(by_angle, 10), 0.99, 2),
     ]
+    if is_thin(by_distance):
+        graph = neighbor_graph(by_distance, 10)
+        kernels.append(GraphKernel("graph", "long range", view.name, graph, 0.9999, 2))
+    return kernels
 
 
 def _cluster_kernels(
     view: View, n_groups: int, engine: Engine, rng: np.random.Generator
 ) -> list[Kernel]:
     points = np.ascontiguousarray(view.components[:, : min(max(4, 2 * n_groups), _COMPONENTS)])
-    counts = [min(times * n_groups, len(points)) for times in (1, 2, 4) for _ in range(3)]
+    sizes = [1, 2, 4] * 3 if n_groups <= _MANY_GROUPS else [1]
+    counts = [min(times * n_groups, len(points)) for times in sizes]
     runs = [
         partial(k_means, points, count, np.random.default_rng(seed))
         for count, seed in zip(counts, rng.integers(2**32, size=len(counts)), strict=True)

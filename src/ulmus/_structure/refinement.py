@@ -51,7 +51,7 @@ def along_graph(walk: sparse.csr_array) -> Refinement:
             P = walk @ P
         return 10 * P
 
-    return Refinement("graph", vote, memory=0.3, rounds=5)
+    return Refinement("graph", vote, memory=0.6, rounds=5)
 
 
 def by_discriminant(view: View) -> Refinement:
@@ -69,13 +69,14 @@ def by_discriminant(view: View) -> Refinement:
         logits = white @ slopes - np.einsum("ij,ji->i", means, slopes) / 2
         # A row pulls its class's mean toward itself, and would confirm its own guess.
         logits -= P * (own_pull[:, None] / sizes)
-        return np.float32(0.5) * logits
+        return logits / 2
 
-    return Refinement("discriminant", vote, memory=0.5, rounds=4)
+    return Refinement("discriminant", vote, memory=0.7, rounds=4)
 
 
 def cut_share(walk: sparse.csr_array, logits: Floats) -> float:
-    """Return the chance that one step along the graph changes the predicted class."""
+    """Return how often a step along the graph changes class, against a jump to any row."""
     classes = logits.argmax(axis=1)
     crossing = classes[walk.indices] != np.repeat(classes, np.diff(walk.indptr))
-    return float(walk.data @ crossing) / len(classes)
+    shares = np.bincount(classes) / len(classes)
+    return float((walk.data @ crossing / len(classes) + 0.005) / (1.005 - shares @ shares))

@@ -1,0 +1,93 @@
+"""The last part of a semi-supervised classifier's fit: judging and calibrating the model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ulmus._columns.labels import Classes
+from ulmus._columns.targets import ClassTargets
+from ulmus._estimators.biased_step import BiasedStep
+from ulmus._estimators.network import Fitted, Network
+from ulmus._estimators.semi_sample import Sample
+from ulmus._estimators.semi_summary import SemiDetails
+from ulmus._hidden import HiddenLayer
+from ulmus._moments import Engine
+from ulmus._readout.calibration import Calibration
+from ulmus._readout.weights import Weights
+from ulmus._structure import assessment
+from ulmus._structure.class_sizes import balance
+from ulmus._structure.evidence import probabilities_of
+from ulmus._structure.reference import Reference
+from ulmus._types import Floats
+
+_CALIBRATION_ROWS = 2000
+_SHARPENING = (10, 100, 1000)  # until shares of probability are shares of rows
+
+
+def meet_prior(
+    step: BiasedStep, class_prior: Floats, sample: Sample, layer: HiddenLayer, engine: Engine
+) -> BiasedStep:
+    """Move the intercept until the predicted classes have the known shares."""
+    rows = sample.unlabeled if len(sample.unlabeled) > len(sample.labeled) else slice(None)
+    coef, intercept = step.weights.coef, step.weights.intercept
+    Z = sample.Z[rows]
+    outputs = engine.outputs(layer, Z[:: len(Z) // _CALIBRATION_ROWS + 1], coef) + intercept
+    offsets = np.zeros(len(class_prior))
+    for sharpness in _SHARPENING:
+        offsets += balance(sharpness * (outputs + offsets), class_prior) / sharpness
+    return replace(
+        step, weights=Weights(coef, intercept + offsets), left_out=step.left_out + offsets
+    )
+
+
+def finish(
+    n_rows: int,
+    sample: Sample,
+    classes: Classes,
+    reference: Reference,
+    layer: HiddenLayer,
+    step: BiasedStep,
+    engine: Engine,
+) -> Fitted:
+    """Estimate the accuracy, match the confidence to it, and put the fitted state together."""
+    codes, weights = classes.codes(sample.y), step.weights
+    is_remote = reference.remote[sample.unlabeled]
+    rows = sample.unlabeled[~is_remote]
+    rows = rows[:: len(rows) // _CALIBRATION_ROWS + 1]
+    if len(rows) >= len(codes) / 10:
+        outputs = engine.outputs(layer, sample.Z[rows], weights.coef) + weights.intercept
+        P = reference.probabilities[rows]
+    else:
+        outputs, P = step.left_out, reference.left_out
+    # The reference's probability of the model's class: it falls where the two disagree.
+    confidence = float(P[np.arange(len(P)), outputs.argmax(axis=1)].mean())
+    right = assessment.are_right(step.left_out, codes)
+    accuracy = assessment.estimate_accuracy(right, confidence, len(codes), len(classes))
+    if step.alpha == np.inf:  # The left-out results are the reference's, not its copy's.
+        accuracy = accuracy.allowing(max(float(P.max(axis=1).mean()) - confidence, 0))
+    sharpness = assessment.matching_sharpness(outputs, accuracy.estimate)
+    issues = assessment.doubtful_labels(probabilities_of(sharpness * step.left_out), codes)
+
+    alone = None
+    if reference.labels_alone is not None and len(right):
+        alone = assessment.are_right(reference.labels_alone, codes)
+    details = SemiDetails(
+        alpha=step.alpha,
+        trust=step.trust,
+        n_labeled=sample.n_labeled,
+        sources=reference.sources,
+        view=reference.view.name,
+        refinement=reference.refinement,
+        accuracy=accuracy,
+        left_out_accuracy=float(right.mean()) if len(right) else None,
+        labels_alone_accuracy=None if alone is None else float(alone.mean()),
+        helped=None if alone is None else assessment.is_better(right, alone),
+        n_remote=round(is_remote.mean() * (n_rows - sample.n_labeled)) if is_remote.any() else 0,
+        label_issues=sample.positions[sample.labeled[issues]],
+        likelier_codes=step.left_out[issues].argmax(axis=1),
+    )
+    if len(classes) == 2:
+        weights = Weights(np.diff(weights.coef), np.diff(weights.intercept))
+    network = Network.of(sample.encoder, layer, weights, sample.Z)
+    calibration = Calibration(np.array([sharpness]))
+    return Fitted(network, ClassTargets(classes), calibration, n_rows, "", details)

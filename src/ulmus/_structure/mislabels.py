@@ -1,0 +1,54 @@
+"""Setting aside the labels that are likelier to be slips than to be right."""
+
+import numpy as np
+
+from ulmus._structure.evidence import can_judge, probabilities_of
+from ulmus._types import Bools, Floats, Ints
+
+_SLIPS = np.array([0.01, 0.05, 0.1, 0.2])
+_SLIP_LOG_PRIORS = np.log([0.6, 0.2, 0.15, 0.05])
+_SHARPNESSES = np.array([0.5, 1, 1.5, 2, 3, 4, 6, 8])
+_PLENTY = 80  # with this many labels, losing a right one costs less than keeping a wrong one
+_MOST_DROPPED = 0.25
+
+
+def credible_labels(
+    inverses: Floats, weights: Floats, T: Floats, offsets: Floats, codes: Ints
+) -> Bools:
+    """Mark the labels to keep, judged by a weighted sum of kernel ridge fits to T.
+
+    A wrong label makes its right neighbors look wrong too, so the worst one goes first and the
+    rest are judged again. A class always keeps its last label.
+    """
+    kept, inverses = np.ones(len(codes), bool), inverses.copy()
+    coef, model = inverses @ T, None
+    for _ in range(int(_MOST_DROPPED * len(codes))):
+        rows = np.flatnonzero(kept)[can_judge(codes[kept])]
+        if not len(rows):
+            break
+        left_out = T[rows] - coef[:, rows] / inverses[:, rows, rows][:, :, None]
+        scores = np.tensordot(weights, left_out, 1) + offsets
+        sharpness, slip = model = model or _fit_slips(scores, codes[rows])
+        honest, slipped = _chances(sharpness * scores, codes[rows], slip)
+        if (slipped / honest).max() < (0.3 if len(codes) >= _PLENTY else 1):
+            break
+        worst = rows[(slipped / honest).argmax()]
+        kept[worst] = False
+        pull = inverses[:, :, worst, None] / inverses[:, worst, worst, None, None]
+        coef -= pull * coef[:, None, worst]
+        inverses -= pull * inverses[:, None, worst]
+    return kept
+
+
+def _chances(logits: Floats, codes: Ints, slip: float | Floats) -> tuple[Floats, Floats]:
+    """Return the chance of each label arising honestly, and by a slip from another class."""
+    own = probabilities_of(logits)[..., np.arange(len(codes)), codes]
+    return (1 - slip) * own, slip * (1 - own) / (logits.shape[-1] - 1)
+
+
+def _fit_slips(scores: Floats, codes: Ints) -> tuple[float, float]:
+    """Return the most probable sharpness, and share of wrong labels."""
+    honest, slipped = _chances(_SHARPNESSES[:, None, None] * scores, codes, _SLIPS[:, None, None])
+    posteriors = np.log(honest + slipped).sum(axis=2) + _SLIP_LOG_PRIORS[:, None]
+    slip, sharpness = np.unravel_index(posteriors.argmax(), posteriors.shape)
+    return _SHARPNESSES[sharpness], _SLIPS[slip]

@@ -1,0 +1,36 @@
+import numpy as np
+from scipy import sparse
+
+from ulmus._moments import Engine
+from ulmus._structure.graphs import Graph
+from ulmus._structure.refinement import along_graph, by_discriminant, cut_share
+from ulmus._structure.views import make_views
+
+TRUTH = np.repeat([0, 1], 300)
+LABELED = np.array([0, 599])
+
+
+def error_after(refinement, rng):
+    """Start from a guess that is wrong on a quarter of the rows."""
+    first = ((2 * TRUTH - 1 + rng.normal(0, 1.5, 600))[:, None] * [-1, 1]).astype("f4")
+    logits = refinement.run(first, LABELED, TRUTH[LABELED], keep_sizes=False)
+    return np.mean(logits.argmax(axis=1) != TRUTH)
+
+
+def test_the_graph_cleans_a_noisy_guess():
+    rng = np.random.default_rng(0)
+    edges = rng.random((600, 600)) < np.where(TRUTH[:, None] == TRUTH, 0.03, 0.001)
+    walk = Graph.of(sparse.csr_array(edges.astype(float))).walk()
+    assert error_after(along_graph(walk), rng) < 0.01
+
+
+def test_the_discriminant_finds_a_direction_of_little_variance():
+    rng = np.random.default_rng(0)
+    Z = np.column_stack([TRUTH + rng.normal(0, 0.15, 600), rng.normal(0, 1.5, (600, 5))])
+    (view,) = make_views(Z, np.ones(6), Engine(), rng)
+    assert error_after(by_discriminant(view), rng) < 0.1
+
+
+def test_the_cut_of_a_ring():
+    ring = Graph.of(sparse.csr_array(np.roll(np.eye(10), 1, axis=1))).walk()
+    assert np.isclose(cut_share(ring, np.repeat(np.eye(2), 5, axis=0)), 0.2 / 0.5, atol=0.01)
