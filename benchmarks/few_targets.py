@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from common import data_folder, print_table, timed
+from common import data_folder, print_table
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
@@ -25,7 +25,7 @@ from ulmus import ELMRegressor, SemiSupervisedELMRegressor
 ROWS = 1500
 HEADER = (
     *("set", "semi-supervised", "no structure", "labels alone", "ELMRegressor", "ridge", "forest"),
-    *("covered %", "seconds"),
+    "covered %",
 )
 
 
@@ -33,7 +33,7 @@ def trial(X: np.ndarray, y: np.ndarray, count: int, seed: int) -> list[float]:
     rows = np.random.default_rng(seed).permutation(len(y))[:ROWS]
     X, y = X[rows], y[rows].astype(np.float64)
     blanked = np.where(np.arange(len(y)) < count, y, np.nan)
-    ours, seconds = timed(SemiSupervisedELMRegressor().fit, X, blanked)
+    ours = SemiSupervisedELMRegressor().fit(X, blanked)
     supervised = [
         SemiSupervisedELMRegressor(),
         ELMRegressor(),
@@ -45,7 +45,7 @@ def trial(X: np.ndarray, y: np.ndarray, count: int, seed: int) -> list[float]:
     rest, truth = X[count:], y[count:]
     errors = [np.sqrt(np.mean((model.predict(rest) - truth) ** 2)) / y.std() for model in models]
     low, high = ours.predict_interval(rest)
-    return [*(100 * np.array(errors)), 100 * np.mean((low <= truth) & (truth <= high)), seconds]
+    return [*(100 * np.array(errors)), 100 * np.mean((low <= truth) & (truth <= high))]
 
 
 def table(folder: Path, count: int, trials: int) -> Iterator[list[str]]:

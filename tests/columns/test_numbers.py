@@ -44,11 +44,12 @@ def test_units_and_offsets_do_not_matter(normal, factor, shift):
     assert_allclose(encode(fit(X), X, np.float32), scale(normal), atol=1e-4)
 
 
-def test_one_wild_row_leaves_the_others_as_they_were(normal):
-    X = np.vstack([normal, np.full(20, 1e6)])
+@pytest.mark.parametrize("wild", [1e6, np.finfo(np.float32).min, np.finfo(np.float64).max])
+def test_one_wild_row_leaves_the_others_as_they_were(normal, wild):
+    X = np.vstack([normal, np.full(20, wild)]).astype(type(wild))
     Z = encode(fit(X), X)
     assert_allclose(Z[:-1], scale(normal), atol=0.02)
-    assert 8 < Z[-1].min() <= Z[-1].max() < 25
+    assert 8 < np.abs(Z[-1]).min() <= np.abs(Z[-1]).max() < 80
 
 
 def test_long_tails_are_compressed_in_order(normal):

@@ -90,11 +90,12 @@ def test_never_a_labeled_or_a_repeated_row(rows, n):
     assert set(picked) <= free
 
 
-def test_a_large_batch_and_many_labels():
+@pytest.mark.parametrize("n_classes", [2, 500])
+def test_a_large_batch_and_many_labels(n_classes):
     X = np.random.default_rng(0).normal(size=(1200, 2))
-    picks = suggest(X, shown(X[:, 0] > 0, np.arange(400)), 300)
+    picks = suggest(X, shown(np.arange(1200) % n_classes, np.arange(500)), 300)
     assert len(set(picks)) == 300
-    assert picks.min() >= 400
+    assert picks.min() >= 500
 
 
 def test_large_tables_are_sampled_and_positions_are_the_tables_own(monkeypatch):

@@ -120,3 +120,13 @@ def test_new_texts_are_classified_as_well_as_left_out_ones(documents):
     texts = [[" ".join(f"w{word}" for word in np.flatnonzero(row))] for row in counts.toarray()]
     baseline = score(RidgeClassifierCV(np.logspace(-1, 4, 6)), counts > 0, y, 200)
     assert score(ELMClassifier(), texts, y, 200) > baseline - 0.04 > 0.8
+
+
+def test_intervals_hold_when_the_metric_has_seen_every_row():
+    covered = []
+    for seed in range(5):
+        X = np.random.default_rng(seed).normal(size=(1_200, 25))
+        y = X[:, 0] * X[:, 1] + 0.5 * np.random.default_rng(seed + 9).normal(size=1_200)
+        low, high = ELMRegressor().fit(X[:200], y[:200]).predict_interval(X[200:])
+        covered.append(np.mean((low <= y[200:]) & (y[200:] <= high)))
+    assert 0.87 < np.mean(covered) < 0.94

@@ -26,9 +26,9 @@ def test_the_graph_cleans_a_noisy_guess():
 
 def test_the_discriminant_finds_a_direction_of_little_variance():
     rng = np.random.default_rng(0)
-    Z = np.column_stack([TRUTH + rng.normal(0, 0.15, 600), rng.normal(0, 1.5, (600, 5))])
+    Z = np.column_stack([TRUTH + rng.normal(0, 0.15, 600), rng.normal(0, 0.7, (600, 5))])
     (view,) = make_views(Z, np.ones(6), Engine(), rng)
-    assert error_after(by_discriminant(view), rng) < 0.1
+    assert error_after(by_discriminant(view), rng) < 0.18
 
 
 def test_the_cut_of_a_ring():

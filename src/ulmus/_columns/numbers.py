@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ulmus._columns.scaling import Scaler, learn_scaler
+from ulmus._columns.scaling import LARGEST, SMALLEST, Scaler, learn_scaler
 from ulmus._columns.table import Matrix, Table, dense, infinity_error
 from ulmus._types import Bools, Floats, Ints, Precision
 
@@ -72,13 +72,15 @@ class Extent:
                 part = X[:, gapped]
                 low[gapped], high[gapped] = np.fmin.reduce(part), np.fmax.reduce(part)
                 gaps[gapped] = np.isnan(part).sum(axis=0)
-        empty = np.isnan(low)
-        return cls(np.where(empty, 0, low), np.where(empty, 0, high), gaps / X.shape[0])
+        ends = np.array([low, high])
+        ends = np.where(np.isinf(ends), ends, np.clip(np.nan_to_num(ends), -LARGEST, LARGEST))
+        return cls(ends[0], ends[1], gaps / X.shape[0])
 
     @property
     def varies(self) -> Bools:
         # A spread in the last bits of a float64 is rounding error.
-        spread = self.high - self.low > 1e-15 * np.maximum(np.abs(self.low), np.abs(self.high))
+        size = np.maximum(np.abs(self.low), np.abs(self.high))
+        spread = self.high - self.low > 1e-15 * size + SMALLEST
         return spread | ((self.gap_share > 0) & (self.gap_share < 1))
 
     def select(self, columns: Bools | Ints) -> "Extent":

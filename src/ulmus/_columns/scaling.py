@@ -17,6 +17,8 @@ import numpy as np
 from ulmus._types import Bools, Floats, Ints, Precision, Values
 
 BOUND = 8.0
+SMALLEST, LARGEST = 1e-280, 1e280  # sizes that leave float64 room to compute in
+_FAR = 1e15  # the same for float32, squares included
 _WIDEST = 6.0  # no ordinary training value lies more scales than this from the center
 _SKEW = 2.0  # root mean square deviation, in robust deviations, from which a column is skewed
 _OUTLYING = 4.0  # an outlier lies this many times beyond the 99th percentile of the deviations
@@ -92,40 +94,45 @@ def learn_scaler(ordered: Floats, low: Floats, high: Floats, gap_share: Floats) 
     and the share of gaps are those of all training rows.
     """
     count = np.maximum(_count_present(ordered), 1)
-    median = np.nan_to_num(_at(ordered, count // 2), nan=0.0).astype(np.float64)
-    median = np.clip(median, low, high)
-    span = np.where(high > low, high - low, 1.0)
-    # In units of the span, so that float32 serves for columns of any size.
-    offsets = ((ordered - median[:, None].astype(ordered.dtype)) / span[:, None]).astype(np.float32)
-    np.nan_to_num(offsets, copy=False)
+    first, median, last = (
+        np.clip(np.nan_to_num(_at(ordered, place).astype(np.float64)), low, high)
+        for place in (count // 10, count // 2, count - 1 - count // 10)
+    )
+    span = np.where(high - low > SMALLEST, high - low, 1.0)
+    # In units of the middle 80%, so that float32 serves for columns of any size.
+    unit = np.where(last - first > SMALLEST, last - first, span)
+    with np.errstate(over="ignore"):
+        offsets = (ordered - median[:, None].astype(ordered.dtype)) / unit[:, None]
+        offsets = np.clip(offsets.astype(np.float32), -_FAR, _FAR)
+    offsets[np.isnan(offsets)] = 0
 
     sizes = np.sort(np.abs(offsets), axis=1)
-    n_moved = np.count_nonzero(sizes, axis=1)
-    last = sizes.shape[1] - 1
-    typical = _at(sizes, last - n_moved // 2)
-    limit = _OUTLYING * _at(sizes, last - np.minimum(n_moved // 100 + 1, n_moved // 2))
-    as_they_are = _share_a_range(span, typical) | (n_moved == 0)
-    limit[as_they_are] = 1
-    if (wild := np.flatnonzero(sizes[:, -1] > limit)).size:
-        offsets[wild] *= np.abs(offsets[wild]) <= limit[wild, None]
+    n_moved = np.count_nonzero(sizes > 1 / _FAR, axis=1)
+    end = sizes.shape[1] - 1
+    typical = _at(sizes, end - n_moved // 2)
+    typical_share = typical * (unit / span)
+    is_plain = _share_a_range(span, typical_share) | (n_moved == 0)
+    limit = _OUTLYING * _at(sizes, end - np.minimum(n_moved // 100 + 1, n_moved // 2))
+    wild = np.flatnonzero((sizes[:, -1] > limit) & ~is_plain)
+    offsets[wild] *= np.abs(offsets[wild]) <= limit[wild, None]
 
     mean, deviation, reach = _moments(offsets, count)
+    reach = np.where(is_plain, np.maximum(high - median, median - low), reach * unit)
+    center, scale = median + mean * unit, np.maximum(deviation * unit, reach / _WIDEST)
+    has_two_values = (typical_share > 0.9999) | (n_moved == 0)
+    scale[has_two_values] = span[has_two_values] / 2  # a rare one is no further away
+
     moved_square = (deviation**2 + mean**2) * count / np.maximum(n_moved, 1)
     clear_skew = _SKEW * (1 + 10 / np.maximum(n_moved, 1))  # few values look skewed by chance
-    is_skewed = (np.sqrt(moved_square) * _NORMAL_MAD > clear_skew * typical) & ~as_they_are
-    reach[as_they_are] = np.maximum(high - median, median - low)[as_they_are] / span[as_they_are]
-    scale = np.maximum(deviation, reach / _WIDEST)
-    scale[(typical == 1) | (n_moved == 0)] = 0.5  # two values: a rare one is no further away
-    center, scale = median + mean * span, scale * span
-
-    skewed = np.flatnonzero(is_skewed)
-    center[skewed], scale[skewed] = median[skewed], (typical * span)[skewed]
-    mean, deviation, reach = _moments(
-        np.arcsinh(offsets[skewed] / typical[skewed, None]), count[skewed]
-    )
+    skewed = np.flatnonzero((moved_square**0.5 * _NORMAL_MAD > clear_skew * typical) & ~is_plain)
+    center[skewed], scale[skewed] = median[skewed], typical[skewed] * unit[skewed]
+    compressed = np.arcsinh(offsets[skewed] / typical[skewed, None])
+    mean, deviation, reach = _moments(compressed, count[skewed])
     stretch = 1 / np.maximum(deviation, reach / _WIDEST)
+
     gapped = np.flatnonzero(gap_share)
     center = center.astype(ordered.dtype).astype(np.float64)
+    scale = np.maximum(scale, SMALLEST)
     return Scaler(center, scale, skewed, stretch, -mean * stretch, gapped, gap_share[gapped])
 
 
@@ -143,16 +150,14 @@ def _at(rows: Floats, positions: Ints) -> Floats:
 def _moments(offsets: Floats, count: Ints) -> tuple[Floats, Floats, Floats]:
     """Return each row's mean, deviation and largest size; gaps are zeros left out of ``count``."""
     reach = np.maximum(offsets.max(axis=1), -offsets.min(axis=1)).astype(np.float64)
-    unit = np.where(reach > 0, reach, 1.0)
-    scaled = offsets * (1 / unit).astype(np.float32)[:, None]  # or tiny offsets square to zero
-    mean = scaled.sum(axis=1) / count
-    variance = np.einsum("ij,ij->i", scaled, scaled) / count - mean**2
-    return mean * unit, np.sqrt(np.maximum(variance, 0)) * unit, reach
+    mean = offsets.sum(axis=1) / count
+    variance = np.einsum("ij,ij->i", offsets, offsets) / count - mean**2
+    return mean, np.sqrt(np.maximum(variance, 0)), reach
 
 
-def _share_a_range(span: Floats, typical: Floats) -> Bools:
+def _share_a_range(span: Floats, typical_share: Floats) -> Bools:
     """Find columns like pixels, whose rare large values are ordinary among their neighbors."""
     usual = np.median(span)
     alike = np.abs(span - usual) <= 0.05 * usual
-    alike &= typical > 0.01  # one wild row gives all columns the same range too
+    alike &= typical_share > 0.01  # one wild row gives all columns the same range too
     return (span <= 1.05 * usual) & (len(span) >= 16 and alike.mean() >= 0.4)

@@ -20,6 +20,7 @@ from ulmus._structure.picking import pick_rows
 from ulmus._types import Ints, Values
 
 MOST_SUGGESTIONS = 1_000
+_MOST_CLASSES = 400  # more outnumber the features, so only where the labels lie is used
 _GROUPS = (5, 50)  # the range of the number of clusters to expect
 
 
@@ -73,6 +74,8 @@ def suggest(
             return np.arange(0)
 
         codes = np.unique(groups_of(sample.y), return_inverse=True)[1]
+        if codes.max(initial=0) >= _MOST_CLASSES:
+            codes[:] = 0
         n_classes = int(codes.max(initial=0)) + 1
         n_groups = int(np.clip(n_classes if n_classes > 1 else n, *_GROUPS))
         structure = learn_structure(

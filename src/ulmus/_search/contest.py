@@ -13,8 +13,9 @@ from ulmus._types import Floats
 
 _SHAPES = (("laplace", 2.0), ("gaussian", 1.0), ("gaussian", 0.5))
 _SHARES = ((0.003, 0.003), (0.1, 0.1), (0.01, 3.0))  # of hinges, and of linear nodes
-_NODES_FOR_FEW_ROWS, _NODES_FOR_MANY_ROWS = 128, 256
-_SHAPE_GAIN = 0.0
+_NODES_FOR_FEW_ROWS, _NODES_FOR_MANY_ROWS = 128, 200
+# Gaussian nodes gain less from growth than Laplace ones do, so a small trial flatters them.
+_CLEAR_GAIN_OF_SHAPE = 2.0
 _AS_GOOD = 1.002
 _CLEAR_GAIN = 0.5  # standard errors by which a more flexible recipe must win
 
@@ -50,7 +51,7 @@ class Contest:
         best = _clear_winner(results, plain, _CLEAR_GAIN)
         reshaped = [replace(best, kind=kind, width=own) for kind, own in shapes[1:]]
         results = {best: results[best]} | self._try(reshaped)
-        best = _clear_winner(results, best, _SHAPE_GAIN)
+        best = _clear_winner(results, best, _CLEAR_GAIN_OF_SHAPE)
         results = self._try([replace(best, hinge_share=h, linear_share=s) for h, s in _SHARES])
         best = _least(results)
         if any(len(fold.steps.offsets) for fold in self.folds):
@@ -59,9 +60,24 @@ class Contest:
             best = _clear_winner(results, best, _CLEAR_GAIN)
         return best, results[best]
 
-    def linear_result(self) -> Result:
+    def prefers_linear(self, best: Result) -> bool:
+        """Say whether linear nodes alone are about as good as the best recipe."""
         layer = HiddenLayer((self.linear,))
-        return _result([left_out_losses(layer, fold.rows, fold.n_held, 0) for fold in self.folds])
+        linear = _result(
+            [left_out_losses(layer, fold.rows, fold.n_scored, 0) for fold in self.folds]
+        )
+        # On few rows the best of several recipes wins by luck. On many, growth is still to come.
+        is_small = self.folds[0].rows.is_small
+        return not best.beats(linear, _CLEAR_GAIN + 20 / len(best.losses) if is_small else 0.0)
+
+    def optimism(self, recipe: Recipe, fair: Result, whole: Fold) -> float:
+        """Estimate by what factor errors seem too small once all rows have shaped the layer.
+
+        The folds' errors are too large instead, as each learned from half of the rows. The truth
+        is taken to lie midway, on a log scale.
+        """
+        flattered = _result([self._losses(recipe, whole)]).loss
+        return max(1.0, fair.loss / max(flattered, 1e-12)) ** 0.25
 
     def _try(self, recipes: list[Recipe]) -> dict[Recipe, Result]:
         pairs = [(recipe, fold) for recipe in recipes for fold in self.folds]
@@ -73,7 +89,7 @@ class Contest:
         centers = Z[: _NODES_FOR_FEW_ROWS if fold.rows.is_small else _NODES_FOR_MANY_ROWS]
         radial = fold.views[recipe.view].radial(recipe.kind, centers, recipe.width)
         layer = recipe.blend(radial, fold.hinges[recipe.view], self.linear, fold.steps, Z)
-        return left_out_losses(layer, fold.rows, fold.n_held, len(centers))
+        return left_out_losses(layer, fold.rows, fold.n_scored, len(centers))
 
 
 def _result(losses_by_fold: list[Floats]) -> Result:

@@ -42,7 +42,7 @@ class Grower:
         """Return a layer of ``least`` to ``most`` nodes, and its penalty."""
         fit = self._fit(layer, alpha)
         # The last step is not checked: that would cost as much as the final pass does.
-        while 2.6 * fit.layer.n_nodes < most:
+        while 3.3 * fit.layer.n_nodes < most:
             larger = self._fit(self._extended(fit, 2 * fit.layer.n_nodes), 2 * fit.alpha)
             if larger.loss > (1 - _LEAST_GAIN) * fit.loss:
                 return self._finish(min(fit, larger, key=lambda one: one.loss), least)

@@ -37,12 +37,6 @@ class Metric:
         return self.weights[:, None] * (np.eye(len(self.mixing), dtype=np.float32) + self.mixing)
 
 
-def average(metrics: list[Metric]) -> Metric:
-    mixings = [metric.mixing for metric in metrics if metric.mixing is not None]
-    log_weights = np.mean([metric.log_weights for metric in metrics], axis=0)
-    return Metric(log_weights, np.mean(mixings, axis=0) if mixings else None)
-
-
 def learn_metric(sample: Sample, rng: np.random.Generator) -> Metric:
     """Descend from equal weights and no mixing, toward which the prior pulls as well."""
     n, d = sample.Z.shape

@@ -1,6 +1,6 @@
 """Choose whatever the user left open: the nodes' type, width, number and input metric."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +13,11 @@ from ulmus._moments.threads import limit_blas
 from ulmus._progress import task
 from ulmus._readout.ridge import NOISE_MARGIN
 from ulmus._search.contest import Contest
-from ulmus._search.folds import VIEWS, make_folds
+from ulmus._search.folds import LEARNED_VIEWS, VIEWS, learn_fold, make_folds
 from ulmus._search.growth import Grower
-from ulmus._search.metric import average
-from ulmus._search.recipe import View, at_most, linear_nodes, total_variance
+from ulmus._search.recipe import at_most, linear_nodes, total_variance
 from ulmus._search.rows import Sample
 from ulmus._search.sizes import fixed_sizes, free_sizes
-from ulmus._search.steps import first_steps
 from ulmus._types import Floats, Ints
 
 _LEAST_ROWS = 4
@@ -36,6 +34,7 @@ class Choice:
     # Rows of the sample, in random order, that shaped no node. A left-out residual is fair at
     # these alone: elsewhere the row has been left out of the readout, but not out of the layer.
     unseen: Ints | None = None
+    optimism: float = 1.0  # where no rows can be spared: how much too small those residuals are
 
 
 def search_layer(
@@ -82,7 +81,9 @@ def search_layer(
     order = rng.permutation(counted)
     sample = sample[order]
     n_rows = n_rows * len(counted) // len(Z)
-    choice = _search(sample, units, n_rows, count, radius, rng, engine)
+    # The engine's threads do the large products. The rest are too small for BLAS's to pay.
+    with task("Choosing the nodes", 3) as advance, limit_blas(1):
+        choice = _search(sample, units, n_rows, count, radius, rng, engine, advance)
     if choice.alpha is None:
         return choice
     return replace(
@@ -108,42 +109,40 @@ def _search(
     width: float | None,
     rng: np.random.Generator,
     engine: Engine,
+    advance: Callable[[float], None],
 ) -> Choice:
     n = len(sample)
-    with task("Choosing the nodes", 3) as advance:
-        # These products are too small for BLAS's threads to pay.
-        with limit_blas(1):
-            folds = make_folds(sample, units, rng)
-            advance(1)
-            contest = Contest(folds, linear_nodes(sample.Z, rng), engine)
-            recipe, result = contest.best_recipe(width)
-            advance(1)
-            # Many more rows may show a curve that this sample cannot.
-            if n_nodes is None and width is None and n_rows <= 2 * n:
-                by_errors = 0.5 + 20 / n if sample.is_small else 0.0
-                if not result.beats(contest.linear_result(), by_errors):
-                    note = "Linear nodes, as no curved ones did clearly better on left-out rows."
-                    return Choice(HiddenLayer((contest.linear,)), None, note)
+    folds = make_folds(sample, units, rng)
+    advance(1)
+    contest = Contest(folds, linear_nodes(sample.Z, rng), engine)
+    recipe, result = contest.best_recipe(width)
+    advance(1)
+    # Many more rows may show a curve that this sample cannot.
+    if n_nodes is None and width is None and n_rows <= 2 * n and contest.prefers_linear(result):
+        note = "Linear nodes, as no curved ones did clearly better on left-out rows."
+        return Choice(HiddenLayer((contest.linear,)), None, note)
 
-        view = View.of(average([fold.metrics[recipe.view] for fold in folds]), sample.Z)
-        steps = first_steps(sample, view) if sample.is_small else folds[0].steps
-        counts = len(contest.linear.offsets), len(steps.offsets) * recipe.has_steps
-        sizes = (
-            fixed_sizes(sample, n_nodes, *counts)
-            if n_nodes
-            else free_sizes(sample, n_rows, *counts)
-        )
-        rows = np.arange(sizes.radial)
-        layer = recipe.blend(
-            view.radial(recipe.kind, sample.Z[rows % n], recipe.widths(rows >= n, rng)),
-            view.hinges(sample.Z, sizes.hinges, rng),
-            at_most(sizes.linear, contest.linear),
-            at_most(sizes.steps, steps),
-            sample.Z,
-        )
-        alpha = result.penalty * total_variance(layer, sample.Z)
-        if not sample.is_small and layer.n_nodes < sizes.most:
-            grower = Grower(sample, recipe, view, np.arange(n) < sizes.radial, rng, engine)
-            layer, alpha = grower.grow(layer, alpha, sizes.least, sizes.most)
+    final, optimism = folds[0], 1.0
+    if len(folds) > 1 and (recipe.view in LEARNED_VIEWS or recipe.has_steps):
+        final = learn_fold(sample, n, n, units, rng)
+        optimism = contest.optimism(recipe, result, final)
+    view, steps = final.views[recipe.view], final.steps
+    counts = len(contest.linear.offsets), len(steps.offsets) * recipe.has_steps
+    sizes = (
+        fixed_sizes(sample, n_nodes, *counts) if n_nodes else free_sizes(sample, n_rows, *counts)
+    )
+    rows = np.arange(sizes.radial)
+    layer = recipe.blend(
+        view.radial(recipe.kind, sample.Z[rows % n], recipe.widths(rows >= n, rng)),
+        view.hinges(sample.Z, sizes.hinges, rng),
+        at_most(sizes.linear, contest.linear),
+        at_most(sizes.steps, steps),
+        sample.Z,
+    )
+    alpha = result.penalty * total_variance(layer, sample.Z)
+    if not sample.is_small and layer.n_nodes < sizes.most:
+        grower = Grower(sample, recipe, view, np.arange(n) < sizes.radial, rng, engine)
+        layer, alpha = grower.grow(layer, alpha, sizes.least, sizes.most)
     shape = f"{recipe.kind} nodes of width {recipe.width:g}"
-    return Choice(layer, alpha, f"Chosen on left-out rows: {shape}, on {VIEWS[recipe.view]}.")
+    note = f"Chosen on left-out rows: {shape}, on {VIEWS[recipe.view]}."
+    return Choice(layer, alpha, note, optimism=optimism)

@@ -6,7 +6,7 @@ from ulmus._search.rows import Sample
 
 _FIRST_RADIAL_NODES = 256
 _HINGES = 128
-_MOST_NODES_FOR_ONE_OUTPUT, _MOST_NODES = 1600, 3200
+_MOST_NODES_FOR_ONE_OUTPUT, _MOST_NODES = 1500, 2500
 _NODES_FOR_ANY_ROW_COUNT = 800
 _PASS_BUDGET = 5e11  # rows times nodes squared
 

@@ -57,15 +57,8 @@ class Candidates:
 
 def label_columns(kernels: Sequence[Kernel], labeled: Ints, engine: Engine) -> list[Floats]:
     """Return each kernel's columns at these distinct rows, scaled to a mean diagonal of one."""
-
-    def scaled_columns(kernel: Kernel) -> Floats:
-        columns = kernel.columns(labeled)
-        size = float(columns[labeled, np.arange(len(labeled))].mean())
-        columns *= np.float32(1 / size if size > 1e-20 else 0)
-        return columns
-
     with task("Spreading the labels", 1):
-        return engine.map(scaled_columns, kernels)
+        return engine.map(lambda kernel: kernel.unit_columns(labeled), kernels)
 
 
 def fit_candidates(

@@ -8,6 +8,7 @@ from ulmus._types import Bools, Floats, Ints
 _SLIPS = np.array([0.01, 0.05, 0.1, 0.2])
 _SLIP_LOG_PRIORS = np.log([0.6, 0.2, 0.15, 0.05])
 _SHARPNESSES = np.array([0.5, 1, 1.5, 2, 3, 4, 6, 8])
+_LOG_SHARPNESS_DEVIATION = 0.5
 _PLENTY = 80  # with this many labels, losing a right one costs less than keeping a wrong one
 _MOST_DROPPED = 0.25
 
@@ -50,5 +51,10 @@ def _fit_slips(scores: Floats, codes: Ints) -> tuple[float, float]:
     """Return the most probable sharpness, and share of wrong labels."""
     honest, slipped = _chances(_SHARPNESSES[:, None, None] * scores, codes, _SLIPS[:, None, None])
     posteriors = np.log(honest + slipped).sum(axis=2) + _SLIP_LOG_PRIORS[:, None]
+    # Unsure scores and wrong labels explain the same misses. Scores that fall into tight heaps
+    # are not unsure.
+    gaps = np.diff(np.partition(scores, -2, axis=1)[:, -2:], axis=1)
+    expected = np.clip(gaps.mean() / (gaps.var() + 1e-9), _SHARPNESSES[0], _SHARPNESSES[-1])
+    posteriors -= np.log(_SHARPNESSES / expected) ** 2 / (2 * _LOG_SHARPNESS_DEVIATION**2)
     slip, sharpness = np.unravel_index(posteriors.argmax(), posteriors.shape)
     return _SHARPNESSES[sharpness], _SLIPS[slip]
