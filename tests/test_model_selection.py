@@ -50,6 +50,7 @@ def test_each_labeled_row_is_tested_once_and_classes_are_spread(codes, n_splits)
         (["a", "?", "b", "?"], {"unlabeled": "?"}, [0, 2]),
         ([0.5, 1.5, -1, -1], {}, [0, 1, 2, 3]),
         ([0.5, 1.5, -99, np.nan], {"unlabeled": -99}, [0, 1]),
+        ([0.5, 1.5, "?", pd.NA], {"unlabeled": "?"}, [0, 1]),
         ([[0.5, 1], [np.nan, np.nan], [2, 3]], {}, [0, 2]),
     ],
 )

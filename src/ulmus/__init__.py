@@ -8,12 +8,14 @@ Three families share the same columns, hidden layer and model file:
 - ``SparseELMClassifier`` and ``SparseELMRegressor`` prune it to a small model (L1-L2-ELM).
 
 ``ELMFeatures`` is the hidden layer alone, and ``load`` opens what any of them has saved.
+The public modules are ``baselines``, ``bounds``, ``export`` and ``model_selection``.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ulmus import baselines, bounds, export, model_selection  # noqa: F401
     from ulmus._estimators.features import ELMFeatures
     from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
     from ulmus._estimators.saving import load
@@ -48,15 +50,16 @@ _HOMES = {
     "load": "saving",
     "suggest": "suggestion",
 }
+_MODULES = ("baselines", "bounds", "export", "model_selection")
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"ulmus._estimators.{_HOMES[name]}"), name)
-    if name in ("baselines", "bounds", "export", "model_selection"):
+    if name in _MODULES:
         return import_module(f"ulmus.{name}")
     raise AttributeError(f"module 'ulmus' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, *_MODULES, "__version__"]

@@ -20,6 +20,12 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.parametrize("blank", [None, np.nan, ""])
+def test_blank_labels_are_refused_with_the_cure(blank):
+    with pytest.raises(ValueError, match="SemiSupervisedELMClassifier"):
+        OPELMClassifier().fit(np.eye(3), ["ash", "elm", blank])
+
+
 def centered_problem(n_outputs):
     rng = np.random.default_rng(0)
     H, T = rng.normal(size=(40, 10)) + 0.5 * rng.normal(size=(40, 1)), rng.normal(size=(40, 3))

@@ -53,7 +53,7 @@ def test_laprls_without_the_graph_is_kernel_ridge():
 def test_sselm_without_the_graph_is_the_ridge_elm():
     X, y, partial, kept = moons(5)
     model = SSELM(n_nodes=40, alpha=0.1, graph_weight=0).fit(X, partial)
-    H = model.hidden_layer_.activate((X - model.mean_) / model.scale_)
+    H = model._features(X)
     oracle = Ridge(alpha=0.1, fit_intercept=False).fit(H[kept], 2 * y[kept] - 1)
     np.testing.assert_allclose(model.decision_function(X), oracle.predict(H), atol=1e-9)
 
@@ -81,7 +81,7 @@ def test_sselm_follows_its_closed_form_with_uneven_classes():
     X, y, partial, kept = moons(6)
     partial[kept[:4]] = np.nan
     model = SSELM(n_nodes=40, alpha=0.1, graph_weight=2, power=1).fit(X, partial)
-    H = model.hidden_layer_.activate((X - model.mean_) / model.scale_)
+    H = model._features(X)
     C = np.diag(4 / 2 * (partial == 0) + 4 / 6 * (partial == 1))
     matrix = 0.1 * np.eye(40) + H.T @ (C + 2 * dense_laplacian(X, 10)) @ H
     expected = H @ np.linalg.solve(matrix, H.T @ C @ (2 * y - 1))

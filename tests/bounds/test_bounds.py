@@ -98,6 +98,7 @@ def test_many_classes_add_up_to_at_least_the_training_error(bound, seed, n_class
         ({"alpha": 0}, "alpha"),
         ({"trust": -1}, "trust"),
         ({"delta": 1}, "delta"),
+        ({"delta": np.nan}, "delta"),
         ({"reference": np.zeros((6, 3))}, "one column a class"),
         ({"y": ["a", "b", None, "a", "b", "a"]}, "labeled rows only"),
     ],
@@ -105,3 +106,17 @@ def test_many_classes_add_up_to_at_least_the_training_error(bound, seed, n_class
 def test_bad_input_is_named(bound, options, message):
     with pytest.raises(ValueError, match=message):
         bound(**{"H": np.eye(6), "y": [0, 1] * 3, "alpha": 1} | options)
+
+
+@pytest.mark.parametrize(
+    ("bound", "name", "value"),
+    [
+        (ball, "margin", np.nan),
+        (ball, "n_choices", 0),
+        (ball, "held_out", "no"),
+        (rademacher, "n_draws", 2.5),
+    ],
+)
+def test_a_bounds_own_options_are_checked(bound, name, value):
+    with pytest.raises(ValueError, match=f"^{name} must be"):
+        bound(np.eye(6), [0, 1] * 3, alpha=1, **{name: value})

@@ -185,6 +185,12 @@ def test_bad_targets_are_explained(y, message):
         fit(np.eye(4), y)
 
 
+def test_minus_one_is_a_number_and_a_warning_says_so():
+    y = np.array([0.5, 2, 3, -1, -1, -1, -1])
+    with pytest.warns(UserWarning, match="replace it by NaN"):
+        assert_array_equal(fit(np.eye(7), y).transduction_, y)
+
+
 def test_a_frozen_model_must_fit_the_task():
     X, y = np.eye(4), [1, 2, None, None]
     with pytest.raises(TypeError, match="Freeze a fitted regressor"):

@@ -111,6 +111,14 @@ def test_intervals_cover_new_rows():
     assert np.mean((low <= y) & (y <= high)) == pytest.approx(0.9, abs=0.03)
 
 
+def test_a_fit_that_passes_through_noise_claims_no_accuracy():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(40, 5)), rng.normal(size=40)
+    model = SparseELMRegressor(nodes="tanh", n_nodes=80, l1=0, l2=0).fit(X, y)
+    assert model.score(X, y) > 0.999
+    assert model.summary().to_dict()["left_out_score"] < 0.01
+
+
 def test_many_clean_rows_are_fitted_finer_than_float32_could():
     X, y = sine(4000, noise=0.0)
     model = SparseELMRegressor(nodes="tanh", n_nodes=60).fit(X, y)

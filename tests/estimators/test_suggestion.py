@@ -162,7 +162,7 @@ def test_rows_that_differ_only_by_an_identifier_are_repeats():
         ({"y": [1, None]}, "inconsistent numbers"),
         ({"y": ["a", None, "b"], "task": "regression"}, "must hold numbers"),
         ({"y": np.eye(3), "task": "classification"}, "one column of classes"),
-        ({"y": 2}, "shape"),
+        ({"y": 2}, "pass n=2"),
     ],
 )
 def test_mistakes_are_named(arguments, message):

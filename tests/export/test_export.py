@@ -157,6 +157,11 @@ def test_labels_keep_their_type(check, labels):
     assert result.labels.dtype == y.dtype
 
 
+def test_whole_number_levels_may_be_spelled_as_floats(check):
+    X = pd.DataFrame({"doors": pd.Categorical([2.0, 4.0, 2.5, np.nan, -1.0] * 10)})
+    check(ulmus.ELMRegressor(nodes="tanh", n_nodes=10).fit(X, np.arange(50) % 5), X)
+
+
 def test_several_outputs(check):
     X, y = numeric()
     Y = np.column_stack([y, X[:, 0] ** 2 - 1, np.cos(X[:, 0]) - 0.5])

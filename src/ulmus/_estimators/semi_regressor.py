@@ -13,6 +13,7 @@ from ulmus._columns.targets import NumberTargets
 from ulmus._columns.values import as_numbers, as_values
 from ulmus._estimators.biased_step import check_step_options, fit_biased_step
 from ulmus._estimators.left_out import LeftOut
+from ulmus._estimators.markers import warn_of_minus_one
 from ulmus._estimators.network import Fitted, Network
 from ulmus._estimators.parameters import is_auto
 from ulmus._estimators.sampling import choose_layer
@@ -119,6 +120,8 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
                 count = "only one sample has" if len(sample.labeled) else "no row has"
                 raise ValueError(f"{count} a target. Give targets for at least a few rows.")
             targets, Y = NumberTargets.like(sample.y), as_numbers(sample.y)
+            if not len(sample.unlabeled):
+                warn_of_minus_one(Y)
             mean, spread = Y.mean(axis=0), np.where(np.ptp(Y, axis=0) > 0, Y.std(axis=0), 1.0)
 
             def standardized(y: Values) -> Floats:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._checks import check_count
 from ulmus._columns import Encoder
-from ulmus._estimators.parameters import check_choice, check_number, is_auto, is_integer
+from ulmus._estimators.parameters import check_choice, check_number, is_auto
 from ulmus._estimators.problem import Problem, Solution
 from ulmus._estimators.sampling import thin
 from ulmus._estimators.supervised import SupervisedClassifier, SupervisedELM, SupervisedRegressor
@@ -67,10 +68,8 @@ class SparseELM(SupervisedELM):
         check_number("l1", self.l1)
         check_number("l2", self.l2)
         check_choice("criterion", self.criterion, CRITERIA)
-        if not (self.max_nodes is None or (is_integer(self.max_nodes) and self.max_nodes >= 1)):
-            raise ValueError(
-                f"max_nodes must be None or a whole number of 1 or more, not {self.max_nodes!r}."
-            )
+        if self.max_nodes is not None:
+            check_count("max_nodes", self.max_nodes)
 
     def _nodes_wanted(self, n_rows: int) -> int:
         return _NODES_ON_OFFER if is_auto(self.n_nodes) else int(self.n_nodes)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from ulmus._checks import check_count
 from ulmus._columns.labels import UNLABELED, Classes, Tally
 from ulmus._columns.values import as_numbers, find_blanks
+from ulmus._estimators.markers import without_marker
 from ulmus._estimators.parameters import check_choice, generator, is_auto, is_integer
 from ulmus._estimators.semi_sample import draw_sample
 from ulmus._moments import Batch, Engine, Source, open_source
@@ -59,8 +60,9 @@ def suggest(
         Positions from 0, as for ``iloc``. None is labeled, or repeats a labeled row or another
         pick, so there are fewer than ``n`` if too few rows remain.
     """
-    if not (is_integer(n) and 1 <= n <= MOST_SUGGESTIONS):
-        raise ValueError(f"n must be a whole number from 1 to {MOST_SUGGESTIONS:,}, not {n!r}.")
+    if is_integer(y):
+        raise ValueError(f"y must hold a label or a blank for each row. For {y} rows, pass n={y}.")
+    check_count("n", n, most=MOST_SUGGESTIONS)
     check_choice("task", task, ("auto", "classification", "regression"))
     engine, rng = Engine.create(None, "cpu"), generator(random_state)
     with showing("auto"), limit_blas(engine.n_threads):
@@ -115,14 +117,10 @@ def _grouping(
     if task == "classification" and has_columns:
         raise ValueError("y has several columns. Give one column of classes.")
     if task == "regression" or has_columns or (task == "auto" and source.reduce(_count_fractions)):
-        marker = unlabeled if isinstance(unlabeled, Real) else np.nan
 
         def has_number(y: Values) -> Ints:
-            if isinstance(unlabeled, str) and not is_auto(unlabeled):
-                y = y.astype(object)
-                y[y == unlabeled] = None
-            numbers = as_numbers(y)
-            return np.where((np.isnan(numbers) | (numbers == marker)).all(axis=1), UNLABELED, 0)
+            numbers = as_numbers(without_marker(y, unlabeled))
+            return np.where(np.isnan(numbers).all(axis=1), UNLABELED, 0)
 
         return has_number
 

@@ -13,6 +13,7 @@ from ulmus._readout.ridge import RidgeSolution, left_out_outputs, solve_pseudoin
 from ulmus._types import Floats
 
 _DECISIVE_LEVERAGE = 0.8
+_WHOLE_LEVERAGE = 1 - 1e-6
 
 
 def left_out_of(
@@ -39,6 +40,9 @@ def left_out_of(
                 leverages[is_decisive] = solved.leverages(scaled, weights)[is_decisive]
         column = slice(output, output + 1)
         outputs[:, column] = left_out_outputs(outputs[:, column], T[:, column], leverages)
+        if np.median(leverages) > _WHOLE_LEVERAGE:
+            # The fit passes through its rows, so its residuals say nothing of new ones.
+            outputs[:, output] = moments.target_mean[output]
     return outputs, are_fine
 
 

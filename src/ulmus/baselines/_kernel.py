@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.svm import SVC
 
+from ulmus._checks import check_positive
 from ulmus._moments import require_memory
 from ulmus._types import Floats
-from ulmus.baselines._semi_base import check_positive
 
 
 def kernel_gamma(gamma: float | str, X: Floats) -> float:
@@ -15,8 +15,8 @@ def kernel_gamma(gamma: float | str, X: Floats) -> float:
     if gamma == "scale":
         return 1 / float(np.var(X, axis=0).sum() or 1.0)
     if isinstance(gamma, str):
-        raise ValueError(f'gamma must be "scale" or a positive number, not {gamma!r}.')
-    return check_positive(gamma, "gamma")
+        raise ValueError(f'gamma must be "scale" or a number above 0, not {gamma!r}.')
+    return check_positive("gamma", gamma)
 
 
 def fit_svm(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
+from ulmus._checks import check_positive
 from ulmus._types import Floats, Ints
 from ulmus.baselines._kernel import (
     fit_svm,
@@ -14,7 +15,7 @@ from ulmus.baselines._kernel import (
     require_square_matrices,
 )
 from ulmus.baselines._manifold import Deformation, laplacian_times
-from ulmus.baselines._semi_base import SemiSupervisedRival, check_positive
+from ulmus.baselines._semi_base import SemiSupervisedRival
 
 
 class _LaplacianMachine(SemiSupervisedRival):
@@ -40,10 +41,10 @@ class _LaplacianMachine(SemiSupervisedRival):
         """Return the dual coefficients and intercepts of a supervised fit."""
 
     def _prepare(self, X: Floats) -> Deformation:
-        graph_weight = check_positive(self.graph_weight, "graph_weight", or_zero=True)
-        ratio = graph_weight / check_positive(self.alpha, "alpha")
+        graph_weight = check_positive("graph_weight", self.graph_weight, or_zero=True)
+        ratio = graph_weight / check_positive("alpha", self.alpha)
         require_square_matrices(self, len(X), 4)
-        self.X_fit_, self.gamma_ = X.copy(), kernel_gamma(self.gamma, X)
+        self._rows, self._gamma = X.copy(), kernel_gamma(self.gamma, X)
         K = self._features(X)
         return Deformation.of(K, laplacian_times(X, K, self.n_neighbors, self.power), ratio)
 
@@ -55,7 +56,7 @@ class _LaplacianMachine(SemiSupervisedRival):
         return to_weights @ dual, intercept
 
     def _features(self, X: Floats) -> Floats:
-        return rbf_kernel(X, self.X_fit_, gamma=self.gamma_)
+        return rbf_kernel(X, self._rows, gamma=self._gamma)
 
 
 class LapRLS(_LaplacianMachine):

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.neighbors import kneighbors_graph
 
+from ulmus._checks import check_count
 from ulmus._types import Floats, Ints
-from ulmus.baselines._semi_base import check_count
 
 
 def laplacian_times(X: Floats, F: Floats, n_neighbors: int, power: int) -> Floats:
@@ -19,11 +19,11 @@ def laplacian_times(X: Floats, F: Floats, n_neighbors: int, power: int) -> Float
 
     An edge of length d weighs exp(−d² / 2s²), where s is the mean length.
     """
-    n_neighbors = min(check_count(n_neighbors, "n_neighbors"), len(X) - 1)
+    n_neighbors = min(check_count("n_neighbors", n_neighbors), len(X) - 1)
     graph = sparse.csr_array(kneighbors_graph(X, n_neighbors, mode="distance"))
     graph.data = np.exp(-((graph.data / (graph.data.mean() or 1.0)) ** 2) / 2)
     laplacian = sparse.csgraph.laplacian(graph.maximum(graph.T), normed=True).tocsr()
-    for _ in range(check_count(power, "power")):
+    for _ in range(check_count("power", power)):
         F = laplacian @ F
     return F
 

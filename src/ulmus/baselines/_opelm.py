@@ -74,4 +74,7 @@ class OPELMRegressor(MultiOutputMixin, RegressorMixin, _OPELM):
 
 
 class OPELMClassifier(PrunedClassifier, _OPELM):
-    """The optimally pruned ELM for classes: `OPELMRegressor` on an output of ±1 for each class."""
+    """The optimally pruned ELM for classes.
+
+    It is `OPELMRegressor`, with the same parameters, on an output of ±1 for each class.
+    """

@@ -12,14 +12,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ulmus._checks import check_count
 from ulmus._columns.labels import Tally, learn_classes
-from ulmus._columns.targets import ClassTargets, NumberTargets
+from ulmus._columns.targets import ClassTargets, NumberTargets, refuse_blanks
+from ulmus._columns.values import as_values, find_blanks
 from ulmus._estimators.parameters import generator
 from ulmus._hidden import HiddenLayer
 from ulmus._moments import Moments, require_memory
 from ulmus._readout.ridge import solve_pseudoinverse
 from ulmus._types import Floats, Ints, Values
-from ulmus.baselines._semi_base import check_count
 
 # A unit-norm node whose squared distance from the earlier ones is below this adds nothing.
 LEAST_SPREAD = 1e-10
@@ -49,7 +50,7 @@ class PrunedRival(BaseEstimator, metaclass=ABCMeta):
 
     def fit(self, X: ArrayLike, y: Any) -> Self:
         """Fit the model. ``n_nodes_`` is then the number of nodes kept."""
-        n_nodes = check_count(self.n_nodes, "n_nodes")
+        n_nodes = check_count("n_nodes", self.n_nodes)
         rows, T = self._learn_targets(X, y)
         size = n_nodes + rows.shape[1]
         require_memory(32 * size * (len(T) + size), "the hidden outputs", "Lower n_nodes.")
@@ -82,6 +83,7 @@ class PrunedRival(BaseEstimator, metaclass=ABCMeta):
 
 class PrunedClassifier(ClassifierMixin, PrunedRival):
     def _learn_targets(self, X: ArrayLike, y: Any) -> tuple[Floats, Floats]:
+        refuse_blanks(y is not None and find_blanks(as_values(y)).any(), "Classifier")
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         classes = learn_classes(Tally.of(y))

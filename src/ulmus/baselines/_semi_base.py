@@ -4,13 +4,12 @@ They take numeric columns as they are, so put a scaler in front where units diff
 """
 
 from abc import ABCMeta, abstractmethod
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_consistent_length, check_scalar, gen_batches
+from sklearn.utils import check_consistent_length, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ulmus._columns.labels import UNLABELED, Tally, learn_classes
@@ -28,8 +27,8 @@ class SemiSupervisedRival(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """
 
     unlabeled: Any
-    coef_: Floats
-    intercept_: Floats
+    _coef: Floats
+    _intercept: Floats
 
     @abstractmethod
     def _prepare(self, X: Floats) -> Any:
@@ -55,16 +54,16 @@ class SemiSupervisedRival(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         self.classes_ = self._targets.classes.values
         rows = np.flatnonzero(self._targets.classes.codes(labels) != UNLABELED)
         signs = self._targets.encode(labels[rows])
-        self.coef_, self.intercept_ = self._solve(self._prepare(inputs), rows, signs)
+        self._coef, self._intercept = self._solve(self._prepare(inputs), rows, signs)
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return a score for each class; for two classes, that of the second."""
-        check_is_fitted(self, "coef_")
+        check_is_fitted(self, "_coef")
         rows = validate_data(self, X, dtype=np.float64, reset=False)
-        blocks = gen_batches(len(rows), max(1, _BLOCK_BYTES // (8 * len(self.coef_))))
-        scores = np.vstack([self._features(rows[block]) @ self.coef_ for block in blocks])
-        scores += self.intercept_
+        blocks = gen_batches(len(rows), max(1, _BLOCK_BYTES // (8 * len(self._coef))))
+        scores = np.vstack([self._features(rows[block]) @ self._coef for block in blocks])
+        scores += self._intercept
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: ArrayLike) -> Values:
@@ -83,16 +82,3 @@ class SemiSupervisedRival(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             raise ValueError("no row has a label, so there is nothing to score.")
         weights = None if sample_weight is None else as_weights(sample_weight, len(codes))[given]
         return float(np.average((classes.codes(predicted) == codes)[given], weights=weights))
-
-
-def check_positive(value: float, name: str, *, or_zero: bool = False) -> float:
-    """Return ``value`` if it is a finite number above zero."""
-    if not (isinstance(value, Real) and 0 <= value < np.inf and (or_zero or value > 0)):
-        wanted = "a number from 0 up" if or_zero else "a positive number"
-        raise ValueError(f"{name} must be {wanted}, not {value!r}.")
-    return float(value)
-
-
-def check_count(value: int, name: str) -> int:
-    """Return ``value`` if it is a whole number above zero."""
-    return int(check_scalar(value, name, Integral, min_val=1))

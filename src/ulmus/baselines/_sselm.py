@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._checks import check_count, check_positive
 from ulmus._estimators.parameters import check_choice, generator
 from ulmus._hidden import KINDS, draw_layer
 from ulmus._types import Floats, Ints
 from ulmus.baselines._manifold import Deformation, laplacian_times
-from ulmus.baselines._semi_base import SemiSupervisedRival, check_count, check_positive
+from ulmus.baselines._semi_base import SemiSupervisedRival
 
 
 class SSELM(SemiSupervisedRival):
@@ -35,7 +36,7 @@ class SSELM(SemiSupervisedRival):
         Λ is the graph's normalized Laplacian to this power.
     unlabeled : object, default="auto"
         What marks an unlabeled row besides a blank, as in ``SemiSupervisedELMClassifier``.
-    random_state : int or None, default=0
+    random_state : int, generator or None, default=0
         Seeds the hidden layer.
     """
 
@@ -50,7 +51,7 @@ class SSELM(SemiSupervisedRival):
         n_neighbors: int = 10,
         power: int = 2,
         unlabeled: Any = "auto",
-        random_state: int | None = 0,
+        random_state: Any = 0,
     ) -> None:
         self.n_nodes = n_nodes
         self.nodes = nodes
@@ -63,16 +64,16 @@ class SSELM(SemiSupervisedRival):
         self.random_state = random_state
 
     def _prepare(self, X: Floats) -> Deformation:
-        graph_weight = check_positive(self.graph_weight, "graph_weight", or_zero=True)
-        ratio = graph_weight / check_positive(self.alpha, "alpha")
+        graph_weight = check_positive("graph_weight", self.graph_weight, or_zero=True)
+        ratio = graph_weight / check_positive("alpha", self.alpha)
         check_choice("nodes", self.nodes, KINDS)
         # One scale for all columns, so that the layer and the graph see the same distances.
-        self.mean_, self.scale_ = X.mean(axis=0), float(np.sqrt(X.var(axis=0).mean()) or 1.0)
-        self.hidden_layer_ = draw_layer(
-            (X - self.mean_) / self.scale_,
+        self._mean, self._scale = X.mean(axis=0), float(np.sqrt(X.var(axis=0).mean()) or 1.0)
+        self._layer = draw_layer(
+            (X - self._mean) / self._scale,
             self.nodes,
-            check_count(self.n_nodes, "n_nodes"),
-            check_positive(self.width, "width"),
+            check_count("n_nodes", self.n_nodes),
+            check_positive("width", self.width),
             generator(self.random_state),
         )
         H = self._features(X)
@@ -85,4 +86,4 @@ class SSELM(SemiSupervisedRival):
         return to_weights @ np.linalg.solve(kernel, signs), np.zeros(signs.shape[1])
 
     def _features(self, X: Floats) -> Floats:
-        return self.hidden_layer_.activate((X - self.mean_) / self.scale_)
+        return self._layer.activate((X - self._mean) / self._scale)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
+from ulmus._checks import check_positive
 from ulmus._types import Floats, Ints
 from ulmus.baselines._kernel import (
     fit_svm,
@@ -12,7 +13,7 @@ from ulmus.baselines._kernel import (
     one_against_the_rest,
     require_square_matrices,
 )
-from ulmus.baselines._semi_base import SemiSupervisedRival, check_positive
+from ulmus.baselines._semi_base import SemiSupervisedRival
 
 _COST_STEPS = 3.0 ** np.arange(-5, 1)
 # A swap must gain more than the SVM solver's own error, or the search might cycle.
@@ -52,10 +53,10 @@ class TSVM(SemiSupervisedRival):
         self.unlabeled = unlabeled
 
     def _prepare(self, X: Floats) -> Floats:
-        check_positive(self.C, "C")
-        check_positive(self.unlabeled_weight, "unlabeled_weight", or_zero=True)
+        check_positive("C", self.C)
+        check_positive("unlabeled_weight", self.unlabeled_weight, or_zero=True)
         require_square_matrices(self, len(X), 2)
-        self.X_fit_, self.gamma_ = X.copy(), kernel_gamma(self.gamma, X)
+        self._rows, self._gamma = X.copy(), kernel_gamma(self.gamma, X)
         return self._features(X)
 
     def _solve(self, prepared: Floats, rows: Ints, signs: Floats) -> tuple[Floats, Floats]:
@@ -83,7 +84,7 @@ class TSVM(SemiSupervisedRival):
         return dual, intercept
 
     def _features(self, X: Floats) -> Floats:
-        return rbf_kernel(X, self.X_fit_, gamma=self.gamma_)
+        return rbf_kernel(X, self._rows, gamma=self._gamma)
 
 
 def _swaps(outputs: Floats, signs: Floats) -> Ints:

@@ -6,10 +6,11 @@ import numpy as np
 from scipy import linalg
 from sklearn.metrics.pairwise import rbf_kernel
 
+from ulmus._checks import check_count, check_positive
 from ulmus._estimators.parameters import generator
 from ulmus._types import Floats, Ints
 from ulmus.baselines._kernel import kernel_gamma
-from ulmus.baselines._semi_base import SemiSupervisedRival, check_count, check_positive
+from ulmus.baselines._semi_base import SemiSupervisedRival
 
 # Relative to the largest eigenvalue: what counts as zero, and the ridge that keeps CCA stable.
 _NEGLIGIBLE = 1e-10
@@ -42,7 +43,7 @@ class XNV(SemiSupervisedRival):
         The plain ridge penalty.
     unlabeled : object, default="auto"
         What marks an unlabeled row besides a blank, as in ``SemiSupervisedELMClassifier``.
-    random_state : int or None, default=0
+    random_state : int, generator or None, default=0
         Seeds the choice of landmarks.
     """
 
@@ -53,7 +54,7 @@ class XNV(SemiSupervisedRival):
         n_landmarks: int = 200,
         alpha: float = 1e-3,
         unlabeled: Any = "auto",
-        random_state: int | None = 0,
+        random_state: Any = 0,
     ) -> None:
         self.gamma = gamma
         self.n_landmarks = n_landmarks
@@ -62,21 +63,21 @@ class XNV(SemiSupervisedRival):
         self.random_state = random_state
 
     def _prepare(self, X: Floats) -> _Canonical:
-        check_positive(self.alpha, "alpha")
-        count = min(check_count(self.n_landmarks, "n_landmarks"), len(X) // 2)
+        check_positive("alpha", self.alpha)
+        count = min(check_count("n_landmarks", self.n_landmarks), len(X) // 2)
         order = generator(self.random_state).permutation(len(X))
-        self.landmarks_, self.gamma_ = X[order[:count]], kernel_gamma(self.gamma, X)
-        first, mean, basis = self._white_view(X, self.landmarks_)
+        self._landmarks, self._gamma = X[order[:count]], kernel_gamma(self.gamma, X)
+        first, mean, basis = self._white_view(X, self._landmarks)
         second, _, _ = self._white_view(X, X[order[count : 2 * count]])
         directions, correlations, _ = linalg.svd(first.T @ second / len(X), full_matrices=False)
         return _Canonical(first @ directions, correlations, mean, basis @ directions)
 
     def _white_view(self, X: Floats, landmarks: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the whitened Nyström features of X, and the mean and matrix that give them."""
-        centered = rbf_kernel(X, landmarks, gamma=self.gamma_)
+        centered = rbf_kernel(X, landmarks, gamma=self._gamma)
         mean = centered.mean(axis=0)
         centered -= mean
-        basis = _inverse_root(rbf_kernel(landmarks, gamma=self.gamma_), 0.0)
+        basis = _inverse_root(rbf_kernel(landmarks, gamma=self._gamma), 0.0)
         view = centered @ basis
         whitening = _inverse_root(view.T @ view / len(X), _CCA_RIDGE)
         return view @ whitening, mean, basis @ whitening
@@ -90,7 +91,7 @@ class XNV(SemiSupervisedRival):
         return coef, level - prepared.mean @ coef
 
     def _features(self, X: Floats) -> Floats:
-        return rbf_kernel(X, self.landmarks_, gamma=self.gamma_)
+        return rbf_kernel(X, self._landmarks, gamma=self._gamma)
 
 
 def _inverse_root(matrix: Floats, ridge: float) -> Floats:

@@ -1,11 +1,9 @@
 """The closed-form bound for a ball of weights around the reference."""
 
-from numbers import Integral, Real
-
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_scalar
 
+from ulmus._checks import check_count, check_positive
 from ulmus.bounds._problem import Bound, pose, sample_term
 
 # The theorem needs its radius before it sees the rows. So it is applied to each of these, with
@@ -48,8 +46,10 @@ def ball(
     Bound
     """
     design, signs, outputs = pose(H, y, reference, alpha=alpha, trust=trust, delta=delta)
-    check_scalar(margin, "margin", Real, min_val=0, max_val=np.inf, include_boundaries="neither")
-    check_scalar(n_choices, "n_choices", Integral, min_val=1)
+    check_positive("margin", margin)
+    check_count("n_choices", n_choices)
+    if not isinstance(held_out, bool | np.bool_):
+        raise ValueError(f"held_out must be True or False, not {held_out!r}.")
     shift = np.zeros((design.rows.shape[1], signs.shape[1]))
     if np.isfinite(alpha):
         shift = design.factor(alpha).shift(signs - outputs)

@@ -1,11 +1,11 @@
 """Bounds that measure complexity by fitting noise: half-flipped labels, or random ones."""
 
-from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_scalar
 
+from ulmus._checks import check_count
 from ulmus._types import Floats
 from ulmus.bounds._problem import Bound, Problem, pose, sample_term
 
@@ -19,7 +19,7 @@ def maximal_discrepancy(
     reference: ArrayLike | None = None,
     delta: float = 0.05,
     n_draws: int = 20,
-    random_state: int | None = 0,
+    random_state: Any = 0,
 ) -> Bound:
     """Estimate the Maximal Discrepancy bound.
 
@@ -45,7 +45,7 @@ def maximal_discrepancy(
         The chance that the bound may fail.
     n_draws : int, default=20
         How many sets of noisy labels to average over. Each is also tried with its signs reversed.
-    random_state : int or None, default=0
+    random_state : int, generator or None, default=0
         Seeds the noise.
 
     Returns
@@ -68,7 +68,7 @@ def rademacher(
     reference: ArrayLike | None = None,
     delta: float = 0.05,
     n_draws: int = 20,
-    random_state: int | None = 0,
+    random_state: Any = 0,
 ) -> Bound:
     """Estimate the Rademacher bound.
 
@@ -86,7 +86,7 @@ def rademacher(
 
 
 def _draws(n_draws: int) -> range:
-    return range(check_scalar(n_draws, "n_draws", Integral, min_val=1))
+    return range(check_count("n_draws", n_draws))
 
 
 def _estimate(problem: Problem, noise: Floats, alpha: float, delta: float) -> Bound:

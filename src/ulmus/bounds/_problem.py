@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_array, check_consistent_length, check_scalar
+from sklearn.utils import check_array, check_consistent_length
 
+from ulmus._checks import check_positive
 from ulmus._columns.labels import Tally, learn_classes
 from ulmus._columns.targets import ClassTargets
 from ulmus._columns.values import as_values
@@ -15,7 +16,7 @@ from ulmus._readout.design import Design
 from ulmus._types import Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Bound:
     """An upper bound on the true error rate, as the sum of three terms.
 
@@ -68,10 +69,10 @@ def pose(
 ) -> Problem:
     """Check a bound's arguments, and turn the classes into signs."""
     if not (isinstance(alpha, Real) and alpha > 0):
-        raise ValueError(f"alpha must be a positive number, not {alpha!r}.")
-    if not (isinstance(trust, Real) and 0 <= trust < np.inf):
-        raise ValueError(f"trust must be a number from 0 up, not {trust!r}.")
-    check_scalar(delta, "delta", Real, min_val=0, max_val=1, include_boundaries="neither")
+        raise ValueError(f"alpha must be a number above 0, or infinity, not {alpha!r}.")
+    check_positive("trust", trust, or_zero=True)
+    if not (isinstance(delta, Real) and 0 < delta < 1):
+        raise ValueError(f"delta must lie between 0 and 1, such as 0.05, not {delta!r}.")
     hidden = check_array(H, input_name="H")
     labels = as_values(y)
     check_consistent_length(hidden, labels)

@@ -1,5 +1,6 @@
 """The encoding of the columns, as formulas."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -93,5 +94,13 @@ def _projected(x: Take, part: WideNumbers) -> Formula:
 
 
 def _indicators(part: Categories, place: int) -> Formula:
-    is_level = IsLevel(place, tuple(level or "" for level in part.levels))
+    levels = tuple(level or "" for level in part.levels)
+    is_level: Formula = IsLevel(place, levels)
+    # A column of whole numbers turns into floats once it has a gap, and is then spelled "3.0".
+    as_floats = tuple(
+        f"{level}.0" if re.fullmatch("-?[0-9]+", level) and f"{level}.0" not in levels else level
+        for level in levels
+    )
+    if as_floats != levels:
+        is_level = apply("max", is_level, IsLevel(place, as_floats))
     return (is_level - Constant("level_share", part.shares)) * categories.HEIGHT

@@ -12,7 +12,7 @@ from ulmus.export._c_text import identifier
 from ulmus.export._model import Model, describe
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Exported:
     """What was written.
 
@@ -76,5 +76,10 @@ def _write(
 ) -> Exported:
     with whole_file(path) as draft:
         draft.write_bytes(contents)
-    inputs = model.inputs
-    return Exported(inputs.numbers, inputs.categories, model.n_nodes, weight_bytes, len(contents))
+    return Exported(
+        numbers=model.inputs.numbers,
+        categories=model.inputs.categories,
+        n_nodes=model.n_nodes,
+        weight_bytes=weight_bytes,
+        file_bytes=len(contents),
+    )

@@ -1,4 +1,4 @@
-"""Cross-validation when most rows have no label."""
+"""Folds that test on the labeled rows."""
 
 from collections.abc import Iterator
 from numbers import Real
@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length
 
+from ulmus._checks import check_count
 from ulmus._columns.labels import MOST_CLASSES, UNLABELED, Tally, learn_classes
 from ulmus._columns.values import as_numbers, as_values, find_blanks
-from ulmus._estimators.parameters import generator, is_auto, is_integer
+from ulmus._estimators.markers import without_marker
+from ulmus._estimators.parameters import generator
 from ulmus._types import Bools, Floats, Ints, Values
-
-__all__ = ["LabeledKFold"]
 
 
 class LabeledKFold(BaseCrossValidator):
@@ -29,15 +29,14 @@ class LabeledKFold(BaseCrossValidator):
     unlabeled : object, default="auto"
         What marks an unlabeled row besides a blank, as in ``SemiSupervisedELMClassifier``. With
         "auto", -1 is an ordinary number in a target that has fractions or several columns.
-    random_state : int or None, default=0
+    random_state : int, generator or None, default=0
         Seeds the shuffle.
     """
 
     def __init__(
-        self, n_splits: int = 5, *, unlabeled: Any = "auto", random_state: int | None = 0
+        self, n_splits: int = 5, *, unlabeled: Any = "auto", random_state: Any = 0
     ) -> None:
-        if not (is_integer(n_splits) and n_splits >= 2):
-            raise ValueError(f"n_splits must be a whole number of 2 or more, not {n_splits!r}.")
+        check_count("n_splits", n_splits, least=2)
         self.n_splits = n_splits
         self.unlabeled = unlabeled
         self.random_state = random_state
@@ -68,16 +67,14 @@ class LabeledKFold(BaseCrossValidator):
 
     def _read(self, targets: Values) -> tuple[Bools, Floats | Ints]:
         """Return which rows are labeled, and the keys to sort them by."""
+        targets = without_marker(targets, self.unlabeled)
         given = targets[~find_blanks(targets)]
         if given.size and targets.size == len(targets) and not _are_quantities(given):
             targets = targets.ravel()
             codes = learn_classes(Tally.of(targets), self.unlabeled).codes(targets)
             return codes != UNLABELED, codes
         numbers = as_numbers(targets)
-        is_known = ~np.isnan(numbers)
-        if self.unlabeled is not None and not is_auto(self.unlabeled):
-            is_known &= numbers != self.unlabeled
-        return np.asarray(is_known.any(axis=1)), numbers[:, 0]
+        return np.asarray(~np.isnan(numbers).all(axis=1)), numbers[:, 0]
 
 
 def _are_quantities(given: Values) -> bool:

@@ -1,0 +1,30 @@
+"""Values that stand for a blank among numeric targets."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ulmus._columns.values import find_blanks
+from ulmus._estimators.parameters import is_auto
+from ulmus._types import Floats, Values
+
+
+def without_marker(y: Values, unlabeled: Any) -> Values:
+    """Return y with None wherever it holds the marker that the user named, if there is one."""
+    if unlabeled is None or is_auto(unlabeled):
+        return y
+    cells = np.where(find_blanks(y), np.array(None), y.astype(object))
+    cells[cells == unlabeled] = None
+    return cells
+
+
+def warn_of_minus_one(Y: Floats) -> None:
+    """Warn if targets without a blank look marked in the way of scikit-learn's classifiers."""
+    is_marked = (Y == -1).all(axis=1)
+    if is_marked.mean() > 0.5 and len(np.unique(Y[~is_marked])) > 2:
+        warnings.warn(
+            "Most targets are -1, which a regressor takes as a number. If it marks the rows "
+            "without a target, replace it by NaN.",
+            stacklevel=3,
+        )

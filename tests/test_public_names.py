@@ -1,0 +1,157 @@
+"""Pins the public Python surface. All that is listed here is a promise: add, but never change."""
+
+import dataclasses
+import inspect
+import pkgutil
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ulmus
+
+LAYER = "n_nodes='auto', nodes='auto', width='auto'"
+RUN = "random_state=0, n_jobs=None, device='cpu', verbose='auto'"
+SPARSE = "l1='auto', l2='auto', criterion='bic', max_nodes=None"
+BIASED = "structure='auto', alpha='auto', trust='auto'"
+GRAPH = "graph_weight=0.1, n_neighbors=10, power=2, unlabeled='auto'"
+BOUND = "H, y, *, alpha, trust=1.0, reference=None, delta=0.05"
+
+SIGNATURES = {
+    "ulmus": {
+        "ELMClassifier": f"*, {LAYER}, alpha='auto', class_weight=None, {RUN}",
+        "ELMFeatures": f"*, {LAYER}, {RUN}",
+        "ELMRegressor": f"*, {LAYER}, alpha='auto', {RUN}",
+        "SemiSupervisedELMClassifier": (
+            f"*, {BIASED}, loss='squared', selection='loo', class_prior=None, unlabeled='auto', "
+            f"{LAYER}, {RUN}"
+        ),
+        "SemiSupervisedELMRegressor": f"*, {BIASED}, {LAYER}, {RUN}",
+        "SparseELMClassifier": f"*, {LAYER}, {SPARSE}, class_weight=None, {RUN}",
+        "SparseELMRegressor": f"*, {LAYER}, {SPARSE}, {RUN}",
+        "load": "path",
+        "suggest": "X, y=None, n=10, *, task='auto', unlabeled='auto', random_state=0",
+    },
+    "baselines": {
+        "LapRLS": f"*, gamma='scale', alpha=0.0001, {GRAPH}",
+        "LapSVM": f"*, gamma='scale', alpha=0.0001, {GRAPH}",
+        "OPELMClassifier": "*, n_nodes=100, random_state=0",
+        "OPELMRegressor": "*, n_nodes=100, random_state=0",
+        "PELM": "*, n_nodes=100, ranking='chi2', random_state=0",
+        "SSELM": (
+            f"*, n_nodes=1000, nodes='sigmoid', width=1.0, alpha=0.01, {GRAPH}, random_state=0"
+        ),
+        "TSVM": "*, gamma='scale', C=10.0, unlabeled_weight=0.1, unlabeled='auto'",
+        "XNV": "*, gamma='scale', n_landmarks=200, alpha=0.001, unlabeled='auto', random_state=0",
+    },
+    "bounds": {
+        "Bound": "*, training_error, complexity, sample_term, is_guarantee",
+        "ball": f"{BOUND}, margin=1.0, held_out=False, n_choices=1",
+        "maximal_discrepancy": f"{BOUND}, n_draws=20, random_state=0",
+        "rademacher": f"{BOUND}, n_draws=20, random_state=0",
+    },
+    "export": {
+        "Exported": "*, numbers, categories, n_nodes, weight_bytes, file_bytes",
+        "to_c": "model, path",
+        "to_onnx": "model, path",
+    },
+    "model_selection": {"LabeledKFold": "n_splits=5, *, unlabeled='auto', random_state=0"},
+}
+
+# The methods and attributes of each fitted estimator, besides its parameters and scikit-learn's.
+COLUMNS = {"n_features_in_", "feature_names_in_"}
+PREDICTS = COLUMNS | {"predict(X)", "score(X, y, sample_weight=None)"}
+CLASSIFIES = {"classes_", "decision_function(X)"}
+SAVES = {"n_nodes_", "save(path, *, moments=False)"}
+OURS = PREDICTS | SAVES | {"coef_", "intercept_", "features_", "feature_importances_", "summary()"}
+CLASSIFIER = OURS | CLASSIFIES | {"predict_proba(X)"}
+REGRESSOR = OURS | {"predict_interval(X, *, coverage=0.9)"}
+FIT = "fit(X, y=None, sample_weight=None)"
+FULL_CLASSIFIER = CLASSIFIER | {FIT, "partial_fit(X, y, classes=None, sample_weight=None)"}
+FULL_REGRESSOR = REGRESSOR | {FIT, "partial_fit(X, y, sample_weight=None)"}
+SEMI = {"fit(X, y=None, *, graph=None)", "alpha_", "trust_", "transduction_"}
+PRUNED = {"l1_", "l2_", "paths_", "support_"}
+RIVAL = PREDICTS | CLASSIFIES | {"fit(X, y)"}
+TRANSFORMS = {"fit(X, y=None)", "transform(X)", "get_feature_names_out(input_features=None)"}
+
+MEMBERS = {
+    "ELMClassifier": FULL_CLASSIFIER | {"alpha_"},
+    "ELMFeatures": COLUMNS | SAVES | TRANSFORMS,
+    "ELMRegressor": FULL_REGRESSOR | {"alpha_"},
+    "SemiSupervisedELMClassifier": CLASSIFIER | SEMI | {"label_issues_"},
+    "SemiSupervisedELMRegressor": REGRESSOR | SEMI,
+    "SparseELMClassifier": FULL_CLASSIFIER | PRUNED,
+    "SparseELMRegressor": FULL_REGRESSOR | PRUNED,
+    **dict.fromkeys(["LapRLS", "LapSVM", "SSELM", "TSVM", "XNV"], RIVAL),
+    **dict.fromkeys(["OPELMClassifier", "PELM"], RIVAL | {"n_nodes_"}),
+    "OPELMRegressor": (RIVAL - CLASSIFIES) | {"n_nodes_"},
+}
+SCIKIT_LEARNS = {"fit_transform", "get_metadata_routing", "get_params", "set_output", "set_params"}
+
+MODULES = {name: ulmus if name == "ulmus" else getattr(ulmus, name) for name in SIGNATURES}
+PUBLIC = {name: getattr(module, name) for module in MODULES.values() for name in module.__all__}
+
+
+def signature(function):
+    plain = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(function).parameters.values()
+    ]
+    return str(inspect.Signature(plain))[1:-1]
+
+
+def public_names(thing):
+    return {name for name in dir(thing) if not name.startswith("_")}
+
+
+@cache
+def fitted(name):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 2)), columns=["a", "b"])
+    return PUBLIC[name]().fit(X, np.arange(12) % 2)
+
+
+def test_every_other_module_is_private():
+    found = {module.name for module in pkgutil.iter_modules(ulmus.__path__)}
+    assert {name for name in found if not name.startswith("_")} == set(MODULES) - {"ulmus"}
+
+
+@pytest.mark.parametrize("name", MODULES)
+def test_a_module_holds_its_pinned_names_and_no_others(name):
+    module, inner = MODULES[name], set(MODULES) - {"ulmus"} if name == "ulmus" else set()
+    assert {own: signature(getattr(module, own)) for own in module.__all__} == SIGNATURES[name]
+    assert public_names(module) - inner == set(module.__all__)
+
+
+@pytest.mark.parametrize("name", [name for name, thing in PUBLIC.items() if hasattr(thing, "fit")])
+def test_an_estimator_has_its_pinned_members_and_no_others(name):
+    model = fitted(name)
+    members = {
+        own: getattr(model, own)
+        for own in public_names(model) - set(model.get_params()) - SCIKIT_LEARNS
+        if not own.endswith("_request")
+    }
+    found = {f"{own}({signature(v)})" if callable(v) else own for own, v in members.items()}
+    assert found == MEMBERS[name]
+
+
+def test_what_the_functions_and_estimators_return():
+    model = fitted("SparseELMRegressor")
+    fields = ["l2", "l1", "n_nodes", "df", "score", "chosen", "best_at_end"]
+    assert [field.name for field in dataclasses.fields(model.paths_[0])] == fields
+    assert isinstance(model.summary(), str)
+    assert public_names(model.summary()) - public_names("") == {"to_dict"}
+    assert public_names(ulmus.bounds.Bound) == {"total"}
+    assert public_names(ulmus.model_selection.LabeledKFold) - SCIKIT_LEARNS <= {
+        "get_n_splits",
+        "set_split_request",
+        "split",
+    }
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_everything_public_has_a_docstring(name):
+    thing = PUBLIC[name]
+    members = public_names(thing) - SCIKIT_LEARNS if inspect.isclass(thing) else []
+    assert thing.__doc__
+    assert [own for own in members if not inspect.getdoc(getattr(thing, own))] == []
