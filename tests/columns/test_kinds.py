@@ -1,3 +1,5 @@
+import enum
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -149,3 +151,25 @@ def test_missing_columns_are_refused():
         encode(encoder, {"heigth": [1], "weight": [2]})
     with pytest.raises(ValueError, match="X has 3 features, but Ulmus is expecting 2"):
         encoder.align(as_table(np.ones((1, 3))))
+
+
+@pytest.mark.parametrize(
+    ("values", "flaw"),
+    [
+        ([*map(str, NOISE[1:]), "oops"], "numbers, but it holds 'oops'"),
+        ([f"${1_000 + row:,}.50" for row in range(N)], r"numbers, but it holds '\$1,000.50'"),
+        ([f"{row},5 %" for row in range(N)], "numbers, but it holds '0,5 %'"),
+        (pd.date_range("2024", periods=N).strftime("%d/%m/%Y"), "dates, but it holds '01/01/2024'"),
+    ],
+    ids=["stray word", "money", "percent", "date"],
+)
+def test_strings_that_nearly_spell_quantities_are_pointed_out(values, flaw):
+    with pytest.warns(UserWarning, match=f'column "a" looks like {flaw}'):
+        fit({"a": values})
+    assert fit({"a": pd.Categorical(values)}).notes()[0].kind == "category"
+
+
+def test_codes_and_enumerations_are_categories():
+    color = enum.Enum("Color", "red blue")
+    encoder = fit({"zip": [f"{row % 40:05}" for row in range(N)], "color": cycled(*color)})
+    assert [note.action for note in encoder.notes()] == ["one-hot, 40 levels", "one-hot, 2 levels"]

@@ -31,6 +31,7 @@ def expected_failures(estimator):
     }
 
 
+@pytest.mark.filterwarnings("ignore:The first batch fixes .* only 15 rows")
 @parametrize_with_checks([cls() for cls in ESTIMATORS], expected_failed_checks=expected_failures)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -68,28 +69,28 @@ def test_pipeline_grid_search_clone_and_pickle(cls):
     assert_array_equal(clone(best).fit(X.iloc[order], y.iloc[order]).predict(X), best.predict(X))
 
 
-@pytest.mark.parametrize("cls", PREDICTORS)
-def test_outputs_follow_from_public_attributes(cls):
-    X, y = iris(cls)
-    model = cls().fit(X, y)
+@pytest.fixture(scope="module", params=PREDICTORS)
+def fitted(request):
+    X, y = iris(request.param)
+    return request.param().fit(X, y), X, y
+
+
+def test_outputs_follow_from_public_attributes(fitted):
+    model, X, _ = fitted
     outputs = model.features_.transform(X) @ model.coef_.T + model.intercept_
     expected = model.decision_function(X) if is_classifier(model) else model.predict(X)[:, None]
     assert_allclose(outputs, expected, atol=1e-9)
 
 
-@pytest.mark.parametrize("cls", PREDICTORS)
-def test_columns_are_matched_by_name(cls):
-    X, y = iris(cls)
-    model = cls().fit(X, y)
+def test_columns_are_matched_by_name(fitted):
+    model, X, _ = fitted
     assert_array_equal(model.predict(X[X.columns[::-1]]), model.predict(X))
     with pytest.raises(ValueError, match="no column"):
         model.predict(X.iloc[:, 1:])
 
 
-@pytest.mark.parametrize("cls", PREDICTORS)
-def test_a_failed_fit_leaves_the_model_as_it_was(cls):
-    X, y = iris(cls)
-    model = cls().fit(X, y)
+def test_a_failed_fit_leaves_the_model_as_it_was(fitted):
+    model, X, y = fitted
     before = model.predict(X)
     with pytest.raises(ValueError, match=r'infinity in column "sepal length'):
         model.fit(pd.concat([X.iloc[:1] * [np.inf, *[1] * (X.shape[1] - 1)], X.iloc[1:]]), y)

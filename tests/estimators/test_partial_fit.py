@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import chisquare
-from sklearn.datasets import load_iris
+from sklearn.base import clone
+from sklearn.datasets import load_iris, make_friedman1
 from sklearn.linear_model import Ridge
 
 import ulmus
@@ -55,7 +56,7 @@ def test_it_solves_only_when_a_prediction_needs_it(monkeypatch):
 def test_the_reservoir_is_bounded_and_even():
     model = ELMRegressor(nodes="tanh", n_nodes=3, alpha=1.0)
     for batch in range(20):
-        model.partial_fit(np.arange(400.0)[:, None], np.full(400, batch))
+        model.partial_fit(np.arange(400.0)[:, None], batch + np.linspace(0, 0.5, 400))
     counts = np.bincount(model._stream.reservoir.T[:, 0].astype(int))
     assert (counts.sum(), len(counts)) == (1_000, 20)
     assert chisquare(counts).pvalue > 1e-3
@@ -86,3 +87,26 @@ def test_a_model_saved_with_its_moments_goes_on_learning(cls, tmp_path):
     assert_array_equal(resumed.predict(X), model.partial_fit(X[1500:], y[1500:]).predict(X))
     with pytest.raises(ValueError, match="moments=True"):
         ulmus.load(tmp_path / "without").partial_fit(X, y)
+
+
+def test_a_first_batch_that_cannot_stand_for_the_rest_is_pointed_out():
+    X, y = load_iris(return_X_y=True)
+    model = ELMClassifier(nodes="tanh", n_nodes=5)
+    with pytest.raises(ValueError, match="no column varies in the first batch"):
+        model.partial_fit(X[:1], y[:1], classes=[0, 1, 2])
+    with pytest.warns(UserWarning, match="the same y in every row"):
+        model.partial_fit(X[:50], y[:50], classes=[0, 1, 2])
+    model.partial_fit(X[50:51], y[50:51])
+    with pytest.warns(UserWarning, match="only 15 rows") as caught:
+        clone(model).partial_fit(X[::10], y[::10])
+    assert caught[0].filename == __file__
+
+
+def test_intervals_hold_after_a_small_first_batch_has_chosen_the_layer():
+    covered = []
+    for seed in range(4):
+        X, y = make_friedman1(1_200, 20, noise=1, random_state=seed)
+        model = ELMRegressor(n_nodes=200).partial_fit(X[:200], y[:200])
+        low, high = model.predict_interval(X[200:])
+        covered.append(np.mean((low <= y[200:]) & (y[200:] <= high)))
+    assert 0.87 < np.mean(covered) < 0.94

@@ -166,3 +166,36 @@ def test_progress_is_shown_only_when_asked(capsys):
     ELMRegressor(nodes="tanh", n_nodes=20, verbose=True).fit(X, Y)
     out, err = capsys.readouterr()
     assert (out, "Learning" in err, "100%" in err) == ("", True, True)
+
+
+def test_intervals_count_rows_by_their_weights():
+    rng = np.random.default_rng(0)
+    is_noisy = np.arange(1_000) % 2 == 0
+    X, y = rng.normal(size=(1_000, 1)), rng.normal(size=1_000) * np.where(is_noisy, 10, 1)
+    model = ELMRegressor(nodes="linear", n_nodes=1).fit(X, y, np.where(is_noisy, 1_000, 1))
+    low, high = model.predict_interval(X[:1])
+    assert_allclose((high - low) / 2, 10 * 1.645, rtol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("n", "nodes", "may_be_high"),
+    [(100, "auto", True), (100, "tanh", False), (1_200, "auto", False)],
+)
+def test_the_summary_says_when_the_scored_rows_chose_the_layer(n, nodes, may_be_high):
+    summary = ELMRegressor(nodes=nodes, n_nodes=30).fit(*wave(n)).summary()
+    assert summary.to_dict()["left_out_may_be_high"] == may_be_high
+    assert ("may be a little high" in summary) == may_be_high
+
+
+@pytest.mark.parametrize(
+    ("cls", "y", "message"),
+    [
+        (ELMRegressor, np.arange(4).astype("m8[ns]"), "dates or durations"),
+        (ELMRegressor, pd.date_range("2024", periods=4), "dates or durations"),
+        (ELMRegressor, [1, 2, 3, 1e308], "too large to square"),
+        (ELMClassifier, pd.Series([["a"], ["a", "b"], [], ["b"]]), "MultiLabelBinarizer"),
+    ],
+)
+def test_targets_that_would_be_misread_are_refused(cls, y, message):
+    with pytest.raises(ValueError, match=message):
+        cls().fit(wave(4)[0], y)

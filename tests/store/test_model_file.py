@@ -11,16 +11,14 @@ from sklearn.exceptions import NotFittedError
 import ulmus
 from tests.store.samples import FOLDER, answers, fitted_models, table
 from ulmus._estimators.records import RECORDS
-from ulmus._store import FORMAT_VERSION, read_file
+from ulmus._store import FORMAT_VERSION, read_file, write_file
 
 RELEASED = sorted(FOLDER.glob("version_*/*.ulmus"))
 
 
 def public_attributes(model):
     names = [name for name in dir(type(model)) if name.endswith("_") and name[0] != "_"]
-    return [
-        name for name in names if name not in ("features_", "feature_names_in_", "transduction_")
-    ]
+    return [name for name in names if name not in ("features_", "feature_names_in_")]
 
 
 @pytest.fixture(scope="module")
@@ -139,3 +137,20 @@ def test_a_failed_save_leaves_the_old_file(models, path, monkeypatch, failure):
 def test_an_unfitted_model_is_not_saved(path):
     with pytest.raises(NotFittedError):
         ulmus.ELMRegressor().save(path)
+
+
+def test_a_parameter_from_a_later_release_is_not_called_damage(models, path):
+    models["regressor"].save(path)
+    document, arrays = read_file(path)
+    document["parameters"]["keys"].append("novelty")
+    document["parameters"]["values"].append(1)
+    write_file(path, document, arrays)
+    with pytest.raises(ValueError, match="later release: upgrade"):
+        ulmus.load(path)
+
+
+def test_labels_of_numpys_string_type_are_saved(path):
+    X, y, _ = table()
+    model = ulmus.ELMClassifier(n_nodes=18).fit(X, y.astype(np.dtypes.StringDType()))
+    model.save(path)
+    assert ulmus.load(path).classes_.tolist() == ["ash", "elm", "oak"]

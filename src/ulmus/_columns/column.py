@@ -9,6 +9,7 @@ import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -96,7 +97,7 @@ def _kind_of(cls: type, name: str) -> str | None:
     if cls.__name__ in ("NoneType", "NAType", "NaTType"):
         return None
     for kind, classes in (
-        ("string", (str, bytes)),
+        ("string", (str, bytes, Enum)),
         ("boolean", (bool, np.bool_)),
         ("duration", (dt.timedelta, np.timedelta64)),
         ("number", (numbers.Real, Decimal)),

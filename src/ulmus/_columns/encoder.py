@@ -106,9 +106,10 @@ class Encoder:
             if name not in place and KINDS[code] not in _LEFT_OUT
         ]
         if missing:
-            close = difflib.get_close_matches(missing[0], place.keys() - set(names), n=1)
+            spare = {name.lower(): name for name in place if name not in names}
+            close = difflib.get_close_matches(missing[0].lower(), spare, n=1)
             more = f" (nor {len(missing) - 1} more)" if len(missing) > 1 else ""
-            cure = f'Is it "{close[0]}"?' if close else "Add it; its cells may be blank."
+            cure = f'Is it "{spare[close[0]]}"?' if close else "Add it; its cells may be blank."
             raise ValueError(
                 f'X has no column "{missing[0]}"{more}, which the model was fitted on. {cure}'
             )

@@ -41,6 +41,11 @@ def _from_array(X: Any) -> Table:
         array = np.asarray(X)
     except ValueError as error:
         raise ValueError("The rows of X differ in length. Give each the same columns.") from error
+    if array.ndim == 0 and array.dtype.kind in "OUS":
+        raise TypeError(
+            f"X is of type {type(X).__name__}. Pass an array, a list of rows, a sparse matrix, or "
+            "a pandas, polars or Arrow table."
+        )
     if array.dtype.kind in "US" and not isinstance(X, np.ndarray):
         array = np.asarray(X, dtype=object)  # or NumPy turns the numbers beside text into text
     if (names := array.dtype.names) and array.ndim == 1:
@@ -76,6 +81,8 @@ def _from_series(series: Any, name: str) -> Column:
         raise TypeError(
             f"{label} holds several values in each cell. Drop it, or give each its own column."
         )
+    if dtype in (nw.Int128, nw.UInt128):  # which NumPy lacks
+        series = series.cast(nw.Float64)
     if dtype not in (nw.Categorical, nw.Enum):
         return column_from(series.to_numpy(), label)
     # Arrow fills the gaps of a dictionary with a level when it converts to NumPy.
@@ -102,8 +109,8 @@ def _check_shape(shape: tuple[int, ...]) -> None:
     if len(shape) != 2:
         raise ValueError(
             f"Expected a 2D table for X, got {len(shape)}D with shape {shape}. Reshape your data: "
-            "X.reshape(-1, 1) if it is one column, X.reshape(1, -1) if it is one row, or "
-            "X.reshape(len(X), -1) to flatten each row."
+            "X.reshape(-1, 1) or series.to_frame() if it is one column, X.reshape(1, -1) or "
+            "frame.iloc[[i]] if it is one row, or X.reshape(len(X), -1) to flatten each row."
         )
     for size, what in zip(shape, ("sample", "feature"), strict=True):
         if size == 0:

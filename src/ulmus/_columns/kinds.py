@@ -16,6 +16,10 @@ _SPELLINGS = {
     "date": re.compile(r"\d{4}[-/]\d\d[-/]\d\d"),
     "time": re.compile(r"\d?\d:\d\d"),
 }
+_LOOKS = {
+    "number": re.compile(r"[-+(]?[$€£¥]? ?-?\d+([,.' ]\d{3})*([.,]\d+)?(e[-+]?\d+)? ?[%$€£)]?$"),
+    "date": re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}($|[ T])"),
+}
 _HAS_CONTENT = re.compile(r"\d|true|false", re.IGNORECASE)
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|uuid)|^(index|idx|row|row.?(num|number|no)|no\.?|unnamed: \d+|#|))$"
@@ -27,6 +31,7 @@ _TIME_NAME = re.compile(
     re.IGNORECASE,
 )
 _LEAST_ID_ROWS = 20
+_LEAST_VALUES_OF_A_QUANTITY = 20  # fewer do well as categories
 _LARGE_SAMPLE = 10_000
 
 
@@ -43,6 +48,21 @@ def spelled_kind(column: Column) -> str:
                 continue
             return kind
     return column.kind
+
+
+def near_miss(column: Column, counts: Counter[str | None]) -> str | None:
+    """Say what keeps strings that mostly look like numbers or dates from being read as such."""
+    distinct = [text for text in counts if text]
+    if len(distinct) < _LEAST_VALUES_OF_A_QUANTITY:
+        return None
+    some = distinct[:: max(1, len(distinct) // 200)]
+    for kind, look in _LOOKS.items():
+        if np.mean([bool(look.match(text)) for text in some]) >= 0.9:
+            try:
+                column.quantities(kind)
+            except ValueError as error:
+                return f"looks like {kind}s, but {error}"
+    return None
 
 
 def string_kind(counts: Counter[str | None]) -> str:

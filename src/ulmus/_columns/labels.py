@@ -22,15 +22,23 @@ def _flat(y: Values, *, warn: bool = False) -> Values:
 
 def _factorize(y: Values) -> tuple[list[Any], Ints]:
     """Return the distinct values, and each row's place among them; UNLABELED for a blank."""
-    given = ~find_blanks(y)
-    places = np.full(len(y), UNLABELED, dtype=np.int32)
     if y.dtype == object:
-        seen: dict[Any, int] = {}
-        places[given] = [seen.setdefault(value, len(seen)) for value in y[given]]
-        return list(seen), places
-    distinct = np.unique(y[given])
-    places[given] = np.searchsorted(distinct, y[given])
-    return list(distinct), places
+        items = y.tolist()
+        try:
+            place_of = {value: place for place, value in enumerate(dict.fromkeys(items))}
+        except TypeError:
+            raise ValueError(
+                "Unknown label type: y holds several values in a cell. For several labels a row, "
+                "pass a 0/1 column for each, as scikit-learn's MultiLabelBinarizer makes them."
+            ) from None
+        distinct = np.fromiter(place_of, dtype=object)
+        places = np.fromiter(map(place_of.__getitem__, items), np.intp, len(items))
+    else:
+        distinct = np.unique(y)
+        places = np.searchsorted(distinct, y)
+    given = ~find_blanks(distinct)
+    renumbered = np.where(given, np.cumsum(given) - 1, UNLABELED).astype(np.int32)
+    return list(distinct[given]), renumbered[places]
 
 
 @dataclass(frozen=True)
@@ -124,7 +132,8 @@ def _sorted(labels: list[Any], dtype: np.dtype[Any]) -> Values:
     except TypeError:
         kinds = " and ".join(sorted({type(label).__name__ for label in labels}))
         raise ValueError(
-            f"Unknown label type: y mixes {kinds}. Make all labels text, or all numbers."
+            f"Unknown label type: y mixes {kinds} values that cannot be sorted. Make all labels "
+            "text, or all numbers."
         ) from None
     # Numbers that were objects only to sit beside blanks go back to being numbers.
     is_numeric = all(isinstance(label, Real | np.bool_) for label in ordered)

@@ -1,5 +1,6 @@
 """Decide from a sample of rows what to do with each column. No target is looked at."""
 
+import warnings
 from collections import Counter
 
 import numpy as np
@@ -7,7 +8,13 @@ import numpy as np
 from ulmus._columns.categories import learn_categories
 from ulmus._columns.dates import Dates, learn_dates
 from ulmus._columns.encoder import KINDS, Encoder, Part
-from ulmus._columns.kinds import distinct_whole_columns, is_row_number, spelled_kind, string_kind
+from ulmus._columns.kinds import (
+    distinct_whole_columns,
+    is_row_number,
+    near_miss,
+    spelled_kind,
+    string_kind,
+)
 from ulmus._columns.numbers import Extent, Numbers, scaler_for, sorted_sample
 from ulmus._columns.table import Table, infinity_error
 from ulmus._columns.text import learn_text
@@ -49,6 +56,12 @@ def _learn_column(
         return "constant", None
     if kind == "string":
         kind = string_kind(counts)
+        if flaw := near_miss(column, counts):
+            warnings.warn(
+                f"X's {table.label(position)} {flaw}, so it is taken for plain strings. Convert it "
+                "first, or give it a categorical type if its values are only names.",
+                stacklevel=2,
+            )
     if kind == "text":
         if text := learn_text(position, column.values, seed):
             return kind, text

@@ -9,6 +9,8 @@ from scipy import sparse
 
 from ulmus._types import Bools, Floats, Values
 
+_LARGEST_TARGET = 1e140
+
 
 def as_values(y: Any) -> Values:
     """Return y as an array of one or two dimensions. Blanks become None or NaN."""
@@ -29,7 +31,7 @@ def as_values(y: Any) -> Values:
         )
     if values.dtype.kind == "c":
         raise ValueError("Complex data not supported in y. Pass its real and imaginary parts.")
-    return values
+    return values.astype(object) if values.dtype.kind == "T" else values
 
 
 def _from_list(y: list[Any] | tuple[Any, ...]) -> Values:
@@ -90,6 +92,11 @@ def find_blanks(values: Values) -> Bools:
 
 def as_numbers(values: Values) -> Floats:
     """Return regression targets as (rows, outputs) in float64, with NaN for the blanks."""
+    if values.dtype.kind in "mM":
+        raise ValueError(
+            "y holds dates or durations. Turn them into numbers in the unit that you want "
+            'predicted, for example durations / np.timedelta64(1, "h").'
+        )
     if values.dtype.kind not in "biuf":
         values = np.where(find_blanks(values), np.nan, values.astype(object))
     try:
@@ -100,6 +107,11 @@ def as_numbers(values: Values) -> Floats:
         ) from None
     if np.isinf(numbers).any():
         raise ValueError("y contains infinity. Replace it by a number, or leave those rows out.")
+    if (np.abs(numbers) > _LARGEST_TARGET).any():
+        raise ValueError(
+            f"y holds numbers beyond {_LARGEST_TARGET:g}, too large to square. Rescale it, or if "
+            "they stand for gaps, leave those rows out."
+        )
     return numbers[:, None] if numbers.ndim == 1 else numbers
 
 

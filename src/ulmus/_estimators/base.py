@@ -175,9 +175,11 @@ class Predictor(BaseELM):
         own_lines, own_facts = self._describe()
         if (score := fitted.left_out_score) is not None:
             is_number = isinstance(fitted.targets, NumberTargets)
+            is_high = fitted.left_out_may_be_high
             measure = f"R²: {score:.3f}" if is_number else f"accuracy: {score:.1%}"
-            own_lines = [f"Leave-one-out {measure}.", *own_lines]
-            own_facts = {"left_out_score": score, **own_facts}
+            caveat = " It may be a little high: the same rows chose the layer." if is_high else ""
+            own_lines = [f"Leave-one-out {measure}.{caveat}", *own_lines]
+            own_facts = {"left_out_score": score, "left_out_may_be_high": is_high, **own_facts}
         notes, importances = self._encoder.notes(), fitted.network.importances.tolist()
         lines = [
             f"{name}: {task}, fitted to {fitted.n_rows:,} rows.",

@@ -29,8 +29,8 @@ class FittedFeatures:
 class ELMFeatures(TransformerMixin, BaseELM):
     """Encode and scale the columns, then apply a layer of random nodes that is never trained.
 
-    The other estimators share these parameters. They choose what is ``"auto"`` with the help of
-    the targets. This transformer sees none, and takes the values given below.
+    The other estimators share these parameters. With ``nodes="auto"`` they choose the layer with
+    the help of the targets. This transformer sees none, and takes the values given below.
 
     Parameters
     ----------
@@ -98,7 +98,7 @@ class ELMFeatures(TransformerMixin, BaseELM):
             encoder = learn_encoder(table, seed=int(rng.integers(2**31)))
             kinds = "laplace" if is_auto(self.nodes) else self.nodes
             n_nodes = min(table.n_rows, _DEFAULT_NODES) if is_auto(self.n_nodes) else self.n_nodes
-            usual_width = _LAPLACE_WIDTH if kinds == "laplace" else 1.0
+            usual_width = _LAPLACE_WIDTH if set(np.atleast_1d(kinds)) == {"laplace"} else 1.0
             width = usual_width if is_auto(self.width) else self.width
             Z = encoder.encode(table, np.float32)
             layer = draw_layer(Z, kinds, int(n_nodes), float(width), rng)

@@ -87,4 +87,5 @@ class Fitted:
     layer_note: str  # how the hidden layer was chosen, for summary()
     details: Any  # the family's own record
     left_out_score: float | None = None  # accuracy or R², unless the family reports its own
+    left_out_may_be_high: bool = False  # whether the scored rows helped to choose the layer
     transduction: Values | None = None  # semi-supervised: each row's class number, or targets

@@ -24,6 +24,8 @@ class CheckRows:
     Z: Floats
     T: Floats
     weights: Floats | None
+    # If these rows helped to choose the layer: the factor by which their residuals are too small.
+    optimism: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +37,12 @@ class Setup:
     targets: Targets
     layer_note: str
 
-    def check_rows(self, batch: Batch) -> CheckRows:
+    def check_rows(self, batch: Batch, optimism: float | None) -> CheckRows:
         rows, targets, weights = self.rows(batch, np.float64)
         Z, T = rows[0 : len(rows)], targets[:]
         if weights is None:
-            return CheckRows(Z, T, None)
-        return CheckRows(Z[weights > 0], T[weights > 0], weights[weights > 0])
+            return CheckRows(Z, T, None, optimism)
+        return CheckRows(Z[weights > 0], T[weights > 0], weights[weights > 0], optimism)
 
     def rows(self, batch: Batch, dtype: Precision) -> tuple[Rows, Rows, Floats | None]:
         """Return Z, T and the rows' weights; the first two are encoded as they are read."""

@@ -110,7 +110,8 @@ class ELMClassifier(SupervisedClassifier, RidgeELM):
     class_weight : dict, "balanced" or None
         How many times a row of each class counts.
     n_nodes, nodes, width, random_state, n_jobs, device, verbose
-        See `ELMFeatures`. Of the first three, those left at ``"auto"`` are chosen from the data.
+        See `ELMFeatures`. With ``nodes="auto"`` the layer is searched, keeping a given ``n_nodes``
+        or ``width``. Named nodes are drawn at random: by default 200 to 1,000 of width 1.
     """
 
     def __init__(
@@ -147,7 +148,8 @@ class ELMRegressor(SupervisedRegressor, RidgeELM):
     alpha : float or "auto"
         The ridge penalty, shared by the outputs. 0 gives the Moore-Penrose solution.
     n_nodes, nodes, width, random_state, n_jobs, device, verbose
-        See `ELMFeatures`. Of the first three, those left at ``"auto"`` are chosen from the data.
+        See `ELMFeatures`. With ``nodes="auto"`` the layer is searched, keeping a given ``n_nodes``
+        or ``width``. Named nodes are drawn at random: by default 200 to 1,000 of width 1.
     """
 
     def __init__(

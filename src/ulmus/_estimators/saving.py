@@ -10,7 +10,6 @@ from ulmus._estimators.base import BaseELM, Predictor
 from ulmus._estimators.records import RECORDS
 from ulmus._estimators.supervised import SupervisedELM
 from ulmus._store import decode, encode, read_file, write_file
-from ulmus._store.container import damaged
 from ulmus._types import Values
 
 _ESTIMATORS = [name for name in ulmus.__all__ if "ELM" in name]
@@ -68,7 +67,11 @@ def load(path: str | os.PathLike[str]) -> Any:
             raise KeyError(document["estimator"])
         model = getattr(ulmus, document["estimator"])(**parameters | {"device": "cpu"})
     except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
-        raise damaged(path) from error
+        # The checksum has passed, so the file is whole: it holds something that is unknown here.
+        raise ValueError(
+            f'"{path}" holds a model that Ulmus {ulmus.__version__} does not know. It was probably '
+            "written by a later release: upgrade Ulmus."
+        ) from error
     attributes = {"_state": state, "_stream": stream, "_notes": notes}
     vars(model).update({name: value for name, value in attributes.items() if value is not None})
     return model

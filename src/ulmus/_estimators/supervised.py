@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 
 from ulmus._columns import Encoder, learn_encoder
@@ -20,17 +19,15 @@ from ulmus._columns.targets import (
 )
 from ulmus._columns.values import as_values
 from ulmus._estimators.base import Predictor, require_targets
-from ulmus._estimators.left_out import LeftOut
-from ulmus._estimators.network import Fitted, Network
+from ulmus._estimators.finishing import finish
+from ulmus._estimators.network import Fitted
 from ulmus._estimators.parameters import is_auto
-from ulmus._estimators.problem import CHECK_ROWS, CheckRows, Problem, Setup, Solution
+from ulmus._estimators.problem import CHECK_ROWS, Problem, Setup, Solution
 from ulmus._estimators.sampling import SAMPLE_ROWS, choose_layer, rows_for_layer, sample_rows, thin
-from ulmus._estimators.stream import Stream
+from ulmus._estimators.stream import Stream, check_first_batch
 from ulmus._estimators.tasks import Classifier, Regressor
 from ulmus._moments import Batch, Engine, Moments, Source, open_source, require_memory
 from ulmus._moments.source import MemorySource
-from ulmus._readout.calibration import calibrate
-from ulmus._readout.intervals import Intervals
 from ulmus._search import Choice
 from ulmus._types import Floats, Precision, Values
 
@@ -78,9 +75,12 @@ class SupervisedELM(Predictor):
             n_rows = source.n_rows
             setup, choice = self._set_up(source, sample, n_rows, None, engine, rng)
             is_whole = n_rows <= min(SAMPLE_ROWS, max(CHECK_ROWS, setup.layer.n_nodes))
+            optimism = choice.optimism
             if choice.unseen is not None and not is_whole:
-                sample = sample.take(np.sort(choice.unseen))
-            check = setup.check_rows(sample if is_whole else thin(sample, CHECK_ROWS, rng))
+                sample, optimism = sample.take(np.sort(choice.unseen)), None
+            check = setup.check_rows(
+                sample if is_whole else thin(sample, CHECK_ROWS, rng), optimism
+            )
             moments = None
 
             def one_pass(dtype: Precision) -> Moments:
@@ -92,7 +92,7 @@ class SupervisedELM(Predictor):
             problem = Problem(
                 setup, check, is_whole, one_pass, choice.alpha, choice.needs_float64, in_memory
             )
-            self._state = self._finish(problem, n_rows, engine, choice.optimism)
+            self._finish(problem, n_rows, engine)
             can_go_on = moments is not None or is_whole
             seed = int(rng.integers(2**62))
             self._head_start = Stream(setup, moments, check, seed) if can_go_on else None
@@ -117,8 +117,10 @@ class SupervisedELM(Predictor):
                 )
             else:
                 sample, n_rows = sample_rows(source, rng), max(source.n_rows, _STREAM_ROWS)
-                setup, _ = self._set_up(source, sample, n_rows, classes, engine, rng)
-                self._stream = Stream.of(setup, source, engine, int(rng.integers(2**62)))
+                setup, choice = self._set_up(source, sample, n_rows, classes, engine, rng)
+                check_first_batch(setup, sample)
+                seed = int(rng.integers(2**62))
+                self._stream = Stream.of(setup, source, engine, seed, choice.optimism)
         self.__dict__.pop("_state", None)
         self.__dict__.pop("_head_start", None)
         return self
@@ -137,9 +139,7 @@ class SupervisedELM(Predictor):
         if "_stream" in vars(self) and "_state" not in vars(self):
             with self._fitting() as (engine, _):
                 self._check_parameters()
-                self._state = self._finish(
-                    self._stream.problem(engine), self._stream.n_rows, engine
-                )
+                self._finish(self._stream.problem(engine), self._stream.n_rows, engine)
         return super()._fitted
 
     @property
@@ -191,35 +191,8 @@ class SupervisedELM(Predictor):
         """Return the side of the square matrix that ``_solve`` factorizes."""
         return n_nodes
 
-    def _finish(self, problem: Problem, n_rows: int, engine: Engine, optimism: float = 1) -> Fitted:
-        solution = self._solve(problem, engine)
-        setup, check = problem.setup, problem.check
-        left_out = solution.left_out + (optimism - 1) * (solution.left_out - check.T)
-        kept = solution.kept_nodes
-        layer = setup.layer if kept is None else setup.layer.take(kept)
-        is_number = isinstance(setup.targets, NumberTargets)
-        is_multilabel = isinstance(setup.targets, MultilabelTargets)
-        self._left_out = LeftOut(*map(setup.targets.decode, (check.T, left_out)))
-        return Fitted(
-            Network.of(setup.encoder, layer, solution.weights, check.Z, has_units=is_number),
-            setup.targets,
-            Intervals.of(left_out, check.T)
-            if is_number
-            else calibrate(left_out, check.T, check.weights, is_multilabel=is_multilabel),
-            n_rows,
-            setup.layer_note,
-            solution.details,
-            _left_out_score(setup.targets, check, left_out),
-        )
-
-
-def _left_out_score(targets: Targets, check: CheckRows, left_out: Floats) -> float | None:
-    if len(check.T) < 2:
-        return None
-    if isinstance(targets, NumberTargets):
-        return float(r2_score(check.T, left_out, sample_weight=check.weights))
-    right = targets.decode(left_out) == targets.decode(check.T)
-    return float(np.average(right.reshape(len(right), -1).all(axis=1), weights=check.weights))
+    def _finish(self, problem: Problem, n_rows: int, engine: Engine) -> None:
+        self._state, self._left_out = finish(problem, self._solve(problem, engine), n_rows)
 
 
 class SupervisedClassifier(Classifier, SupervisedELM):

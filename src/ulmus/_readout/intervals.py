@@ -13,8 +13,12 @@ class Intervals:
     errors: Floats  # (rows, outputs): absolute left-out residuals, each column sorted
 
     @classmethod
-    def of(cls, left_out: Floats, T: Floats) -> "Intervals":
-        return cls(np.sort(np.abs(T - left_out), axis=0))
+    def of(cls, left_out: Floats, T: Floats, weights: Floats | None = None) -> "Intervals":
+        errors = np.abs(T - left_out)
+        if weights is None:
+            return cls(np.sort(errors, axis=0))
+        levels = (np.arange(len(errors)) + 0.5) / len(errors)
+        return cls(np.quantile(errors, levels, axis=0, weights=weights, method="inverted_cdf"))
 
     def half_widths(self, coverage: float) -> Floats:
         """Return, for each output, the error that a new row stays within at this rate."""

@@ -40,7 +40,7 @@ class RidgeSolution:
 
 def left_out_outputs(outputs: Floats, T: Floats, leverages: Floats) -> Floats:
     """Return what a linear smoother would give each row if it had not been fitted to it."""
-    return T - (T - outputs) / np.maximum(1 - leverages, 1e-6)[:, None]
+    return T - (T - outputs) / np.maximum(1 - leverages, 1e-6)[..., None]
 
 
 def solve_ridge(moments: Moments, alpha: float) -> RidgeSolution | None:

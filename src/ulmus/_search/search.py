@@ -34,7 +34,8 @@ class Choice:
     # Rows of the sample, in random order, that shaped no node. A left-out residual is fair at
     # these alone: elsewhere the row has been left out of the readout, but not out of the layer.
     unseen: Ints | None = None
-    optimism: float = 1.0  # where no rows can be spared: how much too small those residuals are
+    # The factor by which the other rows' residuals are too small; None if no row chose the layer.
+    optimism: float | None = None
 
 
 def search_layer(

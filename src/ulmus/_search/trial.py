@@ -10,6 +10,7 @@ from ulmus._types import Floats
 
 # Penalties are these numbers times the sum of the nodes' variances.
 PENALTIES = np.logspace(-7, 3, 21)
+_OUTPUTS_AT_ONCE = 2**16
 
 
 def left_out_losses(layer: HiddenLayer, sample: Sample, n_scored: int, n_centers: int) -> Floats:
@@ -35,12 +36,14 @@ def left_out_losses(layer: HiddenLayer, sample: Sample, n_scored: int, n_centers
     leverages[:, own] -= links**2 / spreads
 
     losses = np.empty(leverages.shape)
-    for row, inverse in enumerate(inverses):
-        coef = inverse[:, None] * cross
-        fitted = scores @ coef
-        fitted[own] -= (links[row] / spreads[row])[:, None] * (loadings @ coef)
-        outputs = fitted / roots[:, None] + centered.target_mean
-        losses[row] = checked.losses(left_out_outputs(outputs, checked.T, leverages[row]))
+    together = max(1, _OUTPUTS_AT_ONCE // checked.T.size)
+    for start in range(0, len(penalties), together):
+        some = slice(start, start + together)
+        coef = inverses[some, None, :] * cross.T  # (penalties, outputs, directions)
+        fitted = np.tensordot(coef, scores, (2, 1))
+        fitted[..., own] -= (links[some] / spreads[some])[:, None, :] * (coef @ loadings.T)
+        outputs = (fitted / roots).swapaxes(1, 2) + centered.target_mean
+        losses[some] = checked.losses(left_out_outputs(outputs, checked.T, leverages[some]))
     return losses
 
 

@@ -50,18 +50,18 @@ def read_file(path: str | os.PathLike[str]) -> tuple[Any, dict[str, Values]]:
                 arrays = {name: content.get_tensor(name) for name in names}
                 is_whole = version >= 1 and entry["sha256"] == _checksum(entry["model"], arrays)
     except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise damaged(path) from error
+        raise _damaged(path) from error
     if version > FORMAT_VERSION:
         raise ValueError(
             f'"{path}" has format version {version}, and this release of Ulmus reads up to '
             f"{FORMAT_VERSION}. Upgrade Ulmus."
         )
     if not is_whole:
-        raise damaged(path)
+        raise _damaged(path)
     return entry["model"], arrays
 
 
-def damaged(path: str | os.PathLike[str]) -> ValueError:
+def _damaged(path: str | os.PathLike[str]) -> ValueError:
     return ValueError(
         f'"{path}" is damaged: it was cut short or changed. Copy it again, or fit the model anew.'
     )

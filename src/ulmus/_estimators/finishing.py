@@ -1,0 +1,48 @@
+"""From a solved readout to a fitted model: its probabilities or intervals, and its score."""
+
+import numpy as np
+from sklearn.metrics import r2_score
+
+from ulmus._columns.targets import MultilabelTargets, NumberTargets, Targets
+from ulmus._estimators.left_out import LeftOut
+from ulmus._estimators.network import Fitted, Network
+from ulmus._estimators.problem import CheckRows, Problem, Solution
+from ulmus._readout.calibration import Calibration, calibrate
+from ulmus._readout.intervals import Intervals
+from ulmus._types import Floats
+
+
+def finish(problem: Problem, solution: Solution, n_rows: int) -> tuple[Fitted, LeftOut]:
+    """Return the model, and the left-out predictions that it was judged by."""
+    setup, check, kept = problem.setup, problem.check, solution.kept_nodes
+    targets = setup.targets
+    left_out = check.T + (check.optimism or 1.0) * (solution.left_out - check.T)
+    layer = setup.layer if kept is None else setup.layer.take(kept)
+    has_units = isinstance(targets, NumberTargets)
+    fitted = Fitted(
+        Network.of(setup.encoder, layer, solution.weights, check.Z, has_units=has_units),
+        targets,
+        _uncertainty(targets, check, left_out),
+        n_rows,
+        setup.layer_note,
+        solution.details,
+        _score(targets, check, left_out),
+        left_out_may_be_high=check.optimism is not None,
+    )
+    return fitted, LeftOut(targets.decode(check.T), targets.decode(left_out))
+
+
+def _uncertainty(targets: Targets, check: CheckRows, left_out: Floats) -> Calibration | Intervals:
+    if isinstance(targets, NumberTargets):
+        return Intervals.of(left_out, check.T, check.weights)
+    is_multilabel = isinstance(targets, MultilabelTargets)
+    return calibrate(left_out, check.T, check.weights, is_multilabel=is_multilabel)
+
+
+def _score(targets: Targets, check: CheckRows, left_out: Floats) -> float | None:
+    if len(check.T) < 2:
+        return None
+    if isinstance(targets, NumberTargets):
+        return float(r2_score(check.T, left_out, sample_weight=check.weights))
+    right = targets.decode(left_out) == targets.decode(check.T)
+    return float(np.average(right.reshape(len(right), -1).all(axis=1), weights=check.weights))
