@@ -144,8 +144,8 @@ def test_rows_repeated_past_the_number_of_neighbors(rival):
 
 @pytest.mark.parametrize("rival", [LapRLS, LapSVM, TSVM])
 def test_too_many_rows_are_refused(rival):
-    with pytest.raises(MemoryError, match=r"2,000,000 rows.*SemiSupervisedELMClassifier"):
-        rival().fit(np.zeros((2_000_000, 1)), np.arange(2_000_000) % 2)
+    with pytest.raises(MemoryError, match=r"500,000 rows.*SemiSupervisedELMClassifier"):
+        rival().fit(np.zeros((500_000, 1)), np.arange(500_000) % 2)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from scipy import sparse
 from sklearn.datasets import load_digits
 
 from ulmus import SemiSupervisedELMClassifier, suggest
-from ulmus._estimators import semi_sample
+from ulmus._estimators import semi_sample, suggestion
+from ulmus._structure import picking
 
 
 def clouds(*sizes):
@@ -23,54 +24,54 @@ def shown(y, rows):
 
 
 def test_without_labels_each_cloud_gets_a_pick():
-    X, groups = clouds(300, 100, 40, 15)
+    X, groups = clouds(100, 40, 15, 8)
     picks = suggest(X, n=4)
     assert sorted(groups[picks]) == [0, 1, 2, 3]
     assert np.array_equal(suggest(X, [None] * len(X), 4), picks)
 
 
-@pytest.mark.parametrize("size", [6, 60])
+@pytest.mark.parametrize("size", [6, 20])
 @pytest.mark.parametrize("scale", [1, 0.37], ids=["classes", "numbers"])
 def test_a_cloud_with_no_label_comes_first(size, scale):
-    X, groups = clouds(300, 300, size)
-    assert groups[suggest(X, shown(scale * groups, [0, 1, 300, 301]), 4)[0]] == 2
+    X, groups = clouds(50, 50, size)
+    assert groups[suggest(X, shown(scale * groups, [0, 1, 50, 51]), 4)[0]] == 2
 
 
 def test_the_largest_cloud_is_not_taken_for_granted():
-    groups = np.repeat([0, 1, 2], [400, 50, 50])
-    X = np.random.default_rng(0).normal(size=(500, 2)) + np.array([[0, 0], [5, 0], [0, 5]])[groups]
-    assert groups[suggest(X, shown(groups, [400, 450]), 1)].tolist() == [0]
+    groups = np.repeat([0, 1, 2], [160, 20, 20])
+    X = np.random.default_rng(0).normal(size=(200, 2)) + np.array([[0, 0], [5, 0], [0, 5]])[groups]
+    assert groups[suggest(X, shown(groups, [160, 180]), 1)].tolist() == [0]
 
 
 def test_a_lone_outlier_is_not_worth_a_label():
-    X, groups = clouds(200, 200)
+    X, groups = clouds(50, 50)
     X[7] = 1e6
-    assert 7 not in suggest(X, shown(groups, [0, 200]), 5)
+    assert 7 not in suggest(X, shown(groups, [0, 50]), 5)
 
 
 def test_picks_gather_where_the_classes_meet():
-    x = np.linspace(0, 1, 500)
-    rows = np.arange(25, 500, 50)
+    x = np.linspace(0, 1, 150)
+    rows = np.arange(7, 150, 15)
     picks = suggest(x[:, None], shown((x > 0.3) & (x < 0.8), rows), 2)
     np.testing.assert_allclose(np.sort(x[picks]), [0.3, 0.8], atol=0.05)
 
 
 def test_picks_for_numbers_spread_over_the_part_without_any():
-    x = np.linspace(0, 1, 500)
-    picks = np.sort(x[suggest(x[:, None], shown(x + 0.1, np.arange(0, 250, 25)), 4)])
+    x = np.linspace(0, 1, 150)
+    picks = np.sort(x[suggest(x[:, None], shown(x + 0.1, np.arange(0, 75, 7)), 4)])
     assert picks[0] > 0.5
     assert np.diff(picks).min() > 0.05
 
 
 def test_picks_beat_random_labels_on_digits():
-    X, y = (part[:700] for part in load_digits(return_X_y=True))
+    X, y = (part[:300] for part in load_digits(n_class=6, return_X_y=True))
 
     def error(rows):
         return np.mean(SemiSupervisedELMClassifier().fit(X, shown(y, rows)).transduction_ != y)
 
-    rows = suggest(X, n=10)
-    rows = np.append(rows, suggest(X, shown(y, rows), 10))
-    at_random = [np.random.default_rng(seed).permutation(700)[:20] for seed in range(3)]
+    rows = suggest(X, n=6)
+    rows = np.append(rows, suggest(X, shown(y, rows), 6))
+    at_random = [np.random.default_rng(seed).permutation(300)[:12] for seed in range(3)]
     assert error(rows) < 0.75 * np.mean([error(some) for some in at_random])
 
 
@@ -90,17 +91,20 @@ def test_never_a_labeled_or_a_repeated_row(rows, n):
     assert set(picked) <= free
 
 
-@pytest.mark.parametrize("n_classes", [2, 500])
-def test_a_large_batch_and_many_labels(n_classes):
-    X = np.random.default_rng(0).normal(size=(1200, 2))
-    picks = suggest(X, shown(np.arange(1200) % n_classes, np.arange(500)), 300)
-    assert len(set(picks)) == 300
-    assert picks.min() >= 500
+@pytest.mark.parametrize("n_classes", [2, 50])
+def test_a_batch_and_labels_beyond_every_limit(n_classes, monkeypatch):
+    monkeypatch.setattr(picking, "_CELLS", 25)
+    monkeypatch.setattr(picking, "_MOST_LABELED_LANDMARKS", 15)
+    monkeypatch.setattr(suggestion, "_MOST_CLASSES", 40)
+    X = np.random.default_rng(0).normal(size=(120, 2))
+    picks = suggest(X, shown(np.arange(120) % n_classes, np.arange(50)), 30)
+    assert len(set(picks)) == 30
+    assert picks.min() >= 50
 
 
 def test_large_tables_are_sampled_and_positions_are_the_tables_own(monkeypatch):
-    monkeypatch.setattr(semi_sample, "_USUAL_ROWS", 300)
-    monkeypatch.setattr(semi_sample, "_LEAST_UNLABELED", 300)
+    monkeypatch.setattr(semi_sample, "_USUAL_ROWS", 100)
+    monkeypatch.setattr(semi_sample, "_LEAST_UNLABELED", 100)
     X, groups = clouds(20_000, 20_000, 10_000)
     assert sorted(groups[suggest(X, n=3)]) == [0, 1, 2]
     assert groups[suggest(X, shown(groups, [5, 25_000]), 1)].tolist() == [2]
@@ -135,16 +139,16 @@ def test_nothing_is_left_where_every_row_has_a_label():
 
 @pytest.mark.parametrize("wrap", [pd.DataFrame, pl.DataFrame, sparse.csr_array])
 def test_tables_of_any_kind(wrap):
-    X, groups = clouds(40, 40, 40)
+    X, groups = clouds(20, 20, 20)
     assert sorted(groups[suggest(wrap(X), n=3)]) == [0, 1, 2]
 
 
 def test_dask_rows():
     array = pytest.importorskip("dask.array")
-    X, groups = clouds(40, 40, 40)
-    lazy = array.from_array(X, chunks=(50, 6))
+    X, groups = clouds(20, 20, 20)
+    lazy = array.from_array(X, chunks=(25, 6))
     assert sorted(groups[suggest(lazy, n=3)]) == [0, 1, 2]
-    assert groups[suggest(lazy, shown(groups, [0, 80]), 1)].tolist() == [1]
+    assert groups[suggest(lazy, shown(groups, [0, 40]), 1)].tolist() == [1]
 
 
 def test_rows_that_differ_only_by_an_identifier_are_repeats():

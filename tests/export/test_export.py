@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 from dataclasses import replace
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -119,21 +120,24 @@ def test_every_kind_of_node(check, kind):
     check(ulmus.ELMRegressor(nodes=kind, n_nodes=20).fit(X, y), np.vstack([X, numeric(seed=1)[0]]))
 
 
-@pytest.mark.parametrize("family", ["ELM", "SparseELM", "SemiSupervisedELM"])
-@pytest.mark.parametrize("n_classes", [None, 2, 3])
-def test_every_family_at_its_defaults_on_a_mixed_table(check, family, n_classes):
-    X, y = frame()
+@cache
+def at_defaults(family, n_classes):
+    X, y = frame(100)
     if n_classes:
         y = np.array(["low", "mid", "top"], dtype=object)[pd.qcut(y, n_classes, labels=False)]
     if family == "SemiSupervisedELM":
         y = np.where(np.arange(len(y)) < 40, y, np.nan)
-    model = getattr(ulmus, family + ("Classifier" if n_classes else "Regressor"))().fit(X, y)
+    return getattr(ulmus, family + ("Classifier" if n_classes else "Regressor"))().fit(X, y)
 
+
+@pytest.mark.parametrize("family", ["ELM", "SparseELM", "SemiSupervisedELM"])
+@pytest.mark.parametrize("n_classes", [None, 2, 3])
+def test_every_family_at_its_defaults_on_a_mixed_table(check, family, n_classes):
     new = frame(60, seed=1)[0]
     new.loc[0, "color"], new.loc[1, "color"] = "unseen", "re"
     new.loc[2, ["income", "stamp"]] = np.nan
     new.loc[3, ["income", "stamp", "gappy"]] = [-1e12, 0.0, 1e40]
-    result = check(model, new)
+    result = check(at_defaults(family, n_classes), new)
     assert result.names["numbers"] == ["income", "stamp", "flag", "gappy"]
     assert result.names["categories"] == ["color", "size"]
 

@@ -117,6 +117,16 @@ def test_constant_nodes_and_outputs_get_no_weights():
     assert not solve(Moments.of(H[:, :2], T)).weights.coef.any()
 
 
+def test_a_steady_path_stops_before_twin_nodes_cancel_each_other():
+    rng = np.random.default_rng(0)
+    x, faint = rng.normal(size=(2, 200))
+    H = np.column_stack([x, x + 1e-4 * faint])
+    moments = Moments.of(H, (x + 0.3 * faint + 0.5 * rng.normal(size=200))[:, None])
+    assert np.abs(solve_elastic_net(moments).weights.coef).max() > 1000
+    steady = solve_elastic_net(moments, steady=True).weights.coef
+    assert np.abs(steady).sum() == pytest.approx(1, abs=0.1)
+
+
 def test_an_exact_fit_keeps_only_its_own_nodes():
     H = np.random.default_rng(0).normal(size=(200, 15))
     coef = np.zeros((15, 1))

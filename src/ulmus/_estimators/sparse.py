@@ -96,6 +96,8 @@ class SparseELM(SupervisedELM):
                 criterion=self.criterion,
                 max_nodes=self.max_nodes,
                 allowed=allowed,
+                # Wide nodes of the user's choice may fit only by canceling.
+                steady=all(map(is_auto, (self.l1, self.nodes, self.width))),
                 n_threads=engine.n_threads,
             )
             H = layer.take(readout.kept_nodes).activate(check.Z)

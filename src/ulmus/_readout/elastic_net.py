@@ -10,7 +10,7 @@ from ulmus._moments import Moments
 from ulmus._moments.threads import in_order
 from ulmus._progress import task
 from ulmus._readout.criteria import information
-from ulmus._readout.homotopy import Problem, follow_path
+from ulmus._readout.homotopy import Problem, follow_path, while_steady
 from ulmus._readout.span import select_forward
 from ulmus._readout.weights import Weights
 from ulmus._types import Bools, Floats, Ints
@@ -77,16 +77,18 @@ def solve_elastic_net(
     criterion: str = "bic",
     max_nodes: int | None = None,
     allowed: Bools | bool = True,
+    steady: bool = False,
     n_threads: int = 1,
 ) -> SparseReadout:
     """Minimize ‖t - Hβ‖² + l2 ‖β‖² + l1 ‖β‖₁ for each output t, on centered nodes of unit norm.
 
     A penalty left at None is chosen for each output by ``criterion``. If the outputs together use
     more than ``max_nodes``, they are solved again on the best ``max_nodes`` of those nodes. Nodes
-    that are constant, or not ``allowed``, are never used.
+    that are constant, or not ``allowed``, are never used. ``steady`` ends each path as
+    ``while_steady`` does.
     """
     score = partial(information, criterion, n_rows=moments.n_rows, n_nodes=len(moments.gram))
-    fit_output = partial(_fit_output, l1=l1, l2=l2, score=score)
+    fit_output = partial(_fit_output, l1=l1, l2=l2, score=score, steady=steady)
 
     def solve(nodes: Ints, *, is_cut_by_budget: bool) -> SparseReadout:
         scaled, norms = at_unit_norm(moments, nodes)
@@ -142,10 +144,15 @@ def _problems(moments: Moments) -> list[Problem]:
 
 
 def _fit_output(
-    problem: Problem, *, l1: float | None, l2: float | None, score: Callable[..., Floats]
+    problem: Problem,
+    *,
+    l1: float | None,
+    l2: float | None,
+    score: Callable[..., Floats],
+    steady: bool,
 ) -> _Fit:
     """Choose ``l2`` around the value that the lasso's own weights suggest."""
-    follow = partial(_best_on_path, problem, l1=l1, score=score)
+    follow = partial(_best_on_path, problem, l1=l1, score=score, steady=steady)
     if l2 is not None:
         return follow(l2=l2)
     best = follow(l2=0.0)
@@ -164,12 +171,13 @@ def _fit_output(
 
 
 def _best_on_path(
-    problem: Problem, *, l1: float | None, l2: float, score: Callable[..., Floats]
+    problem: Problem, *, l1: float | None, l2: float, score: Callable[..., Floats], steady: bool
 ) -> _Fit:
     """Follow one path down to the given ``l1``, or until it is well past its best score."""
     stretches = []
     seen, least, chosen, most_nodes = 0, np.inf, 0, 0
-    for knots in follow_path(problem, l2=l2, l1=l1 or 0.0):
+    path = follow_path(problem, l2=l2, l1=l1 or 0.0)
+    for knots in while_steady(problem, path) if steady else path:
         scores = score(rss=knots.rss, df=knots.df)
         n_nodes = np.count_nonzero(knots.coef, axis=1)
         stretches.append((knots.l1, n_nodes, knots.df, scores))

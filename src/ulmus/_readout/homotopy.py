@@ -10,6 +10,7 @@ from ulmus._types import Floats
 _STEPS_A_STRETCH = 32
 _MOST_STEPS_A_NODE = 200  # real paths take under 20
 _SMALLEST_BOUND = 1e-13  # as a share of the first; below it, correlations are rounding error
+_MOST_CANCELLATION = 10.0  # ‖β‖ ‖residual‖ / ‖t‖²; sound fits stay under 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,22 @@ class Knots:
     coef: Floats  # (m, L)
     df: Floats  # (m,) trace(G_A (G_A + l2 I)⁻¹) over the active nodes A
     rss: Floats  # (m,) squared residual, never below its own rounding error
+
+
+def while_steady(problem: Problem, path: Iterator[Knots]) -> Iterator[Knots]:
+    """End a path where its weights begin to cancel by far more than the noise can justify.
+
+    Such weights gain next to nothing on the training rows, and explode just outside their range.
+    """
+    for knots in path:
+        length = np.einsum("ij,ij->i", knots.coef, knots.coef)
+        is_wild = np.sqrt(length) * np.sqrt(knots.rss) > _MOST_CANCELLATION * problem.squares
+        if not is_wild.any():
+            yield knots
+            continue
+        if end := int(is_wild.argmax()):
+            yield Knots(knots.l1[:end], knots.coef[:end], knots.df[:end], knots.rss[:end])
+        return
 
 
 def follow_path(problem: Problem, *, l2: float, l1: float = 0.0) -> Iterator[Knots]:

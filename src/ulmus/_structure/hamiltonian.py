@@ -10,7 +10,7 @@ from ulmus._types import Floats
 Cost = Callable[[Floats], tuple[float, Floats]]
 
 _WARM_UP = 4
-_TRAJECTORIES_PER_DRAW = 2
+_FEW_SETTINGS = 15  # up to so many, one trajectory mixes well enough between draws
 _LEAPS = 8
 _FIRST_STEP = 0.15
 _ACCEPTANCE = 0.75
@@ -31,8 +31,8 @@ def draw_settings(cost: Cost, size: int, n_draws: int, rng: np.random.Generator)
     bounds, options = [(-_LIMIT, _LIMIT)] * size, {"maxiter": 30, "ftol": 1e-3}
     z = minimize(energy, np.zeros(size), jac=True, bounds=bounds, options=options).x
     (value, gradient), step = energy(z), _FIRST_STEP
-    visited = []
-    for _ in range(_WARM_UP + _TRAJECTORIES_PER_DRAW * n_draws):
+    visited, thinning = [], 1 if size <= _FEW_SETTINGS else 2
+    for _ in range(_WARM_UP + thinning * n_draws):
         momentum = rng.standard_normal(size)
         before = value + momentum @ momentum / 2
         moved, new_gradient = z, gradient
@@ -46,4 +46,4 @@ def draw_settings(cost: Cost, size: int, n_draws: int, rng: np.random.Generator)
             z, value, gradient = moved, new_value, new_gradient
         step *= float(np.exp(0.6 * (chance - _ACCEPTANCE)))
         visited.append(z)
-    return np.array(visited[_WARM_UP + _TRAJECTORIES_PER_DRAW - 1 :: _TRAJECTORIES_PER_DRAW])
+    return np.array(visited[_WARM_UP + thinning - 1 :: thinning])
