@@ -197,15 +197,17 @@ def speed() -> None:
     }
     rows = []
     for name, (model, inputs) in contenders.items():
+        start = time.process_time()
         seconds = min(timed(model.fit, inputs, y)[1] for _ in range(3))
+        cpu_seconds = (time.process_time() - start) / 3
         df = n_nodes = np.count_nonzero(model.coef_)
         if inputs is X:
             same = np.corrcoef(model.features_.transform(X[:200]).T[:1], H[:200].T)[0, 1:].max()
             assert same > 1 - 1e-9, "both must see the same hidden layer"
             df = model.paths_[0].df[model.paths_[0].chosen]
         bic = len(y) * np.log(np.mean((y - model.predict(inputs)) ** 2)) + df * np.log(len(y))
-        rows.append([name, f"{seconds:.2f}", n_nodes, f"{bic:.2f}"])
-    print_table(["fit", "seconds", "nodes", "BIC"], rows)
+        rows.append([name, f"{seconds:.2f}", f"{cpu_seconds:.2f}", n_nodes, f"{bic:.2f}"])
+    print_table(["fit", "seconds", "CPU seconds, mean", "nodes", "BIC"], rows)
 
 
 def main() -> None:

@@ -149,7 +149,9 @@ def test_targets_beyond_the_sample_still_count(monkeypatch):
 def test_with_many_targets_it_keeps_up_with_an_ordinary_fit(count):
     X, y = make_friedman1(1500, noise=1, random_state=0)
     ordinary = ELMRegressor().fit(X[:count], y[:count]).score(X[700:], y[700:])
-    assert fit(X[:count], y[:count]).score(X[700:], y[700:]) > ordinary - 0.02
+    model = fit(X[:count], y[:count])
+    assert model.score(X[700:], y[700:]) > ordinary - 0.02
+    assert model.summary().to_dict()["left_out_may_be_high"]
 
 
 @pytest.mark.parametrize("count", [2, 6])

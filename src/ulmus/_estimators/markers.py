@@ -1,13 +1,25 @@
-"""Values that stand for a blank among numeric targets."""
+"""Which rows have a numeric target, and values that stand for a blank."""
 
 import warnings
 from typing import Any
 
 import numpy as np
 
-from ulmus._columns.values import find_blanks
+from ulmus._columns.values import as_numbers, find_blanks
 from ulmus._estimators.parameters import is_auto
-from ulmus._types import Floats, Values
+from ulmus._types import Bools, Floats, Values
+
+
+def has_target(y: Values) -> Bools:
+    """Find the rows that are not blank. A row that is partly blank is refused."""
+    known = ~np.isnan(as_numbers(y))
+    complete = np.asarray(known.all(axis=1))
+    if (known.any(axis=1) != complete).any():
+        raise ValueError(
+            "some rows of y have a target for only some outputs. Fill in or blank the whole "
+            "row, or fit one model for each output."
+        )
+    return complete
 
 
 def without_marker(y: Values, unlabeled: Any) -> Values:

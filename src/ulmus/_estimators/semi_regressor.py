@@ -13,15 +13,11 @@ from ulmus._columns.targets import NumberTargets
 from ulmus._columns.values import as_numbers, as_values
 from ulmus._estimators.biased_step import check_step_options, fit_biased_step
 from ulmus._estimators.left_out import LeftOut
-from ulmus._estimators.markers import warn_of_minus_one
+from ulmus._estimators.markers import has_target, warn_of_minus_one
 from ulmus._estimators.network import Fitted, Network
 from ulmus._estimators.parameters import is_auto
 from ulmus._estimators.sampling import choose_layer
-from ulmus._estimators.semi_base import (
-    SemiSupervisedELM,
-    seeded,
-    surplus_moments,
-)
+from ulmus._estimators.semi_base import SemiSupervisedELM, seeded, surplus_moments
 from ulmus._estimators.semi_regressor_summary import RegressorDetails, describe
 from ulmus._estimators.semi_sample import Sample, draw_sample
 from ulmus._estimators.semi_starts import (
@@ -42,7 +38,7 @@ from ulmus._structure.kernels import FeatureKernel
 from ulmus._structure.learning import Structure, learn_structure
 from ulmus._structure.regression import MOST_LABELS, NumberReference, find_number_reference
 from ulmus._structure.views import make_views
-from ulmus._types import Bools, Floats, Values
+from ulmus._types import Floats, Values
 
 _CLUSTERS = 4
 _MANY_TARGETS = 120  # from here an ordinary ELM is blended in
@@ -64,7 +60,7 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
         scikit-learn clusterer its own, each as far as the targets support it. A fitted regressor
         in a ``FrozenEstimator`` gives its own predictions instead.
     alpha : float or "auto"
-        λ₁: how strongly the weights are pulled toward the reference.
+        λ₁: how strongly the weights are pulled toward the reference. Infinity keeps it as it is.
     trust : float or "auto"
         λ₂: the share of the reference that they are pulled toward. 0 ignores it.
     n_nodes, nodes, width, random_state, n_jobs, device, verbose
@@ -115,7 +111,7 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
             check_step_options(**options)
             self._check_structure(graph)
             source = self._open(X, y)
-            sample = draw_sample(source, lambda y: np.where(_has_target(y), 0, -1), graph, rng)
+            sample = draw_sample(source, lambda y: np.where(has_target(y), 0, -1), graph, rng)
             if len(sample.labeled) < 2:
                 count = "only one sample has" if len(sample.labeled) else "no row has"
                 raise ValueError(f"{count} a target. Give targets for at least a few rows.")
@@ -147,9 +143,10 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
                 "",
                 RegressorDetails.of(step, reference, T, sample.n_labeled),
                 float(r2_score(Y[some], left_out)),
+                left_out_may_be_high=start.may_be_high,
             )
             self._left_out = LeftOut(targets.decode(Y[some]), targets.decode(left_out))
-            self._transduce(source, _has_target, lambda y: targets.decode(targets.encode(y)))
+            self._transduce(source, has_target, lambda y: targets.decode(targets.encode(y)))
         return self
 
     def _start(
@@ -176,7 +173,7 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
                 rng=rng,
                 engine=engine,
             )
-            rest = surplus_moments(source, sample, choice.layer, _has_target, standardized, engine)
+            rest = surplus_moments(source, sample, choice.layer, has_target, standardized, engine)
             return fit_ordinary(choice, sample.Z[sample.labeled], T, rest, engine)
 
         may_blend = is_auto(self.n_nodes)
@@ -245,14 +242,3 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
         fitted = self._fitted
         assert isinstance(fitted.uncertainty, Intervals)
         return describe(fitted.details, fitted.uncertainty, fitted.n_rows)
-
-
-def _has_target(y: Values) -> Bools:
-    known = ~np.isnan(as_numbers(y))
-    complete = np.asarray(known.all(axis=1))
-    if (known.any(axis=1) != complete).any():
-        raise ValueError(
-            "some rows of y have a target for only some outputs. Fill in or blank the whole "
-            "row, or fit one model for each output."
-        )
-    return complete

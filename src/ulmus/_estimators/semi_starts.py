@@ -35,6 +35,7 @@ class Start:
     left_out: Floats  # (l, k)
     fair: Ints  # the labeled rows whose ``left_out`` can be believed
     slips: Floats  # (any, k): errors that w₀ makes on new rows and ``left_out`` does not show
+    may_be_high: bool = False  # whether the ``fair`` rows helped to choose the layer
 
     def widen(self, intervals: Intervals, scale: Floats) -> Intervals:
         """Add the slips to left-out errors, quantile by quantile, as deviations add."""
@@ -79,17 +80,22 @@ def fit_ordinary(
     choice: Choice, Z: Floats, T: Floats, surplus: list[Moments], engine: Engine
 ) -> Start:
     """Fit a ridge ELM to the labeled rows Z, and to the ``surplus`` of labeled rows."""
-    layer, no_slips = choice.layer, np.zeros((1, T.shape[1]))
-    fair = np.arange(len(Z)) if choice.unseen is None else choice.unseen
+    layer = choice.layer
     H = engine.outputs(layer, Z.astype(np.float64), None, np.float64)
     if len(Z) <= layer.n_nodes and not surplus:
         dual = solve_dual(H, T, None, choice.alpha)
-        return Start(layer, dual.weights, dual.left_out, fair, no_slips)
-    moments = sum(surplus, Moments.of(H, T))
-    alpha = choice.alpha or gcv_penalty(moments)
-    ridge = solve_ridge(moments, alpha) or solve_pseudoinverse(moments, alpha)
-    left_out = left_out_outputs(ridge.weights.outputs(H), T, ridge.leverages(H))
-    return Start(layer, ridge.weights, left_out, fair, no_slips)
+        weights, left_out = dual.weights, dual.left_out
+    else:
+        moments = sum(surplus, Moments.of(H, T))
+        alpha = choice.alpha or gcv_penalty(moments)
+        ridge = solve_ridge(moments, alpha) or solve_pseudoinverse(moments, alpha)
+        weights = ridge.weights
+        left_out = left_out_outputs(weights.outputs(H), T, ridge.leverages(H))
+    no_slips = np.zeros((1, T.shape[1]))
+    if choice.unseen is not None:
+        return Start(layer, weights, left_out, choice.unseen, no_slips)
+    left_out = T + (choice.optimism or 1.0) * (left_out - T)
+    return Start(layer, weights, left_out, np.arange(len(Z)), no_slips, choice.optimism is not None)
 
 
 def best_share(carried: Start, ordinary: Start, T: Floats) -> float:
@@ -113,4 +119,5 @@ def blend(carried: Start, ordinary: Start, share: float) -> Start:
         rest * carried.left_out + share * ordinary.left_out,
         ordinary.fair,
         rest * carried.slips,
+        ordinary.may_be_high and share > 0,
     )

@@ -71,7 +71,7 @@ class SparseELM(SupervisedELM):
         if self.max_nodes is not None:
             check_count("max_nodes", self.max_nodes)
 
-    def _nodes_wanted(self, n_rows: int) -> int:
+    def _nodes_wanted(self) -> int:
         return _NODES_ON_OFFER if is_auto(self.n_nodes) else int(self.n_nodes)
 
     def _choose_layer(self, encoder: Encoder, sample: Batch, T: Floats, **options: Any) -> Choice:

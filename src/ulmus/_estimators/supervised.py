@@ -46,7 +46,7 @@ class SupervisedELM(Predictor):
     def _solve(self, problem: Problem, engine: Engine) -> Solution:
         raise NotImplementedError
 
-    def _nodes_wanted(self, n_rows: int) -> int | str:
+    def _nodes_wanted(self) -> int | str:
         """Return how many nodes to ask the search for."""
         return self.n_nodes
 
@@ -161,7 +161,7 @@ class SupervisedELM(Predictor):
     ) -> tuple[Setup, Choice]:
         """Decide the targets, the columns, and a layer that suits ``n_rows`` rows."""
         targets = self._learn_targets(source, require_targets(self, sample), classes)
-        n_nodes = self._nodes_wanted(source.n_rows)
+        n_nodes = self._nodes_wanted()
         if not is_auto(n_nodes):
             size = self._solved_size(int(n_nodes), source.n_rows)
             require_memory(
