@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.tables.test_formats import workbook
+from ulmus._cli.app import _with_flags
 from ulmus._tables import writing
 
 QUICK = "--nodes tanh --n-nodes 20"
@@ -47,9 +49,16 @@ def test_help_imports_nothing_heavy():
         ("label few.csv -t species --encoding klingon", "not an encoding"),
         ("label few.csv -t species --separator ab", "cannot be a separator"),
         ("fit full.csv -t species -o m --n-nodes 100000000", "--n-nodes must be"),
-        ("fit full.csv -t species -o m --nodes wavy", "tanh"),
+        ("fit full.csv -t species -o m --nodes wavy", "--nodes must be"),
         ("fit full.csv -t species -o m --device abacus", "cuda"),
         ("predict full.csv few.csv", "full.csv"),
+        ("label few.csv species", '"species" is not expected here'),
+        ("fit few.csv -t species", "--output needs a value"),
+        ("fit few.csv -t species -o full.csv", 'Name it "full.ulmus"'),
+        ("label few.csv -t species --model few.csv --force", "is also an input"),
+        ("label few.csv -t species --report full.csv", 'Name it "full.html"'),
+        ("label few.csv -t species -o out.pdf", "Use .csv, .xlsx or .parquet"),
+        ("label few.csv -t species --n-jobs 0", "1 or more"),
         ("inspect none.ulmus", "none.ulmus"),
     ],
 )
@@ -67,11 +76,31 @@ def test_too_many_classes(ulmus):
     assert "limit on classes" in ulmus("fit a.csv -t y -o m", status=2).err
 
 
+def test_the_librarys_parameters_are_named_as_flags():
+    assert _with_flags('Lower n_nodes. Or use device="cpu", not "n_jobs" or n_nodes.csv.') == (
+        'Lower --n-nodes. Or use --device cpu, not "n_jobs" or n_nodes.csv.'
+    )
+
+
 def test_force_overwrites_the_input(ulmus, flowers):
     Path("link.csv").hardlink_to("few.csv")
     ulmus("label few.csv -t species -o link.csv", status=2)
     ulmus("label few.csv -t species -o few.csv --force")
     assert Path("few.csv").read_text().count("predicted") == 75
+
+
+def test_force_never_loses_a_workbooks_other_sheets(ulmus):
+    content = workbook(Data=[["x", "y"], [1, "a"], [2, None], [9, "b"]], Notes=[["mine"]])
+    Path("a.xlsx").write_bytes(content)
+    assert '"Notes"' in ulmus("label a.xlsx -t y -o a.xlsx --force", status=2).err.splitlines()[-1]
+    assert Path("a.xlsx").read_bytes() == content
+
+
+@pytest.mark.parametrize("name", ["full.csv", "new.csv"])
+def test_a_read_only_output_is_refused_before_any_work(ulmus, flowers, monkeypatch, name):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # a mode would not stop root
+    (line,) = ulmus(f"label few.csv -t species -o {name}", status=2).err.splitlines()
+    assert "read-only" in line
 
 
 def interrupt():
@@ -94,7 +123,8 @@ def test_an_accident_leaves_no_half_written_file(ulmus, flowers, monkeypatch, ac
     Path("out.csv").write_text("old")
     before = set(Path().iterdir())
     monkeypatch.setattr(writing, "write_blocks", lambda _, file, __: (file.write(b"a"), accident()))
-    ulmus("predict m.ulmus full.csv -o out.csv", status=status)
+    said = ulmus("predict m.ulmus full.csv -o out.csv", status=status).err
+    assert ('cannot write "out.csv": no space' in said) == (accident is fill_disk)
     assert (Path("out.csv").read_text(), set(Path().iterdir())) == ("old", before)
 
 

@@ -142,3 +142,38 @@ def test_a_column_that_gives_the_target_away(ulmus, frame, target):
     copy = frame["species"].str[0] if target == "species" else np.log(frame["weight"])
     frame.assign(copy=copy).to_csv("full.csv", index=False)
     assert '--drop "copy"' in ulmus(command).err
+
+
+def test_max_nodes_prunes(ulmus, flowers):
+    ulmus(f"fit full.csv -t weight -o m.ulmus --max-nodes 2 {QUICK}")
+    assert 1 <= load("m.ulmus").support_.sum() <= 2
+
+
+def test_categories_that_the_model_never_saw_get_a_warning(ulmus, frame):
+    ulmus(f"fit full.csv -t species -o m.ulmus {QUICK}")
+    frame.assign(soil=frame["soil"].str.upper()).to_csv("a.csv", index=False)
+    assert ulmus("predict m.ulmus a.csv").err == ""
+    frame.assign(soil="C").to_csv("a.csv", index=False)
+    assert 'nothing of "C" in "soil"' in ulmus("predict m.ulmus a.csv").err
+
+
+def test_the_notes_of_a_version_1_model_file_are_still_read(ulmus):
+    """What the commands keep about a table is part of the file format. Never edit these notes."""
+    X = pd.DataFrame({"price": [1.5, 900.0], "seen": pd.to_datetime(["2024-02-01", "2024-01-02"])})
+    X["soil"] = ["Clay", "Sand"]
+    model = ELMRegressor(nodes="linear", alpha=1e-6).fit(pd.concat([X] * 5), [0.1, 0.5] * 5)
+    model._notes = {
+        "columns": [
+            {"name": "price", "position": 0, "kind": "number", "decimal": ",", "unit": "€"},
+            {"name": "seen", "position": 1, "kind": "date", "day_first": True},
+            {"name": "soil", "position": 2, "kind": "text", "spellings": ["Clay", "Sand"]},
+        ],
+        "target": {"name": "share", "position": 3, "kind": "number", "unit": "%"},
+        "width": 4,
+        "has_names": True,
+        "missing": ["-999"],
+    }
+    model.save("m.ulmus")
+    Path("a.csv").write_text('price,seen,soil\n"1,500 €",01/02/2024,clay\n', encoding="utf-8")
+    (share,) = ulmus("predict m.ulmus a.csv").column("share_predicted")
+    assert float(share.removesuffix("%")) == pytest.approx(10, abs=0.1)

@@ -136,3 +136,28 @@ def test_npy_features_with_labels(ulmus, flowers):
     result = ulmus("label x.npy --labels y.npy --unlabeled -1 --model m.ulmus")
     assert result.column("label") == truth.astype(str).tolist()
     assert ulmus("predict m.ulmus x.npy").column("label_predicted") == result.column("label")
+
+
+def test_one_digit_for_each_class_is_read_as_classes(ulmus):
+    Path("a.csv").write_text("x,y\n1,3\n2,\n11,7\n12,\n21,9\n22,\n")
+    result = ulmus("label a.csv -t y")
+    assert result.column("y") == list("337799")
+    assert "cannot be estimated" in result.err
+
+
+def test_a_word_among_numbered_classes_is_pointed_out(ulmus):
+    Path("a.csv").write_text("x,y\n1,1\n2,1\n3,\n11,2\n12,2\n13,two\n")
+    assert 'also holds "two"' in ulmus("label a.csv -t y").err
+
+
+def test_with_no_blank_the_likely_mark_is_named(ulmus, flowers):
+    flowers.write("few.csv", every=6, blank="todo")
+    assert '--unlabeled "todo"' in ulmus("suggest few.csv -t species", status=2).err
+
+
+def test_a_parquet_target_of_durations_is_filled_in_seconds(ulmus):
+    waits = pa.array([None if i == 15 else 60_000 * i + 500 for i in range(30)], pa.duration("ms"))
+    pq.write_table(pa.table({"x": np.arange(30) / 7, "y": waits}), "a.parquet")
+    ulmus("label a.parquet -t y -o b.parquet")
+    filled = np.array(pq.read_table("b.parquet")["y"].to_pylist(), float)
+    np.testing.assert_allclose(filled, 60 * np.arange(30) + 0.5, rtol=0.05)

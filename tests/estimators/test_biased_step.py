@@ -6,7 +6,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 from ulmus import SemiSupervisedELMClassifier
-from ulmus._estimators.biased_step import fit_biased_step
+from ulmus._estimators.biased_step import check_step_options, fit_biased_step
 from ulmus._readout.weights import Weights
 
 CHOICES = [
@@ -49,6 +49,11 @@ def test_a_wrong_reference_is_overruled(loss, selection):
     result = step(H, T, np.eye(3)[[1, 2, 0]], loss=loss, selection=selection)
     assert accuracy(result, H, y) == 1
     assert np.mean(result.left_out.argmax(axis=1) == y) == 1
+
+
+def test_ignoring_both_the_labels_and_the_reference_is_refused():
+    with pytest.raises(ValueError, match="nothing to learn from"):
+        check_step_options(alpha=np.inf, trust=0)
 
 
 def test_one_label_a_class_gives_no_reason_to_move():

@@ -1,5 +1,7 @@
 import io
+import json
 import zipfile
+from contextlib import nullcontext
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -154,3 +156,63 @@ def test_npy_mistakes(tmp_path):
     np.save(features, np.array([[1, None]]))
     with pytest.raises(ValueError, match="dtype object"):
         read_table(features)
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_numbers_stored_as_text_have_their_own_decimal_mark(read, decimal):
+    rows = [["stored", "price", "visits"], [1.234, "1.234,5", "2.668"], [5.678, "0,25", "1.001"]]
+    records = json.dumps([dict(zip(rows[0], row, strict=True)) for row in rows[1:]])
+    for content, name in ((workbook(Data=rows), "a.xlsx"), (records, "a.json")):
+        assert read(content, name, decimal=decimal).columns == {
+            "stored": [1.234, 5.678],
+            "price": [1234.5, 0.25],
+            "visits": [2668, 1001],
+        }
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ('{"a": [1, 2], "y": ["u", "v"]}', "a.json", "records"),
+        ('{"a": {"0": 1, "1": 2}, "y": {"0": "u", "1": "v"}}', "a.json", "records"),
+        ('{"count": 1, "data": [{"a": 1, "y": "u"}]}', "a.json", "records"),
+        ('{\n  "data": []\n}', "a.json", "records"),
+        ("<HTML><table><tr><td>a</td></tr></table>", "a.xls", "a web page"),
+        ("%PDF-1.4\n1 0 obj\n", "a.csv", "a PDF"),
+        ("PK\x03\x04", "a.csv.zip", "Unpack it"),
+    ],
+)
+def test_what_is_no_table_is_named(read, content, name, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content, name)
+
+
+@pytest.mark.parametrize(
+    ("lines", "labels"),
+    [
+        ("kind\na\nb\n\n", ["a", "b", ""]),
+        ("a\nb\na\n\n", ["a", "b", "a"]),
+        ("\na\nb\n\n", ["", "a", "b"]),
+        ("1\n\n2\n\n", ["1", "", "2"]),
+        ("a\nb\na\nb\n", None),
+        ("0,a\n1,\n2,b\n", None),
+    ],
+)
+def test_labels_never_slip_by_a_line(tmp_path, lines, labels):
+    np.save(tmp_path / "X.npy", np.eye(3))
+    (tmp_path / "y.txt").write_text(lines)
+    with pytest.raises(ValueError, match="label") if labels is None else nullcontext():
+        cells = read_table(tmp_path / "X.npy", labels=str(tmp_path / "y.txt")).cells
+        assert [row[-1] for row in cells] == labels
+
+
+def test_parquet_bytes_and_durations_have_a_text(tmp_path):
+    columns = {
+        "word": pa.array([b"cat", b"dog"], pa.large_binary()),
+        "key": pa.array([b"\xff\x00", b"\x01\x02"], pa.binary(2)),
+        "wait": pa.array([1500, None], pa.duration("ms")),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    read = read_table(tmp_path / "a.parquet")
+    assert read.cells == [["cat", "ff00", "1.5"], ["dog", "0102", None]]
+    assert read.columns["wait"] == [1.5, None]

@@ -189,3 +189,14 @@ def test_types_come_from_the_whole_file(read, small_parts):
     rows = [f"{i};;{i}" for i in range(150)] + [f"{i},5;7;x{i}" for i in range(150)]
     columns = read(joined("a;b;c", *rows)).columns
     assert (columns["a"][-1], columns["b"][-1], columns["c"][0]) == (149.5, 7, "0")
+
+
+@pytest.mark.parametrize("named", [None, "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_no_byte_order_mark(read, encoding, named):
+    content = "a,b\n1,é\n2,日\n".encode(encoding)
+    assert read(content, encoding=named).columns == {"a": [1, 2], "b": ["é", "日"]}
+
+
+def test_a_row_of_dashes_is_no_example(read):
+    assert read("a,b,c\n-,-,\n1,2,u\n3,-,v\n").cells == [["1", "2", "u"], ["3", "-", "v"]]

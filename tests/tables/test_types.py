@@ -75,9 +75,12 @@ def test_units_are_never_mixed(column):
         column(["1 kg", "2 kg", "9 lb", "4 kg"])
 
 
-def test_a_word_on_many_rows_does_not_make_measurements_categories(column):
-    with pytest.raises(ValueError, match='"trace" is not a number'):
-        column([f"{i}.5" for i in range(40)] + ["trace"] * 15)
+@pytest.mark.parametrize("n_words", [15, 400])
+@pytest.mark.parametrize("word", ["trace", "<0.1"])
+def test_a_word_on_many_rows_does_not_make_measurements_categories(column, word, n_words):
+    with pytest.raises(ValueError, match=f'"{word}" is not a number'):
+        column([f"{i}.5" for i in range(40)] + [word] * n_words)
+    assert f'"{word}"' in column(["1.5", "2.5", "3.5"] + [word] * n_words)[1]
 
 
 def test_codes_that_are_often_numbers_are_text_with_a_note(column):
@@ -177,3 +180,16 @@ def test_numbers_round_trip(cents, marks, unit):
         values, np.array(cents) / (10_000 if unit == "%" else 100), rtol=1e-14
     )
     np.testing.assert_allclose(style.read(style.write(values)), values, rtol=1e-14)
+
+
+def test_times_of_day_and_durations_are_seconds(column):
+    cells = ["8:05", "23:59:30.5", "12:10 AM", "2:05pm", "36:00:01", "n/a"]
+    assert column(cells)[0] == [29_100, 86_370.5, 600, 50_700, 129_601, None]
+    with pytest.raises(ValueError, match='"59:10" is not a time'):
+        column(["1:02:03", "59:10", "1:10:00"])
+
+
+def test_padded_codes_and_nested_objects_get_a_note(column):
+    assert '--categorical "x"' in column(["02134", "10001", "94105", "02134"])[1]
+    assert column(["0001", "0002", "0003", "0004"])[1] == ""
+    assert "nested objects" in column(['{"a": 1}', '{"a": 2}'])[1]

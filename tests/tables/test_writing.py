@@ -11,7 +11,7 @@ from unittest import mock
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.tables.reading import read_table, rewrite
@@ -53,6 +53,26 @@ def test_round_trip_is_byte_for_byte(cells, separator, ending, quoting, encoding
         assert copy.read_bytes() == as_csv(longer, ending, **dialect).encode(encoding)
 
 
+def shown(cell):
+    """A workbook's cell as a spreadsheet shows it."""
+    if cell.number_format == "General":
+        return "" if cell.value is None else str(cell.value)
+    return f"{cell.value:.{len(cell.number_format.partition('.')[2])}f}"
+
+
+def cells_of(path):
+    if path.suffix == ".xlsx":
+        return [list(map(shown, row)) for row in openpyxl.load_workbook(path).active][1:]
+    if path.suffix.startswith(".json"):
+        text = path.read_text(encoding="utf-8")
+        text = text if path.suffix == ".json" else f"[{','.join(text.splitlines())}]"
+        records = json.loads(text, parse_float=str, parse_int=str)
+        return [[value or "" for value in record.values()] for record in records]
+    return read_table(path, typed=False, expected=("n",)).cells
+
+
+@example(cells=["7.70", "0.0", "0.00007", "-0.0", "07"], suffix=".xlsx")
+@example(cells=["7.70", "0.0", "0.00007", "-0.0", "07"], suffix=".jsonl")
 @given(
     cells=st.lists(st.text("ab 07.,-\"'\n=é", max_size=6), min_size=3, max_size=8),
     suffix=st.sampled_from([".xlsx", ".parquet", ".jsonl", ".json", ".tsv", ".csv.gz"]),
@@ -63,7 +83,7 @@ def test_cells_survive_other_formats(cells, suffix):
         source, copy = Path(folder, "in.csv"), Path(folder, "out" + suffix)
         source.write_bytes(as_csv([["n", "text"], *rows]).encode())
         rewrite(source, copy, expected=("n",))
-        assert read_table(copy, typed=False, expected=("n",)).cells == [[*row, "x"] for row in rows]
+        assert cells_of(copy) == [[*row, "x"] for row in rows]
 
 
 @pytest.fixture
@@ -100,7 +120,7 @@ def test_the_extension_can_change_the_separator(rewritten):
 
 
 def test_text_stays_text_in_a_workbook(rewritten):
-    texts = ["=1+1", "{=A1}", "+A1", "@SUM(A1)", "007", "1.50", "1e5", "12345678901234567"]
+    texts = ["=1+1", "{=A1}", "+A1", "@SUM(A1)", "007", "-0.0", "1e5", "12345678901234567"]
     texts += ["https://example.invalid", "<r><t>a</t></r>", "<r></is><f>A1</f><is></r>"]
     path = rewritten(
         as_csv([["=n", "text"], *enumerate(texts)]), "a.csv", "b.xlsx", new="=2", header=1
@@ -160,3 +180,27 @@ def test_a_failed_write_leaves_the_old_file(rewritten, tmp_path, name, new, caus
         rewritten("a,é\n1,2\n".encode("cp1252"), "a.csv", name, new=new)
     assert (tmp_path / name).read_text() == "old"
     assert {path.name for path in tmp_path.iterdir()} == {"a.csv", name}
+
+
+def test_prices_are_numbers_in_a_workbook_and_in_json(rewritten):
+    prices = "a,price\nu,1.50\nv,2.25\nw,3.00\n"
+    sheet = openpyxl.load_workbook(rewritten(prices, "a.csv", "b.xlsx")).active
+    assert [cell.value for cell in sheet["B"][1:]] == [1.5, 2.25, 3]
+    records = json.loads(rewritten(prices, "a.csv", "b.json").read_text())
+    assert [record["price"] for record in records] == [1.5, 2.25, 3]
+
+
+def test_a_workbook_keeps_its_types_in_parquet(rewritten):
+    rows = [
+        ["code", "size", "seen", "mixed"],
+        ["007", 12, datetime(2024, 1, 31, 8), 1],
+        ["8", 0.5, date(2024, 2, 1), "x"],
+        ["9", None, None, 2],
+    ]
+    assert pq.read_table(rewritten(workbook(Data=rows), "a.xlsx", "b.parquet")).to_pydict() == {
+        "code": ["007", "8", "9"],
+        "size": [12, 0.5, None],
+        "seen": [datetime(2024, 1, 31, 8), datetime(2024, 2, 1), None],
+        "mixed": ["1", "x", "2"],
+        "new": ["x"] * 3,
+    }

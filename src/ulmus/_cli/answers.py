@@ -1,7 +1,8 @@
 """A model's answers as cells: predictions, with their confidence or interval."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,12 @@ from sklearn.base import is_classifier
 
 from ulmus._cli.cluster import map_in_order
 from ulmus._cli.dataset import Dataset
+from ulmus._cli.messages import counted, note
 from ulmus._columns import Table
-from ulmus._tables import Answer, NewCells, Rows, Schema, Target
+from ulmus._tables import Answer, NewCells, Output, Rows, Schema, Target, write_table
 from ulmus._tables.grid import cell_text
 from ulmus._tables.numbers import NumberStyle
+from ulmus._tables.phrases import listed
 from ulmus._tables.target import is_labeled
 from ulmus._types import Bools, Floats
 
@@ -35,7 +38,16 @@ class Answerer:
     def __post_init__(self) -> None:
         check_min_confidence(self.min_confidence, is_numeric=not is_classifier(self.model))
 
-    def names(self, target: str) -> list[str]:
+    def write(self, dataset: Dataset, target: str, path: Path | None, client: Any) -> None:
+        """Write the table with its answers, worked out here or by a Dask ``client``."""
+        fills = None if self.target is None else self.target.column.position
+        answers, added = self._answers(dataset, client), self._names(target)
+        output = Output(dataset.table.grid, answers, added, fills, decimal=dataset.decimal)
+        write_table(output, path)
+        if path is not None:
+            note(f'wrote "{path}", with the new columns {listed(output.names[-len(added) :])}.')
+
+    def _names(self, target: str) -> list[str]:
         """The names of the added columns."""
         ends = ["confidence"] if is_classifier(self.model) else ["low", "high"]
         ends = ["predicted" if self.target is None else "source", *ends]
@@ -46,13 +58,15 @@ class Answerer:
         stems = [target] if count == 1 else [f"{target}_{k + 1}" for k in range(count)]
         return [f"{stem}_{end}" for stem in stems for end in ends]
 
-    def answers(self, dataset: Dataset, client: Any) -> Iterator[Answer]:
-        """Answer piece by piece: here, or on the workers of a Dask ``client``."""
-        pieces = dataset.table.pieces
+    def _answers(self, dataset: Dataset, client: Any) -> Iterator[Answer]:
+        pieces, n_doubtful = dataset.table.pieces, 0
         remote = None if client is None else map_in_order(client, self, pieces)
         for rows in dataset.table.rows("Predicting"):
             cells = self(rows) if remote is None else next(remote)
             yield Answer(rows, cells) if self.target is None else Answer(rows, cells[1:], cells[0])
+            n_doubtful += cells[0 if self.target is None else 1].text.null_count
+        if self.min_confidence:
+            note(f"--min-confidence left {counted(n_doubtful, 'row')} without a prediction.")
 
     def __call__(self, rows: Rows) -> list[NewCells]:
         table = self.schema.features(rows) if len(rows) else None
@@ -111,11 +125,6 @@ def _decimals(middles: Floats, half_widths: Floats) -> int:
         return 0
     scale = max(half_widths.max(), 1e-6 * np.abs(middles).max()) or 1.0
     return _EXTRA_DIGITS - int(np.floor(np.log10(scale)))
-
-
-def written_style(learned: NumberStyle, dataset: Dataset) -> NumberStyle:
-    """The target's unit, with the decimal mark of the table that is written."""
-    return replace(learned, decimal=dataset.decimal)
 
 
 def check_min_confidence(min_confidence: float | None, *, is_numeric: bool) -> None:

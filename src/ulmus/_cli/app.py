@@ -1,5 +1,6 @@
 """The list of commands, and how each kind of failure ends."""
 
+import errno
 import os
 import re
 import signal
@@ -9,7 +10,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, MissingArgumentError, Parameter, UnusedCliTokensError
 
 import ulmus
 from ulmus._cli.demo import demo
@@ -34,12 +35,14 @@ COMMANDS: list[Callable[..., None]] = [
     export,
 ]
 _MISTAKE, _INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 2, 130, 141, 143
+_WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 def _app() -> App:
     app = App(
         name="ulmus",
-        help="Accurate models of a table in seconds, even from a handful of labels.",
+        help="Accurate models of a table in seconds, even from a handful of labels.\n\n"
+        "Start with ulmus demo. For a command's options, run ulmus COMMAND --help.",
         version=ulmus.__version__,
         help_format="plaintext",
         default_parameter=Parameter(negative=(), show_default=False),
@@ -54,7 +57,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     try:
         with warnings.catch_warnings(), _cleaning_up_when_terminated(), showing("auto"):
-            warnings.showwarning = lambda message, *_, **__: warn(str(message))
+            warnings.showwarning = lambda message, *_, **__: warn(_with_flags(str(message)))
+            # The table's reader has said this already, with the row or the flag.
+            warnings.filterwarnings("ignore", ".* taken for plain strings")
             _app()(arguments, exit_on_error=False, print_error=False)
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -72,18 +77,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _sentence(error: Exception) -> str:
+    if isinstance(error, UnusedCliTokensError) and error.unused_tokens:
+        return (
+            f'"{error.unused_tokens[0]}" is not expected here. Put an option such as --target '
+            "before each value, and quotes around a name with spaces."
+        )
+    if isinstance(error, MissingArgumentError) and error.argument is not None:
+        what = (error.argument.parameter.help or "see --help.").rstrip(".")
+        return f"{error.argument.name} needs a value. {what}."
     if isinstance(error, OSError) and error.strerror:
-        own = error.filename is None or ".ulmus-" in str(error.filename)
-        where = "cannot write the output" if own else f'cannot open "{error.filename}"'
-        return f"{where}: {error.strerror.lower()}."
+        verb = "write" if error.errno in _WRITE_FAILURES else "open"
+        what = (
+            "standard output or a temporary file"
+            if error.filename is None
+            else f'"{error.filename}"'
+        )
+        return f"cannot {verb} {what}: {error.strerror.lower()}."
     if isinstance(error, MemoryError) and not str(error):
         return "out of memory. Use fewer nodes (--n-nodes) or columns (--drop)."
-    # The library's messages name parameters, which here are flags.
-    return re.sub(r'(?<![\w"])(n_nodes|max_nodes|n_jobs)\b(?!")', _flag, str(error))
+    return _with_flags(str(error))
 
 
-def _flag(parameter: re.Match[str]) -> str:
-    return "--" + parameter[0].replace("_", "-")
+def _with_flags(message: str) -> str:
+    """The library's messages name parameters, which here are flags."""
+    message = re.sub(r"^(device|nodes)(?= must)", r"--\1", message)
+    message = re.sub(r'\b(device|nodes)="([\w:]+)"', r"--\1 \2", message)
+    return re.sub(r'(?<![\w"/])(n|max)_(nodes|jobs)\b(?!["/]|\.\w)', r"--\1-\2", message)
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from ulmus._tables import (
     open_grid,
     survey,
 )
-from ulmus._tables.options import listed, quoted
+from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.source import FileSource, Run, plan_runs
 from ulmus._tables.words import choose, find_name
 from ulmus._types import Ints
@@ -93,7 +93,7 @@ def find_columns(grid: Grid, wanted: Sequence[str]) -> list[int]:
 
 def require_target(target: str | None, reading: Reading) -> str:
     if target is None and reading.labels is None:
-        raise ValueError("say which column to predict with --target NAME.")
+        raise ValueError("name the column to predict with --target; for a .npy file, use --labels.")
     return "label" if target is None else target
 
 
@@ -134,7 +134,8 @@ def open_dataset(
         schema = learn_schema(
             table, guesser, note, left_out=set(dropped), kept=kept, categorical=categorical
         )
-        yield Dataset(table, schema, learned, guesser.decimal or ".", labeled_only=not filling)
+        decimal = guesser.written_decimal(".")
+        yield Dataset(table, schema, learned, decimal, labeled_only=not filling)
 
 
 def _earlier_answers(grid: Grid, target: int, decided: Sequence[int]) -> list[int]:
@@ -162,6 +163,16 @@ def checked_target(dataset: Dataset) -> Target:
     elif len(target.class_sizes) < 2:
         known = f"only {listed(list(target.class_sizes))}" if target.class_sizes else "no row"
         raise ValueError(
-            f"{known} is labeled in column {name}. Label at least one row of each class."
+            f"{known} is labeled in column {name}. Label at least one row of each class; "
+            "ulmus suggest picks good ones."
         )
     return target
+
+
+def unlabeled_hint(target: Target | None) -> str:
+    """What to try when no row is blank. A mark for "unlabeled" would be the commonest label."""
+    sizes = {} if target is None else target.class_sizes
+    commonest = max(sizes, key=sizes.__getitem__, default=None)
+    if commonest is None or 2 * sizes[commonest] <= sum(sizes.values()):
+        return "If a value marks the unlabeled rows, name it with --unlabeled."
+    return f"If {quoted(commonest)} means unlabeled, use --unlabeled {quoted(commonest)}."

@@ -27,20 +27,17 @@ def demo(
 
     from ulmus._cli.dataset import open_dataset
     from ulmus._cli.reporting import write_report
-    from ulmus._cli.training import make_estimator, train
+    from ulmus._cli.training import Recipe, train
     from ulmus._tables.target import is_labeled
 
-    check_outputs([report], [], force=False)
+    check_outputs([], report=report)
     digits, rng = load_digits(), np.random.default_rng(0)
     truth = digits.target.astype(str).astype(object)
     shown = np.full(len(truth), "", dtype=object)
     for digit in np.unique(truth):
         shown[rng.choice(np.flatnonzero(truth == digit), _LABELS_A_CLASS, replace=False)] = digit
-    columns, layer, hardware = (
-        shared.Columns(task="classification"),
-        shared.AUTOMATIC,
-        shared.THIS_MACHINE,
-    )
+    columns = shared.Columns(task="classification")
+    recipe = Recipe(shared.AUTOMATIC, shared.THIS_MACHINE)
 
     with tempfile.TemporaryDirectory(prefix="ulmus-") as folder:
         path = Path(folder, "digits.csv")
@@ -55,12 +52,12 @@ def demo(
                 f"and {(~is_given).sum():,} have it hidden."
             )
             start = perf_counter()
-            model = train(dataset, "SemiSupervised", layer, hardware, None)
+            model = train(dataset, recipe, "few labels")
             seconds = perf_counter() - start
             write_report(report, model, dataset)
 
     given, hidden = batch.take(np.flatnonzero(is_given)), batch.take(np.flatnonzero(~is_given))
-    alone = make_estimator("", False, layer, hardware).fit(given.table, given.y)
+    alone = recipe.make("ridge", is_numeric=False).fit(given.table, given.y)
     ours, theirs = (fitted.score(hidden.table, truth[~is_given]) for fitted in (model, alone))
     estimate = model.summary().to_dict()["accuracy"]
     show(

@@ -32,6 +32,7 @@ def evaluate(
         int, Parameter(help="The number of folds. Default: 5.", validator=validators.Number(gte=2))
     ] = 5,
     sparse: shared.Sparse = False,
+    max_nodes: shared.MaxNodes = None,
     json: shared.Json = False,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
@@ -40,12 +41,14 @@ def evaluate(
 ) -> None:
     """Cross-validate on a table, beside simple baselines."""
     from ulmus._cli.dataset import open_dataset, require_target
+    from ulmus._cli.training import Recipe
     from ulmus._cli.validation import cross_validate
 
     target = require_target(target, reading)
     aside = [] if group is None else [group]
     with open_dataset(table, target, reading, columns, filling=True, set_aside=aside) as dataset:
-        result = cross_validate(dataset, group, time, folds, sparse, layer, hardware)
+        recipe, pruned = Recipe(layer, hardware, max_nodes), sparse or max_nodes is not None
+        result = cross_validate(dataset, recipe, folds, group=group, time=time, sparse=pruned)
     if json:
         show_json(result)
     else:

@@ -17,20 +17,17 @@ def export(
     /,
     *,
     output: Annotated[Path, Parameter(alias="-o", help="The file to write: FILE.onnx or FILE.c.")],
-    force: shared.Force = False,
 ) -> None:
     """Write a saved model as an ONNX graph, or as one C file."""
-    import ulmus
-    from ulmus._tables.options import quoted
+    from ulmus._cli.remembered import load_predictor
+    from ulmus._tables.phrases import quoted
     from ulmus.export import to_c, to_onnx
 
-    check_outputs([output], [model], force=force)
+    check_outputs([model], exported=output)
     write = {".onnx": to_onnx, ".c": to_c}.get(output.suffix.lower())
     if write is None:
         raise ValueError(f'cannot tell the format of "{output}". End its name in .onnx or .c.')
-    fitted = ulmus.load(model)
-    if not hasattr(fitted, "predict"):
-        raise ValueError(f'"{model}" holds a hidden layer only, which predicts nothing.')
+    fitted = load_predictor(model)
     exported = write(fitted, output)
     nodes, size = counted(exported.n_nodes, "node"), counted(exported.weight_bytes, "byte")
     note(f'wrote "{output}": {nodes}, {size} of weights.')

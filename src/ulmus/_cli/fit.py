@@ -15,10 +15,12 @@ def fit(
     /,
     *,
     target: shared.TargetName = None,
-    output: Annotated[Path, Parameter(alias="-o", help="The model file to write.")],
+    output: Annotated[
+        Path, Parameter(alias="-o", help="The model file to write, such as model.ulmus.")
+    ],
     sparse: shared.Sparse = False,
+    max_nodes: shared.MaxNodes = None,
     report: shared.Report = None,
-    force: shared.Force = False,
     scheduler: shared.Scheduler = None,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
@@ -28,16 +30,18 @@ def fit(
     """Fit a model to the labeled rows of a table, and save it."""
     from ulmus._cli.cluster import connected
     from ulmus._cli.dataset import open_dataset, require_target
+    from ulmus._cli.quality import tell_quality
     from ulmus._cli.reporting import write_report
-    from ulmus._cli.training import tell_quality, train
+    from ulmus._cli.training import Recipe, train
 
     target = require_target(target, reading)
-    check_outputs([output, report], [table, reading.labels], force=force)
+    check_outputs([table, reading.labels], model=output, report=report)
     with (
         connected(scheduler) as client,
         open_dataset(table, target, reading, columns, filling=False) as dataset,
     ):
-        model = train(dataset, "Sparse" if sparse else "", layer, hardware, client)
+        recipe = Recipe(layer, hardware, max_nodes)
+        model = train(dataset, recipe, "sparse" if sparse or max_nodes else "ridge", client)
         n_rows = sum(run.n_rows for run in dataset.runs)
         if n_blank := dataset.table.n_rows - n_rows:
             note(

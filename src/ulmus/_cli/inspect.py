@@ -5,10 +5,10 @@ from ulmus._cli.messages import show, show_json
 
 
 def inspect(model: shared.ModelPath, /, *, json: shared.Json = False) -> None:
-    """Describe a saved model: its target, its quality, its nodes and its columns."""
+    """Describe a saved model: its target, quality, nodes and columns."""
     import ulmus
     from ulmus._cli.remembered import recall
-    from ulmus._tables.options import listed, quoted
+    from ulmus._tables.phrases import listed, quoted
 
     fitted = ulmus.load(model)
     if hasattr(fitted, "summary"):

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ulmus._cli import options as shared
-from ulmus._cli.messages import counted, note
+from ulmus._cli.messages import counted, note, warn
 from ulmus._cli.paths import check_outputs, to_file
 
 
@@ -28,17 +28,19 @@ def label(
 ) -> None:
     """Fill in the blanks of a column, from the few rows that have a label.
 
-    Writes the table back, with columns that say which labels were predicted and how surely.
+    Writes the table back, and marks which labels were predicted, and how surely.
     """
-    from ulmus._cli.answers import Answerer, check_min_confidence, written_style
+    from ulmus._cli.answers import Answerer, check_min_confidence
     from ulmus._cli.cluster import connected
-    from ulmus._cli.dataset import checked_target, open_dataset, require_target
+    from ulmus._cli.dataset import checked_target, open_dataset, require_target, unlabeled_hint
+    from ulmus._cli.quality import tell_quality
     from ulmus._cli.reporting import write_report
-    from ulmus._cli.training import tell_quality, train
-    from ulmus._tables import Output, check_format, write_table
+    from ulmus._cli.training import Recipe, train
+    from ulmus._tables import check_format
+    from ulmus._tables.numbers import NumberStyle
 
     output, target = to_file(output), require_target(target, reading)
-    check_outputs([output, model, report], [table, reading.labels], force=force)
+    check_outputs([table, reading.labels], table=output, model=model, report=report, force=force)
     with (
         connected(scheduler) as client,
         open_dataset(table, target, reading, columns, filling=True) as dataset,
@@ -47,20 +49,16 @@ def label(
         check_format(output, grid, n_rows)
         check_min_confidence(min_confidence, is_numeric=known.is_numeric)
         if known.n_labeled == n_rows:
-            note("no row is blank. If a value marks the unlabeled rows, name it with --unlabeled.")
+            warn(f"no row is blank, so there is nothing to fill in. {unlabeled_hint(known)}")
         elif known.n_labeled is not None:
             blank = counted(n_rows - known.n_labeled, "row")
             note(f"labeling {blank} from {counted(known.n_labeled, 'label')}.")
-        fitted = train(dataset, "SemiSupervised", layer, hardware, client)
+        fitted = train(dataset, Recipe(layer, hardware), "few labels", client)
         tell_quality(fitted, dataset)
         if model is not None:
             fitted.save(model)
         if report is not None:
             write_report(report, fitted, dataset)
-        style = (
-            known.column.style if known.is_numeric else written_style(known.column.style, dataset)
-        )
+        style = known.column.style if known.is_numeric else NumberStyle(dataset.decimal)
         answerer = Answerer(fitted, dataset.schema, style, min_confidence, known)
-        answers, added = answerer.answers(dataset, client), answerer.names(known.column.name)
-        fills = known.column.position
-        write_table(Output(grid, answers, added, fills, decimal=dataset.decimal), output)
+        answerer.write(dataset, known.column.name, output, client)

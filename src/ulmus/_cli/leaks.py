@@ -22,6 +22,7 @@ def leaking_columns(table: Table, y: Values, positions: list[int]) -> Iterator[i
     # Agreement means nothing where nearly all rows have one target.
     if by_chance * len(y) < (0 if is_numeric else 5) or by_chance == 0:
         return
+    tolerated = (1 - _AGREEMENT) * by_chance
     for position in positions:
         column = table.column(position)
         keys = column.values.astype(str if column.holds_strings else float)
@@ -30,16 +31,14 @@ def leaking_columns(table: Table, y: Values, positions: list[int]) -> Iterator[i
         differences = _disagreement(targets[order], is_numeric)
         tied = differences[np.diff(codes[order]) == 0]
         if len(tied) >= max(_LEAST_PAIRS, len(y) / 2):
-            leaks = tied.mean() <= (1 - _AGREEMENT) * by_chance
+            leaks = tied.mean() <= tolerated
         elif column.holds_strings:
             leaks = False
         elif is_numeric:
             leaks = len(y) >= _LEAST_PAIRS and _in_step(codes, targets)
         else:
             surplus = differences.sum() - targets.max()
-            leaks = len(y) >= _LEAST_ORDERED_ROWS and surplus <= (1 - _AGREEMENT) * by_chance * len(
-                y
-            )
+            leaks = len(y) >= _LEAST_ORDERED_ROWS and surplus <= tolerated * len(y)
         if leaks:
             yield position
 

@@ -10,13 +10,18 @@ from cyclopts import Group, Parameter, validators
 def _not_an_option(_: object, path: object) -> None:
     """Paths may start with a hyphen, for "-". That must not hide a mistyped option."""
     if str(path).startswith("-") and str(path) != "-":
-        raise ValueError(f"expected a file, not {path}. See --help for the options.")
+        raise ValueError(f"Expected a file, not {path}. See --help for the options.")
+
+
+def _is_a_count_of_cores(_: object, count: int | None) -> None:
+    if count == 0:
+        raise ValueError("Give 1 or more, or leave it out to use all cores.")
 
 
 TablePath = Annotated[
     str,
     Parameter(
-        help="CSV, TSV, text, xlsx, xls, ods, Parquet, ARFF, JSON Lines or .npy; - for stdin.",
+        help="The table: CSV, text, xlsx, xls, ods, Parquet, ARFF, JSON or .npy; - for stdin.",
         allow_leading_hyphen=True,
         validator=_not_an_option,
     ),
@@ -36,9 +41,22 @@ TableOutput = Annotated[
     ),
 ]
 Report = Annotated[Path | None, Parameter(help="Write an HTML report to this file.")]
-Force = Annotated[bool, Parameter(help="Allow an output to overwrite an input.")]
+Force = Annotated[bool, Parameter(help="Let -o overwrite the table that is read.")]
 Json = Annotated[bool, Parameter(help="Print JSON.")]
 Sparse = Annotated[bool, Parameter(help="Prune the model to few nodes (L1-L2-ELM).")]
+MaxNodes = Annotated[
+    int | None,
+    Parameter(
+        help="Prune it to at most this many nodes. Implies --sparse.",
+        validator=validators.Number(gte=1),
+    ),
+]
+Seed = Annotated[
+    int,
+    Parameter(
+        help="Seeds all random draws. Default: 0.", validator=validators.Number(gte=0, lt=2**32)
+    ),
+]
 MinConfidence = Annotated[
     float | None,
     Parameter(
@@ -103,13 +121,13 @@ class Columns:
     task
         Whether the target holds classes or amounts. Default: guessed.
     unlabeled
-        What marks an unlabeled row besides a blank, such as -1.
+        What marks an unlabeled row besides a blank, such as -1. Can be repeated.
     drop
         Columns to leave out. Repeat it, or separate them with commas.
     keep
         Columns to use although they look like identifiers.
     categorical
-        Columns whose numbers are categories.
+        Columns to read as categories, such as postal codes.
     """
 
     task: Literal["classification", "regression"] | None = None
@@ -130,13 +148,11 @@ class Layer:
         The number of hidden nodes.
     nodes
         Their kind, such as tanh or laplace. Separate several with commas.
-    seed
-        Seeds all random draws. Default: 0.
     """
 
     n_nodes: int | None = None
     nodes: str | None = None
-    seed: Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**32))] = 0
+    seed: Seed = 0
 
 
 @Parameter(name="*", group=Group("Hardware", sort_key=5))
@@ -152,7 +168,7 @@ class Hardware:
         cpu, or cuda for a GPU.
     """
 
-    n_jobs: int | None = None
+    n_jobs: Annotated[int | None, Parameter(validator=_is_a_count_of_cores)] = None
     device: str = "cpu"
 
 

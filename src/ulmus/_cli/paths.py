@@ -4,6 +4,12 @@ from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 
+from ulmus._files import check_writable, is_same_file
+
+# A model under such a name would most likely replace one of the user's files by mistake.
+_NOT_MODELS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".arff", ".npy"}
+_NOT_MODELS |= {".json", ".jsonl", ".gz", ".html", ".onnx", ".c"}
+
 
 def to_file(output: Path | None) -> Path | None:
     """None, for standard output, if the user gave "-"."""
@@ -11,24 +17,33 @@ def to_file(output: Path | None) -> Path | None:
 
 
 def check_outputs(
-    outputs: Iterable[Path | None], inputs: Iterable[str | Path | None], *, force: bool
+    inputs: Iterable[str | Path | None],
+    *,
+    table: Path | None = None,
+    model: Path | None = None,
+    report: Path | None = None,
+    exported: Path | None = None,
+    force: bool | None = None,
 ) -> None:
-    """Refuse outputs that cannot be written, or would overwrite each other or an input."""
-    written = [path for path in outputs if path is not None]
+    """Refuse outputs that cannot be written, or would overwrite each other or an input.
+
+    ``force`` lets the table replace an input. It is None for a command without that flag.
+    """
+    written = [path for path in (table, model, report, exported) if path is not None]
     read = [Path(path) for path in inputs if path is not None and str(path) != "-"]
     for path in written:
         if str(path) == "-":
             raise ValueError("only a table can go to standard output. Give the name of a file.")
-        if path.is_dir():
-            raise ValueError(f'"{path}" is a folder. Give the name of a file.')
-        if not path.parent.is_dir():
-            raise ValueError(f'cannot write "{path}": its folder does not exist. Create it.')
-        if not force and any(_is_same(path, source) for source in read):
-            raise ValueError(f'"{path}" is also an input. Choose another name, or use --force.')
+        check_writable(path)
+        may_force = force is not None and path is table
+        if not (may_force and force) and any(is_same_file(path, source) for source in read):
+            cure = ", or use --force" * may_force
+            raise ValueError(f'"{path}" is also an input. Choose another name{cure}.')
     for one, other in combinations(written, 2):
         if one.resolve() == other.resolve():
             raise ValueError(f'two outputs would both be written to "{one}". Rename one.')
-
-
-def _is_same(one: Path, other: Path) -> bool:
-    return one.is_file() and other.is_file() and one.samefile(other)
+    if model is not None and model.suffix.lower() in _NOT_MODELS:
+        name = model.with_suffix(".ulmus")
+        raise ValueError(f'a model cannot be saved as {model.suffix}. Name it "{name}".')
+    if report is not None and report.suffix.lower() not in ("", ".html", ".htm"):
+        raise ValueError(f'the report is a web page. Name it "{report.with_suffix(".html")}".')

@@ -1,5 +1,6 @@
 """``ulmus predict``"""
 
+from dataclasses import replace
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -24,24 +25,20 @@ def predict(
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
     """Add a saved model's predictions to a table."""
-    import ulmus
-    from ulmus._cli.answers import Answerer, written_style
+    from ulmus._cli.answers import Answerer
     from ulmus._cli.cluster import connected
-    from ulmus._cli.remembered import open_for, recall
-    from ulmus._tables import Output, check_format, write_table
+    from ulmus._cli.remembered import load_predictor, open_for, recall, warn_of_new_values
+    from ulmus._tables import check_format
     from ulmus._tables.column import Column
 
     output = to_file(output)
-    check_outputs([output], [model, table, reading.labels], force=force)
-    fitted = ulmus.load(model).set_params(n_jobs=hardware.n_jobs, device=hardware.device)
-    if not hasattr(fitted, "predict"):
-        raise ValueError(f'"{model}" holds a hidden layer only, which predicts nothing.')
+    check_outputs([model, table, reading.labels], table=output, force=force)
+    fitted = load_predictor(model).set_params(n_jobs=hardware.n_jobs, device=hardware.device)
     known = recall(fitted)
     target = known.target or Column("target", 0, "number")
     with connected(scheduler) as client, open_for(known, table, reading, drop) as dataset:
-        grid = dataset.table.grid
-        check_format(output, grid, dataset.table.n_rows)
-        style = written_style(target.style, dataset)
+        check_format(output, dataset.table.grid, dataset.table.n_rows)
+        warn_of_new_values(fitted, dataset)
+        style = replace(target.style, decimal=dataset.decimal)
         answerer = Answerer(fitted, dataset.schema, style, min_confidence)
-        answers, added = answerer.answers(dataset, client), answerer.names(target.name)
-        write_table(Output(grid, answers, added, decimal=dataset.decimal), output)
+        answerer.write(dataset, target.name, output, client)

@@ -3,18 +3,24 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
+import ulmus
 from ulmus._cli.dataset import Dataset, checked_target, find_columns, read_options
-from ulmus._cli.messages import note
+from ulmus._cli.messages import note, warn
 from ulmus._cli.options import Reading
 from ulmus._columns.categories import Categories
 from ulmus._tables import Grid, Guesser, match_schema, open_grid, survey
 from ulmus._tables.column import Column
+from ulmus._tables.grid import as_text
+from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.schema import describe, described
+from ulmus._tables.words import TEXT_GAPS, fold, tally
 
 _KINDS = {"number": "number", "duration": "number", "date": "date", "boolean": "boolean"}
 _UNUSED = ("identifier", "constant")
+_FEW_VALUES = 20  # with more, new ones are to be expected
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,13 @@ def remember(model: Any, dataset: Dataset) -> None:
         "has_names": dataset.table.grid.has_names,
         "missing": list(dataset.table.options.missing),
     }
+
+
+def load_predictor(path: Path) -> Any:
+    model = ulmus.load(path)
+    if not hasattr(model, "predict"):
+        raise ValueError(f'"{path}" holds a hidden layer only, which predicts nothing.')
+    return model
 
 
 def recall(model: Any) -> Remembered:
@@ -84,7 +97,22 @@ def open_for(
         habit = (
             known.target.style.decimal if known.target and grid.dialect.separator != "," else "."
         )
-        yield Dataset(table, schema, None, guesser.decimal or habit)
+        yield Dataset(table, schema, None, guesser.written_decimal(habit))
+
+
+def warn_of_new_values(model: Any, dataset: Dataset) -> None:
+    """Point out categories that the new table spells another way, such as "M" for "male"."""
+    categories = {column.name for column in model._encoder.notes() if column.kind == "category"}
+    for column in dataset.schema.columns:
+        if column.name in categories and 0 < len(column.spellings) <= _FEW_VALUES:
+            counts = tally(as_text(dataset.table.samples[column.position]))
+            known = {*TEXT_GAPS, *map(fold, column.spellings + column.missing)}
+            new = [text for text, _ in counts.most_common() if fold(text) not in known]
+            if 2 * sum(counts[text] for text in new) >= counts.total() > 0:
+                warn(
+                    f"the model knows nothing of {listed(new)} in {quoted(column.name)}. "
+                    f"It learned {listed(column.spellings)}."
+                )
 
 
 def _places(known: Remembered, grid: Grid, drop: Sequence[str]) -> list[int]:

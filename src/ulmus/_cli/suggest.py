@@ -19,20 +19,19 @@ def suggest(
     ] = None,
     count: Annotated[int, Parameter(alias="-n", help="How many rows to pick. Default: 10.")] = 10,
     output: shared.TableOutput = None,
-    seed: Annotated[int, Parameter(help="Seeds all random draws. Default: 0.")] = 0,
-    force: shared.Force = False,
+    seed: shared.Seed = 0,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
 ) -> None:
     """Pick the rows that are most worth labeling next.
 
-    Writes those rows, the most useful first, with a column that gives their row numbers. Enter
-    their labels in the table itself.
+    Writes those rows, the most useful first, with their row numbers.
+    Enter their labels in the table itself.
     """
     import pyarrow as pa
 
     import ulmus
-    from ulmus._cli.dataset import open_dataset, require_target
+    from ulmus._cli.dataset import open_dataset, require_target, unlabeled_hint
     from ulmus._estimators.suggestion import MOST_SUGGESTIONS
     from ulmus._tables import Answer, NewCells, Output, Rows, check_format, write_table
 
@@ -42,12 +41,10 @@ def suggest(
 
     if not 1 <= count <= MOST_SUGGESTIONS:
         raise ValueError(f"-n must be from 1 to {MOST_SUGGESTIONS:,}, not {count}.")
-    if seed < 0:
-        raise ValueError(f"--seed must be 0 or more, not {seed}.")
     if reading.labels is not None:
         target = require_target(target, reading)
     output = to_file(output)
-    check_outputs([output], [table, reading.labels], force=force)
+    check_outputs([table, reading.labels], table=output)
     with open_dataset(table, target, reading, columns, filling=True) as dataset:
         grid, known = dataset.table.grid, dataset.target
         check_format(output, grid, count)
@@ -59,8 +56,7 @@ def suggest(
         )
         if not len(positions):
             raise ValueError(
-                "every row has a label, or repeats one that has. If a value marks the unlabeled "
-                "rows, name it with --unlabeled."
+                f"every row has a label, or repeats one that has. {unlabeled_hint(known)}"
             )
         if len(positions) < count:
             note(f"only {counted(len(positions), 'row')} left: the others are labeled or repeats.")

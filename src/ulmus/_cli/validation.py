@@ -14,16 +14,15 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from ulmus._cli.dataset import Dataset, checked_target
 from ulmus._cli.messages import note
-from ulmus._cli.options import Hardware, Layer
 from ulmus._cli.splits import make_folds
-from ulmus._cli.training import make_estimator, warn_of_leaks
+from ulmus._cli.training import Family, Recipe, warn_of_leaks
 from ulmus._columns import Table, learn_encoder
 from ulmus._estimators.sampling import SAMPLE_ROWS, draw_positions, thin
 from ulmus._moments import Batch
 from ulmus._progress import task
 from ulmus._tables import Guesser
 from ulmus._tables.grid import as_text
-from ulmus._tables.options import quoted
+from ulmus._tables.phrases import quoted
 from ulmus._tables.table import cell_place
 from ulmus._tables.target import is_labeled
 from ulmus._tables.words import choose, respell
@@ -36,40 +35,38 @@ _PENALTIES = np.logspace(-3, 4, 8)
 
 def cross_validate(
     dataset: Dataset,
+    recipe: Recipe,
+    n_folds: int,
+    *,
     group: str | None,
     time: str | None,
-    n_folds: int,
     sparse: bool,
-    layer: Layer,
-    hardware: Hardware,
 ) -> dict[str, Any]:
     """Return the scores of each model on all tested rows, as plain data."""
-    target, rng = checked_target(dataset), np.random.default_rng(layer.seed)
+    target, rng = checked_target(dataset), np.random.default_rng(recipe.layer.seed)
     positions = _choose_rows(dataset, rng)
     rows = dataset.source.take(positions)
     y = np.asarray(rows.y)
     groups = None if group is None else _read_groups(dataset, group, positions)
     times = None if time is None else _read_times(dataset, time, positions)
-    folds = make_folds(y, groups, times, n_folds, layer.seed)
+    folds = make_folds(y, groups, times, n_folds, recipe.layer.seed)
     usable = [(train, test) for train, test in folds if _can_learn(y[train])]
     if not usable:
         raise ValueError("no fold leaves two different labels to learn from. Label more rows.")
     if len(usable) < len(folds):
         note(f"skipped {len(folds) - len(usable)} of the folds, with too few labels to learn from.")
 
-    families = {"ulmus fit": ""} | ({"ulmus fit --sparse": "Sparse"} if sparse else {})
-    if not is_labeled(y).all():
-        families = {"ulmus label": "SemiSupervised"} | families
+    families: dict[str, Family] = {} if is_labeled(y).all() else {"ulmus label": "few labels"}
+    families["ulmus fit"] = "ridge"
+    if sparse:
+        families["ulmus fit --sparse"] = "sparse"
     predictions, seconds = defaultdict(list), defaultdict(list)
     with task("Cross-validating", len(usable)) as advance:
         for train, test in usable:
             known, unseen = rows.take(train[is_labeled(y[train])]), rows.table.take(test)
             for name, family in families.items():
-                seen = rows.take(train) if family == "SemiSupervised" else known
-                model, start = (
-                    make_estimator(family, target.is_numeric, layer, hardware),
-                    perf_counter(),
-                )
+                seen = rows.take(train) if family == "few labels" else known
+                model, start = recipe.make(family, is_numeric=target.is_numeric), perf_counter()
                 model.fit(seen.table, seen.y)
                 seconds[name].append(perf_counter() - start)
                 predictions[name].append(model.predict(unseen))

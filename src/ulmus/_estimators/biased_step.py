@@ -45,9 +45,14 @@ def check_step_options(
     *, alpha: float | str, trust: float | str, loss: str = "squared", selection: str = "loo"
 ) -> None:
     """Refuse options that ``fit_biased_step`` cannot use. Call it before any slow work."""
-    if alpha != np.inf:
-        check_number("alpha", alpha, positive=True)
     check_number("trust", trust)
+    if not (isinstance(alpha, float) and alpha == np.inf):
+        check_number("alpha", alpha, positive=True)
+    elif trust == 0:
+        raise ValueError(
+            "alpha=inf ignores the labels and trust=0 the reference, which leaves nothing to "
+            "learn from. Change one of them."
+        )
     check_choice("loss", loss, LOSSES)
     check_choice("selection", selection, _SELECTIONS)
 
@@ -84,7 +89,7 @@ def fit_biased_step(
         trusts = _TRUSTS if trust == "auto" else [trust]
         grid = [(float(a), float(t)) for a in alphas for t in trusts]
         # No reference and no fit is a model that says nothing.
-        grid = [(a, t) for a, t in grid if t > 0 or a < np.inf] or grid
+        grid = [(a, t) for a, t in grid if t > 0 or a < np.inf]
         with limit_blas(1):  # These matrices are too small for BLAS's threads to pay.
             if selection == "loo":
                 best = _by_leave_one_out(judged, T[rows], left_out[rows], grid, loss, classify)

@@ -64,11 +64,9 @@ def describe(details: SemiDetails, n_rows: int) -> tuple[list[str], dict[str, An
     facts = {
         "n_labeled": details.n_labeled,
         "structure": dict(details.sources),
-        "view": details.view,
-        "refinement": details.refinement,
         "accuracy": asdict(accuracy),
-        "left_out_accuracy": details.left_out_accuracy,
-        "labels_alone_accuracy": details.labels_alone_accuracy,
+        "left_out_score": details.left_out_accuracy,
+        "labels_alone_score": details.labels_alone_accuracy,
         "unlabeled_helped": details.helped,
         "n_remote": details.n_remote,
         "label_issues": issues,

@@ -10,8 +10,8 @@ from ulmus._structure.evidence import can_judge, probabilities_of
 from ulmus._types import Bools, Floats, Ints
 
 _PRIOR_LABELS = 10  # the model's own confidence counts for this many labels
-_BOAST = 0.25  # the share of its confidence above chance that a model with no labels lacks
-_BOAST_HALVED_AT = 30
+# The best of many models looks better than it is, the more so with few labels and much doubt.
+_BOAST, _BOAST_HALVED_AT, _BOAST_POWER = 0.3, 25, 0.15
 _LABEL_WORTH = 0.6
 _DOUBTFUL_ODDS = 0.2
 _LOG_SHARPNESS = (-3.0, 4.0)
@@ -46,9 +46,9 @@ def estimate_accuracy(right: Bools, confidence: float, n_labels: int, n_classes:
 
     The labels also chose the model, so each counts for less than one in the interval.
     """
-    boast = _BOAST / (1 + n_labels / _BOAST_HALVED_AT)
-    prior = confidence - boast * (confidence - 1 / n_classes)
-    estimate = (right.sum() + _PRIOR_LABELS * prior) / (len(right) + _PRIOR_LABELS)
+    seeming = (right.sum() + _PRIOR_LABELS * confidence) / (len(right) + _PRIOR_LABELS)
+    boast = _BOAST / (1 + n_labels / _BOAST_HALVED_AT) * max(1 - seeming, 1e-3) ** _BOAST_POWER
+    estimate = seeming - boast * (seeming - 1 / n_classes)
     count = _LABEL_WORTH * len(right) + 2
     low, high = beta.ppf([0.05, 0.95], estimate * count + 0.5, (1 - estimate) * count + 0.5)
     high = 1.0 if right.all() else max(high, estimate)

@@ -17,6 +17,7 @@ from ulmus._types import Floats, Ints
 _NOISES = np.array([0.01, 0.1, 0.5, 2.0])
 _PARTNERS = ("distance", "linear", "k-means")
 _PARTNER_SHARES = (0.2, 0.6)
+_LINEAR_SHARE = 0.3  # beside a single column
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,12 @@ def _mixtures(kernels: Sequence[Kernel]) -> Floats:
         if kernel.family != "plain" and partner.name in _PARTNERS
         if i != j and kernel.view == partner.view
         for share in _PARTNER_SHARES
+    ]
+    linear = alone[[kernel.name for kernel in kernels].index("linear")]
+    pairs += [
+        (1 - _LINEAR_SHARE) * alone[i] + _LINEAR_SHARE * linear
+        for i, kernel in enumerate(kernels)
+        if kernel.name == "column"
     ]
     return np.vstack([alone, *pairs])
 

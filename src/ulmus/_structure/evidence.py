@@ -19,18 +19,19 @@ def can_judge(codes: Ints) -> Bools:
     return np.bincount(codes)[codes] > 1
 
 
-def log_likelihood(left_out: Floats, codes: Ints) -> Floats:
-    """Return the labels' log-likelihood under (..., l, k) scores, at their best temperature.
+def label_evidence(left_out: Floats, codes: Ints) -> Floats:
+    """Return each label's log-likelihood under (c, l, k) scores, as (temperatures, c, l).
 
-    The scores should have a deviation of about one.
+    The scores should have a deviation of about one. A label that cannot be judged gives zero.
     """
-    rows = np.flatnonzero(can_judge(codes))
-    scores = left_out[..., rows, :].astype(np.float32)
-    totals = []
-    for sharpness in _SHARPNESSES:
-        own = probabilities_of(sharpness * scores)[..., np.arange(len(rows)), codes[rows]]
-        totals.append(np.log((1 - SLIP) * own + SLIP / scores.shape[-1]).sum(axis=-1))
-    return np.max(totals, axis=0)
+    scores, rows = left_out.astype(np.float32), np.arange(len(codes))
+    own = np.array([probabilities_of(t * scores)[:, rows, codes] for t in _SHARPNESSES])
+    return np.log((1 - SLIP) * own + SLIP / scores.shape[-1]) * can_judge(codes)
+
+
+def log_likelihood(left_out: Floats, codes: Ints) -> Floats:
+    """Return the sum of ``label_evidence`` for each of the c, at its best temperature."""
+    return label_evidence(left_out, codes).sum(axis=2).max(axis=0)
 
 
 def deal_folds(codes: Ints, count: int) -> list[Ints]:

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from ulmus._moments import Engine
 from ulmus._structure.candidates import Candidates, fit_candidates, label_columns
 from ulmus._structure.class_sizes import expected_shares
-from ulmus._structure.evidence import deal_folds, log_likelihood
+from ulmus._structure.evidence import deal_folds, label_evidence
 from ulmus._structure.learning import Structure
 from ulmus._structure.mislabels import credible_labels
 from ulmus._structure.priors import log_priors
@@ -16,7 +16,7 @@ from ulmus._types import Bools, Floats, Ints
 
 _FOLDS = 5
 _SAMPLE_ROWS = 400
-_LIKELIHOOD_WEIGHT = 0.5
+_LIKELIHOOD_WEIGHT = 0.45
 _NEGLIGIBLE = 0.003
 _OFFSET_SHARE = 0.7  # scores vary less than the targets do
 
@@ -36,10 +36,12 @@ class Guess:
 
 @dataclass(frozen=True, eq=False)
 class _Average:
-    """Scores are ``candidates.outputs(weights) + offsets``."""
+    """Scores are ``candidates.outputs(weights[0]) + offsets``."""
 
     candidates: Candidates
-    weights: Floats
+    folds: list[Ints]
+    weights: Floats  # (1 + folds, c): from all labels, then from all but each fold's
+    left_out: Floats
     offsets: Floats
     T: Floats
     labels_alone: Floats
@@ -52,17 +54,17 @@ def weigh_kernels(
     """Weigh the candidates on one-hot ``votes``; then again, if some labels seem wrong."""
     columns, codes = label_columns(structure.kernels, labeled, engine), votes.argmax(axis=1)
     average = first = _weigh(structure, columns, labeled, votes, class_prior, engine)
-    kept = credible_labels(first.candidates.inverses, first.weights, first.T, first.offsets, codes)
+    inverses = first.candidates.inverses
+    kept = credible_labels(inverses, first.weights[0], first.T, first.offsets, codes)
     if not kept.all():
         columns = [K.compress(kept, axis=1) for K in columns]
         average = _weigh(structure, columns, labeled[kept], votes[kept], class_prior, engine)
 
-    candidates, weights, offsets = average.candidates, average.weights, average.offsets
-    folds = deal_folds(codes[kept], _FOLDS)
     scores, *by_fold = engine.map(
-        lambda held: candidates.outputs(weights, held) + offsets, [None, *folds]
+        lambda job: average.candidates.outputs(*job) + average.offsets,
+        zip(average.weights, [None, *average.folds], strict=True),
     )
-    left_out = np.tensordot(weights, candidates.left_out, 1) + offsets
+    folds, left_out = average.folds, average.left_out
     return Guess(scores, kept, folds, by_fold, left_out, first.labels_alone, average.kernel_shares)
 
 
@@ -91,16 +93,29 @@ def _weigh(
 
     left_out = candidates.left_out * scales + offsets
     ends = [(candidates.outputs_at(own) * scales + offsets).argmax(2) for own in structure.links]
-    merits = log_priors(kernels, candidates.mixtures, sample * scales + offsets, *ends)
-    merits += _LIKELIHOOD_WEIGHT * log_likelihood(left_out, codes)
-    weights = softmax(merits)
-    heard = np.flatnonzero(weights > _NEGLIGIBLE * weights.max())
-    is_plain = candidates.mixtures @ [kernel.family == "plain" for kernel in kernels] == 1
+    mixtures, folds = candidates.mixtures, deal_folds(codes, _FOLDS)
+    priors = log_priors(kernels, structure.views, mixtures, sample * scales + offsets, *ends)
+
+    # A label that helped to choose the candidates would flatter them, so it is judged by weights
+    # that it had no part in.
+    evidence = _LIKELIHOOD_WEIGHT * label_evidence(left_out, codes)
+    total = evidence.sum(axis=2)
+    totals = [total, *(total - evidence[:, :, fold].sum(axis=2) for fold in folds)]
+    weights = softmax(priors + np.max(totals, axis=1), axis=1)
+    by_label = priors[:, None] + (total[:, :, None] - evidence).max(axis=0)  # (c, l)
+
+    def average_of(own: Bools) -> Floats:
+        return np.einsum("cl,clk->lk", softmax(by_label[own], axis=0), left_out[own])
+
+    heard = np.flatnonzero((weights > _NEGLIGIBLE * weights.max(axis=1, keepdims=True)).any(axis=0))
+    is_plain = np.isclose(mixtures @ [kernel.family == "plain" for kernel in kernels], 1)
     return _Average(
         candidates.take(heard),
-        (weights * scales.ravel())[heard],
+        folds,
+        (weights * scales.ravel())[:, heard],
+        average_of(np.ones_like(is_plain)),
         offsets,
         T,
-        labels_alone=np.tensordot(softmax(merits[is_plain]), left_out[is_plain], 1),
-        kernel_shares=weights @ candidates.mixtures,
+        labels_alone=average_of(is_plain),
+        kernel_shares=weights[0] @ mixtures,
     )

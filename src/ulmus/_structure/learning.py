@@ -23,6 +23,8 @@ _NEIGHBORS = 10
 _LANDMARKS = 256
 _LINKS = 800
 _MANY_GROUPS = 50
+_SINGLE_COLUMNS = 3
+_MOST_SCREENED_COLUMNS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,13 +102,27 @@ def _plain_kernels(view: View, rng: np.random.Generator) -> list[Kernel]:
     ]
 
 
+def column_kernels(view: View, labeled: Ints, votes: Floats) -> list[Kernel]:
+    """Return a kernel on each of the few columns that alone part the labeled rows' classes best.
+
+    In a table one column often decides, and every other kernel drowns it in the rest.
+    """
+    if not 1 < view.points.shape[1] <= _MOST_SCREENED_COLUMNS:
+        return []
+    own = view.points[labeled] - view.points[labeled].mean(axis=0)
+    between = ((votes.T @ own) ** 2 / np.maximum(votes.sum(axis=0), 1e-9)[:, None]).sum(axis=0)
+    best = np.argsort(-between / ((own**2).sum(axis=0) + 1e-12), kind="stable")[:_SINGLE_COLUMNS]
+    columns = [view.points[:, [j]] / (2 * view.points[:, j].std() or 1) for j in best]
+    landmarks = np.arange(0, len(view.points), len(view.points) // _LANDMARKS + 1)
+    return [GaussianKernel("plain", "column", view.name, points, landmarks) for points in columns]
+
+
 def _graph_kernels(view: View, by_distance: Neighbors, engine: Engine) -> list[Kernel]:
     directions = view.whitened(_COMPONENTS, 0.5)
     directions /= np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-12)
     by_angle = nearest_neighbors(directions, by_distance.positions.shape[1], engine)
     kernels: list[Kernel] = [
         GraphKernel("graph", "3 neighbors", view.name, neighbor_graph(by_distance, 3), 0.999, 1),
-        GraphKernel("graph", "5 neighbors", view.name, neighbor_graph(by_distance, 5), 0.999, 1),
         GraphKernel("graph", "angles", view.name, neighbor_graph(by_angle, 10), 0.99, 2),
     ]
     if is_thin(by_distance):

@@ -1,29 +1,38 @@
 """How promising each candidate looks before any label is checked.
 
-With a handful of labels this decides more than they do. The constants were fitted to about forty
+With a handful of labels this decides more than they do. The constants were fitted to about fifty
 data sets, and rounded.
 """
 
 import numpy as np
 
 from ulmus._structure.kernels import Kernel
+from ulmus._structure.views import View
 from ulmus._types import Floats, Ints
 
 # For each family: its log prior, and how that grows with the clarity of the graph.
 _FAMILIES = {
-    "graph": (2.0, 1.6),
-    "clusters": (-1.4, -1.0),
-    "components": (1.0, 0.0),
-    "plain": (-0.6, 0.0),
+    "graph": (2.4, 1.8),
+    "clusters": (-0.9, -1.3),
+    "components": (1.5, 0.0),
+    "plain": (0.0, 0.0),
 }
-_ANGLES = 0.7
-_UNMIXED = 1.5  # mixtures are many, and would otherwise win by their number
-_DECISIVENESS = 2.0
-_CLEANNESS = (0.8, 1.3)
+_ANGLES = 0.4
+_NUMERIC = 0.4
+_NARROWING = 0.55  # raw units that leave few columns a say are seldom the right ones
+_COLUMN = (3.7, -0.9)  # the second goes with the log of how many columns it was picked from
+_UNMIXED = 2.0  # mixtures are many, and would otherwise win by their number
+_DECISIVENESS = 2.3
+_CLEANNESS = (0.8, 0.9)
 
 
 def log_priors(
-    kernels: list[Kernel], mixtures: Floats, scores: Floats, starts: Ints, ends: Ints
+    kernels: list[Kernel],
+    views: list[View],
+    mixtures: Floats,
+    scores: Floats,
+    starts: Ints,
+    ends: Ints,
 ) -> Floats:
     """Return a number for each candidate.
 
@@ -31,13 +40,19 @@ def log_priors(
     are the classes that they give to the two ends of some links between neighbors, (c, links).
     """
     priors = _UNMIXED * (mixtures.max(axis=1) == 1) + _DECISIVENESS * _decisiveness(scores)
+    has_column = mixtures @ [kernel.name == "column" for kernel in kernels] > 0
+    priors += has_column * np.dot(_COLUMN, (1, np.log(len(views[0].scale))))
     clarity = 0.0
     if starts.size:
         cleanness = _cleanness(starts, ends, scores.shape[2])
         clarity = min(float(np.quantile(cleanness, 0.75)) - 2, 2.0)
         priors += (_CLEANNESS[0] + _CLEANNESS[1] * clarity) * cleanness
+    by_view = {view.name: _NARROWING * np.log(view.breadth / views[0].breadth) for view in views}
+    by_view["numeric"] = _NUMERIC
     by_kernel = [
-        np.dot(_FAMILIES[kernel.family], (1, clarity)) + _ANGLES * (kernel.name == "angles")
+        np.dot(_FAMILIES[kernel.family], (1, clarity))
+        + _ANGLES * (kernel.name == "angles")
+        + by_view[kernel.view]
         for kernel in kernels
     ]
     return priors + mixtures @ by_kernel

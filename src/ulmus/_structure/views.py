@@ -1,6 +1,11 @@
-"""Ways to scale the columns. Their own units suit pixels; standardizing suits mixed tables."""
+"""Ways to scale the columns.
 
-from dataclasses import dataclass
+Their own units suit pixels, and standardizing suits mixed units. Where measurements come with
+flags or categories, each combination of those is a cluster, whether or not it has to do with the
+classes; so a third view sees little but the measurements.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +16,8 @@ _MOST_COMPONENTS = 128
 _MOST_EXACT_COLUMNS = 400
 _COHERENCE_ROWS = 2000
 _SAME_UNITS = 0.1  # the views are merged when the units vary by less than this share
+_LEAST_SHARE = 0.05  # of the variance, for flags and for measurements, in a table of both
+_FAINT = 0.02  # not zero, so that distinct rows stay apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +30,7 @@ class View:
     axes: Floats  # (d, r)
     components: Floats  # (n, r)
     deviations: Floats  # (r,), floored so that they can divide
+    breadth: float  # how many columns count: one, if a single column dwarfs the rest
 
     def whitened(self, count: int, power: float) -> Floats:
         """Return the first components, each divided by its deviation to this power."""
@@ -30,10 +38,13 @@ class View:
 
 
 def make_views(Z: Floats, units: Floats, engine: Engine, rng: np.random.Generator) -> list[View]:
-    """Return the standardized view of encoded rows and, if it differs, the raw one."""
+    """Return the standardized view of encoded rows, then those of the others that differ."""
     centered = (Z - Z.mean(axis=0, dtype=np.float64).astype(Z.dtype)).astype(np.float32, copy=False)
     variances = np.einsum("ij,ij->j", centered, centered).astype(np.float64) / len(Z)
     scales = {"standardized": np.ones(Z.shape[1])}
+    is_flag = ((Z.min(axis=0) == Z) | (Z.max(axis=0) == Z)).all(axis=0)
+    if _LEAST_SHARE < variances[is_flag].sum() / (variances.sum() or 1.0) < 1 - _LEAST_SHARE:
+        scales["numeric"] = np.where(is_flag, _FAINT, 1.0)
     varying = units[variances > 0]
     if len(varying) and varying.std() > _SAME_UNITS * varying.mean():
         scales["raw"] = units / varying.max()
@@ -48,9 +59,16 @@ def make_views(Z: Floats, units: Floats, engine: Engine, rng: np.random.Generato
         # Below this the float32 products hold only rounding error.
         rank = max(1, np.count_nonzero(deviations > 1e-3 * deviations[0]))
         deviations = np.maximum(deviations[:rank], np.float32(1e-6))
-        return View(name, scale, points, axes[:, :rank], components[:, :rank], deviations)
+        breadth = 1 / (float(((variances * scale**2) ** 2).sum()) or 1.0)
+        return View(name, scale, points, axes[:, :rank], components[:, :rank], deviations, breadth)
 
     return engine.map(build, scales)
+
+
+def blend_scales(views: list[View], shares: Floats) -> View:
+    """Return the view of the largest share, but weighing each column as the shares together do."""
+    scale = np.sqrt(shares @ np.square([view.scale for view in views]) / shares.sum())
+    return replace(views[shares.argmax()], scale=scale)
 
 
 def most_coherent(views: list[View], rows: Ints, codes: Ints) -> View:

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from ulmus._columns.column import Column as TypedColumn
 from ulmus._columns.column import column_from
-from ulmus._tables.dates import read_dates
+from ulmus._tables.dates import read_clock, read_dates
 from ulmus._tables.grid import as_text
 from ulmus._tables.numbers import NumberStyle
-from ulmus._tables.options import quoted
+from ulmus._tables.phrases import quoted
 from ulmus._tables.table import Rows, cell_place
 from ulmus._tables.words import GAPS, TEXT_GAPS, fold, respell
 from ulmus._types import Bools, Floats
@@ -36,7 +36,7 @@ def is_list_type(kind: pa.DataType) -> bool:
 
 @dataclass(frozen=True)
 class Column:
-    """``kind`` is number, date, boolean, vector, text, or category to forbid any other reading."""
+    """``kind`` is number, date, time, boolean, vector, text, or category (never words or an ID)."""
 
     name: str  # as the model knows it
     position: int
@@ -92,7 +92,9 @@ class Column:
             known = [truth.get(fold(text), np.nan) for text in coded.dictionary.to_pylist()]
             return np.array(known)[coded.indices.to_numpy()]
         if pa.types.is_duration(cells.type):
-            return cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
+            cells = as_text(cells).cast(pa.float64())
+        if self.kind == "time":
+            return read_clock(as_text(cells))
         if not is_number_type(cells.type):
             return self.style.read(as_text(cells))
         if cells.type != pa.float32():
@@ -118,6 +120,7 @@ class Column:
             "date": f"a date with the {'day' if self.day_first else 'month'} first"
             if text.strip()[:1].isdigit() and not text.strip()[:4].isdigit()
             else "a date",
+            "time": "a time such as 14:05 or 1:02:30",
             "boolean": "true or false",
             "vector": f"a list of {self.size} numbers",
         }[self.kind]

@@ -1,5 +1,6 @@
 """Formats whose columns have types: Parquet, and NumPy's .npy with a file of labels."""
 
+import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,8 @@ import pyarrow.parquet
 from ulmus._tables import grid
 from ulmus._tables.dialect import Dialect
 from ulmus._tables.grid import Cells, Grid
-from ulmus._tables.options import check_width
+from ulmus._tables.options import Note, check_width
+from ulmus._tables.phrases import quoted
 from ulmus._tables.raw import Text
 
 NPY_MAGIC = b"\x93NUMPY"
@@ -99,7 +101,7 @@ class _ArrayPart:
         return Cells(columns if self.labels is None else [*columns, self.labels])
 
 
-def open_array(name: str, path: Path, labels: pa.Array | None) -> Grid:
+def open_array(name: str, path: Path, labels: pa.Array | None, note: Note) -> Grid:
     """Open a matrix of features. Its labels, if any, become a last column called "label"."""
     array = load_array(path)
     if array.ndim != 2 or array.dtype.kind not in "biuf" or array.itemsize > 8 or not array.size:
@@ -109,13 +111,7 @@ def open_array(name: str, path: Path, labels: pa.Array | None) -> Grid:
         )
     n_rows, width = array.shape
     check_width(width)
-    if labels is not None and len(labels) == n_rows + 1 and labels.type == pa.string():
-        labels = labels[1:]  # the first line names the column
-    if labels is not None and len(labels) != n_rows:
-        raise ValueError(
-            f"it has {n_rows:,} rows, but there are {len(labels):,} labels. "
-            "Give one for each row, blank where it is unknown."
-        )
+    labels = None if labels is None else _one_a_row(labels, n_rows, note)
     step = max(1, grid.PART_BYTES // (8 * width))
     parts = [
         _ArrayPart(path, at, at + step, None if labels is None else labels[at : at + step])
@@ -123,6 +119,23 @@ def open_array(name: str, path: Path, labels: pa.Array | None) -> Grid:
     ]
     names = [f"column_{j + 1}" for j in range(width)] + ["label"] * (labels is not None)
     return Grid(name, "columnar", len(names), names, parts)
+
+
+def _one_a_row(labels: pa.Array, n_rows: int, note: Note) -> pa.Array:
+    """One line too many is a name above the labels, or a blank below them."""
+    if len(labels) == n_rows + 1 and labels.type == pa.string():
+        first, *rest = (label.strip() for label in labels.to_pylist())
+        if first and first not in rest and not first.lstrip("-").isdecimal():
+            note(f"the labels have a line to spare, so the first, {quoted(first)}, is their name.")
+            labels = labels[1:]
+        elif not rest[-1]:
+            labels = labels[:-1]
+    if len(labels) != n_rows:
+        raise ValueError(
+            f"it has {n_rows:,} rows, but there are {len(labels):,} labels. "
+            "Give one for each row, blank where it is unknown."
+        )
+    return labels
 
 
 def labels_of_array(path: Path) -> pa.Array:
@@ -134,5 +147,7 @@ def labels_of_array(path: Path) -> pa.Array:
 
 def labels_of_text(text: Text) -> pa.Array:
     """One label a line. A blank line is an unknown label."""
+    if all(re.match(r'[^"]*[,;\t]', line) for line in text.lines()):
+        raise ValueError("it should have one label a line, and no other column.")
     rows = Dialect("\t").split(text.lines())
     return pa.array([" ".join(row) for row in rows], pa.string())

@@ -1,4 +1,4 @@
-"""Dates as people write them: 2024-01-31 14:05, 31.01.2024, 1/31/24 2:05 PM and 31 Jan 2024."""
+"""Dates and times as people write them: 2024-01-31 14:05, 31.01.2024, 31 Jan 24 and 2:05 PM."""
 
 import contextlib
 from typing import Any, TypeAlias
@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ulmus._types import Ints
+from ulmus._types import Bools, Floats, Ints
 
 Times: TypeAlias = NDArray[np.datetime64]
 
@@ -35,6 +35,9 @@ _SHAPES = (
     rf"(?P<name>{_NAME})\.?[- /](?P<year>\d{{4}})",
     r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
 )
+_CLOCK = (
+    r"^(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?$"
+)
 _NOT_A_TIME = np.datetime64("NaT", "us")
 
 
@@ -44,7 +47,7 @@ def read_dates(cells: pa.Array, *, day_first: bool) -> Times:
         iso = pc.if_else(pc.equal(cells, ""), None, cells)
         return iso.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
     coded = cells.fill_null("").dictionary_encode()
-    texts = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(coded.dictionary, "NFKC")))
+    texts = _tidy(coded.dictionary)
     times = np.full(len(texts), _NOT_A_TIME)
     unread = np.arange(len(texts))
     for shape in _SHAPES:
@@ -58,33 +61,55 @@ def read_dates(cells: pa.Array, *, day_first: bool) -> Times:
 
 def _assemble(found: pa.StructArray, day_first: bool) -> Times:
     text = dict(zip((field.name for field in found.type), found.flatten(), strict=True))
-
-    def number(name: str, kind: pa.DataType = pa.int64()) -> Any:  # noqa: B008
-        return pc.binary_join_element_wise("0", text[name], "").cast(kind).to_numpy()
-
-    def says(name: str, word: str) -> Any:
-        return pc.equal(text[name], word).to_numpy(zero_copy_only=False)
-
     if "one" in text:
-        day, month = (number(name) for name in (("one", "two") if day_first else ("two", "one")))
+        day, month = (_numbers(text[name]) for name in ("one", "two")[:: 1 if day_first else -1])
     else:
-        day = number("day") if "day" in text else 1
-        month = number("month") if "month" in text else _month_numbers(text["name"])
-    year = number("year")
+        day = _numbers(text["day"]) if "day" in text else 1
+        month = _numbers(text["month"]) if "month" in text else _month_numbers(text["name"])
+    year = _numbers(text["year"])
     year = np.where(year < 69, year + 2000, np.where(year < 100, year + 1900, year))  # as POSIX
     months = (12 * (year - 1970) + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1)
-    hour, minute, second = number("hour"), number("minute"), number("second")
+    hour, minute, second = (_numbers(text[name]) for name in ("hour", "minute", "second"))
     is_real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-    is_real &= (hour <= np.where(says("half", ""), 24, 12)) & (minute < 60) & (second <= 60)
-    hour = np.where(says("half", ""), hour, hour % 12 + 12 * says("half", "pm"))
-    zone = (60 * number("zone_hours") + number("zone_minutes")) * (1 - 2 * says("east", "-"))
-    seconds = 3600 * hour + 60 * (minute - zone) + second + number("fraction", pa.float64())
+    is_real &= (hour <= np.where(_are(text["half"], ""), 24, 12)) & (minute < 60) & (second <= 60)
+    hour = np.where(_are(text["half"], ""), hour, hour % 12 + 12 * _are(text["half"], "pm"))
+    zone = 60 * _numbers(text["zone_hours"]) + _numbers(text["zone_minutes"])
+    zone = np.where(_are(text["east"], "-"), -zone, zone)
+    seconds = 3600 * hour + 60 * (minute - zone) + second + _numbers(text["fraction"], pa.float64())
     return np.where(is_real, days + np.round(1e6 * seconds).astype("timedelta64[us]"), _NOT_A_TIME)
 
 
 def _month_numbers(names: pa.Array) -> Ints:
     return pc.index_in(pc.utf8_slice_codeunits(names, 0, 3), pa.array(_MONTHS)).to_numpy() + 1
+
+
+def read_clock(cells: pa.Array) -> Floats:
+    """Return the seconds of times such as 14:05, 2:05 PM and 36:10:02, and NaN for all else."""
+    found = pc.extract_regex(_tidy(cells.fill_null("")), _CLOCK)
+    matches = found.is_valid().to_numpy(zero_copy_only=False)
+    hour, minute, second, half = found.drop_null().flatten()
+    hours, is_24 = _numbers(hour), _are(half, "")
+    # Without seconds, 36:10 would be minutes and seconds, and 14:05 hours and minutes.
+    is_real = hours <= np.where(is_24, np.where(_are(second, ""), 24, np.inf), 12)
+    hours = np.where(is_24, hours, hours % 12 + 12 * _are(half, "pm"))
+    total = 3600 * hours + 60 * _numbers(minute) + _numbers(second, pa.float64())
+    seconds = np.full(len(cells), np.nan)
+    seconds[matches] = np.where(is_real, total, np.nan)
+    return seconds
+
+
+def _tidy(cells: pa.Array) -> pa.Array:
+    return pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(cells, "NFKC")))
+
+
+def _numbers(digits: pa.Array, kind: pa.DataType | None = None) -> Any:
+    """Empty text is 0."""
+    return pc.binary_join_element_wise("0", digits, "").cast(kind or pa.int64()).to_numpy()
+
+
+def _are(texts: pa.Array, word: str) -> Bools:
+    return pc.equal(texts, word).to_numpy(zero_copy_only=False)
 
 
 def date_order(cells: pa.Array) -> tuple[bool | None, str | None]:

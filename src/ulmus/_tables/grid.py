@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from ulmus._tables.dialect import Dialect
@@ -31,6 +32,14 @@ class Cells:
     def read(self, first_row: int) -> "Cells":
         """Cells in memory are their own part."""
         return self
+
+    def with_fractions(self) -> set[int]:
+        """The columns in which a typed cell is a fraction, and so is written with a point."""
+        return {
+            j
+            for j, values in enumerate(zip(*self.native or [], strict=True))
+            if any(isinstance(value, float) and value % 1 for value in values)
+        }
 
     @classmethod
     def of_text(cls, rows: Sequence[Sequence[str | None]], width: int) -> "Cells":
@@ -63,6 +72,7 @@ class Grid:
     dialect: Dialect = field(default_factory=Dialect)
     categorical: frozenset[int] = frozenset()  # columns that the file declares to be categories
     sheet: str | None = None
+    other_sheets: tuple[str, ...] = ()
 
     @property
     def is_free_form(self) -> bool:
@@ -111,6 +121,9 @@ def cell_text(value: Any) -> str:
         return str(int(value))  # workbooks hold whole numbers as floats
     if isinstance(value, datetime.timedelta):
         return cell_text(value.total_seconds())
+    if isinstance(value, bytes):  # some programs store text so, and others identifiers
+        text = value.decode(errors="surrogateescape")
+        return text if text.isprintable() else value.hex()
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
@@ -125,7 +138,10 @@ def as_text(column: pa.Array) -> pa.Array:
     if is_text(column):
         return column
     kind = column.type
-    if pa.types.is_nested(kind) or pa.types.is_binary(kind) or hasattr(kind, "storage_type"):
+    if pa.types.is_duration(kind):
+        seconds = column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s")
+        return pa.array(seconds, from_pandas=True).cast(pa.string())
+    if pa.types.is_nested(kind) or "binary" in str(kind) or hasattr(kind, "storage_type"):
         values = column.to_pylist()
         return pa.array([None if v is None else cell_text(v) for v in values], pa.string())
     return column.cast(pa.string())

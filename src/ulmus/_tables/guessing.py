@@ -8,18 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._tables.column import Column, as_lists, is_date_type, is_number_type
-from ulmus._tables.dates import date_order, read_dates
-from ulmus._tables.grid import as_text
+from ulmus._tables import looks
+from ulmus._tables.column import Column, is_date_type, is_number_type
+from ulmus._tables.dates import date_order, read_clock
+from ulmus._tables.grid import as_text, is_text
 from ulmus._tables.numbers import NumberEvidence, NumberStyle, is_plainly_numeric
-from ulmus._tables.options import Note, listed, quoted
+from ulmus._tables.options import Note
+from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.table import FileTable
 from ulmus._tables.words import GAPS, TEXT_GAPS, fold, tally, usual_spellings
-from ulmus._types import Bools
 
 _MARKS = {".": "point", ",": "comma"}
+_COMMA_SIGNS = r"^[^A-Za-z,]*\d,\d[^,]*$|\d\.\d{3}\.\d{3}"  # as in 1,5 and 1.234.567
 _MOST_SPELLINGS = 1000
-_GLANCE = 200  # cells that are enough to rule a kind out
 
 
 class Guesser:
@@ -43,26 +44,29 @@ class Guesser:
             return column
         if is_date_type(sample.type):
             return replace(column, kind="date")
-        if is_plainly_numeric(sample) and self._has_points:
+        if is_plainly_numeric(sample) and (self._has_points or position in self._table.pointed):
             return column
         cells = self._text(position)
         if not len(cells):
             return None
-        if size := _vector_size(cells):
+        if size := looks.vector_size(cells):
             return replace(column, kind="vector", size=size)
-        glance = cells[:: 1 + len(cells) // _GLANCE] if len(cells) > _GLANCE else cells
+        glance = looks.glance_at(cells)
         if {fold(text) for text in pc.unique(glance).to_pylist()} <= {"true", "false"}:
             column = replace(column, kind="boolean")
-        elif 2 * pc.match_substring_regex(glance, r"[\d０-９]").true_count <= len(glance):
+        elif looks.share_without_digits(glance) >= 0.5:
             return self._as_text(column, None)
-        elif _are_dates(glance):
+        elif np.isnan(read_clock(glance)).mean() < 0.5:
+            column = replace(column, kind="time")
+        elif looks.are_dates(glance):
             column = self.as_kind(replace(column, kind="date"))
         else:
             column = replace(column, style=self._style(column, None, speak=False))
         is_stray = np.isnan(column.parse(cells))
-        if not _are_slips(cells, is_stray):
-            example = cells.filter(is_stray)[0].as_py() if is_stray.mean() < 0.5 else None
-            return self._as_text(column, None if quiet else example)
+        if not looks.are_slips(cells, is_stray):
+            n_words, n_values = looks.count_different(cells, is_stray)
+            is_close = (is_stray.mean() < 0.5 or n_words < n_values) and not quiet
+            return self._as_text(column, cells.filter(is_stray)[0].as_py() if is_close else None)
         return self.as_kind(column) if column.kind == "number" and not quiet else column
 
     def as_kind(self, column: Column, learned: Column | None = None) -> Column:
@@ -89,6 +93,10 @@ class Guesser:
                 )
         self._doubted.clear()
 
+    def written_decimal(self, habit: str) -> str:
+        """The mark for new numbers: a text file's own, or ``habit`` if it shows none."""
+        return (self._decimal or habit) if self._table.grid.format == "text" else "."
+
     def _text(self, position: int) -> pa.Array:
         """The sample as text, without its gaps."""
         if position not in self._texts:
@@ -103,8 +111,8 @@ class Guesser:
     def _as_text(self, column: Column, example: str | None) -> Column:
         if example is not None:
             self._note(
-                f"read {quoted(column.name)} as text: it is mostly {column.kind}s, but many cells "
-                f"are not, such as {quoted(example)}. If those are gaps, use --missing."
+                f"read {quoted(column.name)} as text: it holds {column.kind}s, but also many cells "
+                f"such as {quoted(example)}. If those are gaps, use --missing."
             )
         return self.as_kind(Column(column.name, column.position, "text", missing=column.missing))
 
@@ -128,29 +136,27 @@ class Guesser:
         return [
             j
             for j, sample in enumerate(self._table.samples)
-            if sample.type == pa.string()
+            if is_text(sample)
             and 2 * pc.match_substring_regex(sample, pattern).true_count > len(sample)
         ]
 
     @cached_property
     def _has_points(self) -> bool:
         """Whether nothing suggests decimal commas, so that 1.234 needs no second look."""
-        if self._table.options.decimal or self._table.grid.format != "text":
-            return self.decimal == "."
-        texts = pa.concat_arrays(self._table.samples)
-        has_commas = pc.match_substring_regex(
-            texts, r"^[^A-Za-z,]*\d,\d[^,]*$|\d\.\d{3}\.\d{3}"
-        ).true_count
+        if self._table.options.decimal:
+            return self._table.options.decimal == "."
+        texts = pa.chunked_array(list(filter(is_text, self._table.samples)), pa.string())
+        has_commas = pc.any(pc.match_substring_regex(texts, _COMMA_SIGNS)).as_py()
         return not has_commas and self._table.grid.dialect.separator != ";"
 
     @cached_property
-    def decimal(self) -> str | None:
+    def _decimal(self) -> str | None:
         """The decimal mark of the file as a whole, if it shows one."""
         if self._table.options.decimal:
             return self._table.options.decimal
-        if self._table.grid.format != "text":
+        if self._table.grid.format == "arff":
             return "."
-        numeric = self._text_columns(r"^[^A-Za-z]*\d[^A-Za-z]*$")
+        numeric = set(self._text_columns(r"^[^A-Za-z]*\d[^A-Za-z]*$")) - self._table.pointed
         if self._has_points:
             return "." if any(self._numbers(j).decimal == "." for j in numeric) else None
         marks = {self._numbers(j).decimal for j in numeric} - {None}
@@ -158,8 +164,10 @@ class Guesser:
 
     def _style(self, column: Column, learned: Column | None, *, speak: bool) -> NumberStyle:
         found = self._numbers(column.position)
-        decimal = self._table.options.decimal or found.decimal or self.decimal
-        if decimal is None:
+        decimal = self._table.options.decimal or found.decimal or self._decimal
+        if column.position in self._table.pointed:
+            decimal = "."
+        elif decimal is None:
             commas = self._table.grid.dialect.separator == ";"
             usual = "," if commas and "," in (found.doubtful or "") else "."
             decimal = learned.style.decimal if learned else usual
@@ -196,37 +204,3 @@ class Guesser:
             f"{self._table.locate(column.position, doubtful)}: {quoted(doubtful)} could have the "
             "day or the month first. Use --dates day-first or --dates month-first."
         )
-
-
-def _are_dates(cells: pa.Array) -> bool:
-    if not pc.match_substring_regex(
-        cells, r"\d[-/.] ?\d+[-/.]|\d{4}[-/]\d\d|[A-Za-z]{3}"
-    ).true_count:
-        return False
-    unread = np.isnat(read_dates(cells, day_first=True)) & np.isnat(
-        read_dates(cells, day_first=False)
-    )
-    return bool(unread.mean() < 0.5)
-
-
-def _are_slips(cells: pa.Array, is_stray: Bools) -> bool:
-    """Whether the cells that do not fit are mistakes, and not a sign that all is text."""
-    n_strays = int(is_stray.sum())
-    if 2 * n_strays >= len(cells):
-        return False
-    if n_strays <= max(2, len(cells) // 20):
-        return True
-    n_words, n_values = (len(pc.unique(cells.filter(part))) for part in (is_stray, ~is_stray))
-    return n_words <= 3 and n_values >= 20
-
-
-def _vector_size(cells: pa.Array) -> int:
-    """The length of the lists of numbers that the cells hold, if they do."""
-    if not cells[0].as_py().lstrip().startswith("["):
-        return 0
-    some = cells[:_GLANCE]
-    sizes = tally(pc.list_value_length(as_lists(some)).cast(pa.string()))
-    if not sizes or sizes.most_common(1)[0][1] < 0.9 * len(some):
-        return 0
-    size = int(sizes.most_common(1)[0][0])
-    return size if np.isfinite(Column("", 0, "vector", size=size).parse(some)).mean() > 0.9 else 0

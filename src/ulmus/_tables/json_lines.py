@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,11 @@ from ulmus._tables import grid
 from ulmus._tables.grid import Cells, Grid
 from ulmus._tables.options import check_width
 from ulmus._tables.raw import Text, read_range, split_lines
+
+WANTED_JSON = (
+    'it should hold an object such as {"length": 5.1, "kind": "a"} for each row, one a line or all '
+    'in a list. From pandas, use to_json(orient="records").'
+)
 
 
 def is_json(text: Text) -> bool:
@@ -64,8 +70,20 @@ def _names(keys: dict[str, None]) -> list[str]:
     return list(keys)
 
 
+def _holds_rows(record: dict[str, Any]) -> bool:
+    """Whether a lone object is a whole table: a wrapper round the rows, or a column a key."""
+    lists = [value for value in record.values() if isinstance(value, list) and value]
+    if any(isinstance(value[0], dict | list) for value in lists):
+        return True
+    are_columns = len(lists) == len(record) and len({len(value) for value in lists}) == 1
+    return len(record) > 1 and (are_columns or all(isinstance(v, dict) for v in record.values()))
+
+
 def open_json(name: str, text: Text) -> Grid:
-    if next(line for line in text.lines() if line.strip()).lstrip().startswith("["):
+    first, *later = islice(filter(None, map(str.strip, text.lines())), 2)
+    if first == "{" or (first[0] == "{" and not later and _holds_rows(_parse(first, 1))):
+        raise ValueError(WANTED_JSON)
+    if first[0] == "[":
         listed = _parse("".join(text.lines()), 1)
         records = [_checked(record, row) for row, record in enumerate(listed, 1)]
         names = _names({key: None for record in records for key in record})

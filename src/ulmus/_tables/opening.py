@@ -1,5 +1,6 @@
 """Opening a file in whatever format its content shows it to be."""
 
+import codecs
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,12 +12,25 @@ from ulmus._tables import columnar
 from ulmus._tables.arff import is_arff, open_arff
 from ulmus._tables.delimited import open_delimited
 from ulmus._tables.grid import Grid
-from ulmus._tables.json_lines import is_json, open_json
+from ulmus._tables.json_lines import WANTED_JSON, is_json, open_json
 from ulmus._tables.options import Note, ReadOptions
 from ulmus._tables.raw import first_bytes, open_text, plain_suffix, unpacked
 from ulmus._tables.workbook import open_workbook
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FOREIGN_STARTS = {
+    b"%pdf-": "a PDF",
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"<table": "a web page",
+    b"<?xml": "XML",
+    b"sqlite format": "a database",
+}
+_FOREIGN_SUFFIXES = {
+    ".zip": "it is a zip archive. Unpack it, and give the table's own file.",
+    ".npz": "it is an archive of arrays. Save the features alone, with numpy.save.",
+    ".ulmus": "it is a model, and a table is needed here.",
+}
 
 
 @contextmanager
@@ -43,16 +57,16 @@ def open_grid(source: str, options: ReadOptions, note: Note) -> Iterator[Grid]:
 def _open(
     name: str, path: Path, labels: pa.Array | None, scratch: Path, options: ReadOptions, note: Note
 ) -> Grid:
-    start = first_bytes(path)
+    start, suffix = first_bytes(path), plain_suffix(Path(name))
+    _refuse_foreign(start, suffix)
     if start.startswith(columnar.NPY_MAGIC):
-        return columnar.open_array(name, path, labels)
+        return columnar.open_array(name, path, labels, note)
     if labels is not None:
         raise ValueError("--labels goes with a .npy file. Name a table's labels with --target.")
     if start.startswith(_WORKBOOK_MAGIC):
         return open_workbook(name, path, options, note)
     if options.sheet is not None:
         raise ValueError("it is not a workbook, so it has no sheets. Leave out --sheet.")
-    suffix = plain_suffix(Path(name))
     if start.startswith(b"PAR1") and (suffix == ".parquet" or b"\x15" in start[:8]):
         return columnar.open_parquet(name, path, scratch)
     if start and suffix in (".parquet", ".npy", ".xlsx", ".ods"):
@@ -63,8 +77,17 @@ def _open(
     if is_json(text):
         return open_json(name, text)
     if start.strip() and suffix in (".json", ".jsonl", ".ndjson"):
-        raise ValueError('it should hold JSON objects, one a line: {"length": 5.1, "kind": "a"}.')
+        raise ValueError(WANTED_JSON)
     return open_delimited(name, text, options, note)
+
+
+def _refuse_foreign(start: bytes, suffix: str) -> None:
+    if suffix in _FOREIGN_SUFFIXES:
+        raise ValueError(_FOREIGN_SUFFIXES[suffix])
+    opening = start.removeprefix(codecs.BOM_UTF8).lstrip().lower()
+    for magic, kind in _FOREIGN_STARTS.items():
+        if opening.startswith(magic):
+            raise ValueError(f"its content is {kind}. Save the table as CSV or xlsx.")
 
 
 def _read_labels(options: ReadOptions, scratch: Path, note: Note) -> pa.Array | None:

@@ -29,19 +29,6 @@ class ReadOptions:
     expected: tuple[str, ...] = ()  # names that the header is likely to hold
 
 
-def quoted(text: object) -> str:
-    """Show a user's text in a message: in quotes, on one line, and short."""
-    shown = str(text)
-    shown = shown if len(shown) <= 80 else shown[:77] + "..."
-    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown) + '"'
-
-
-def listed(texts: list[str] | tuple[str, ...]) -> str:
-    """Show the first few of several texts."""
-    more = f" and {len(texts) - 8:,} more" if len(texts) > 8 else ""
-    return ", ".join(map(quoted, texts[:8])) + more
-
-
 def check_width(n_columns: int) -> None:
     if n_columns > MAX_COLUMNS:
         raise ValueError(

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ulmus._tables.dates import read_dates
 from ulmus._tables.grid import Grid, as_text, cell_text, distinct_names
 from ulmus._tables.table import Rows
 
-_CANONICAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d*[1-9])?")
+_CANONICAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,15})?")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Output:
             columns = [as_text(column) for column in columns]
         if self.fills is not None and answer.filled is not None:
             columns[self.fills] = self._fill(columns[self.fills], answer.filled, rows)
+        if typed and self.grid.format == "workbook":  # it is one part, so its types cannot change
+            columns = list(map(_of_one_type, zip(*self.records(answer), strict=True), columns))
         return columns + [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
 
     def records(self, answer: Answer) -> list[list[Any]]:
@@ -107,6 +112,8 @@ class Output:
             return self._spread(filled.typed, rows)
         if pa.types.is_dictionary(kind):
             return self._fill(column.dictionary_decode(), filled, rows).dictionary_encode()
+        if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_nested(kind):
+            return self._fill(as_text(column), filled, rows)  # Arrow cannot parse these from text
         if filled.numbers is None or pa.types.is_string(kind):
             return pc.coalesce(self._spread(filled.text, rows).cast(kind), column)
         kind = kind if pa.types.is_floating(kind) else pa.float64()
@@ -122,10 +129,25 @@ class Output:
         return [self._number(value) for value in values] if is_untyped else values
 
     def _number(self, text: str | None) -> Any:
-        """The number that shows as exactly this text, or else the text: 007 stays 007."""
+        """The number that shows as exactly this text, or else the text: 007 stays 007.
+
+        1.50 becomes a Decimal, which keeps its places.
+        """
         if not text or ("." in text and self.decimal == ","):
             return text or None
         plain = text.replace(self.decimal, ".")
-        if not _CANONICAL.fullmatch(plain) or len(plain.strip("-0.")) > 15 or plain == "-0":
+        digits = plain.strip("-0.")
+        if not _CANONICAL.fullmatch(plain) or len(digits) > 15 or (plain[0] == "-" and not digits):
             return text
-        return float(plain) if "." in plain else int(plain)
+        if "." not in plain:
+            return int(plain)
+        return Decimal(plain) if plain.endswith("0") or "e" in repr(float(plain)) else float(plain)
+
+
+def _of_one_type(values: Sequence[Any], text: pa.Array) -> pa.Array:
+    """A workbook's column with its cells' type, or as text if they have several."""
+    values = [None if value == "" else value for value in values]
+    kinds = {float if type(value) is int else type(value) for value in values if value is not None}
+    if kinds == {date, datetime}:  # midnight is read as a plain date
+        return pa.array(read_dates(text, day_first=True), from_pandas=True)
+    return pa.array(values) if len(kinds) == 1 else text

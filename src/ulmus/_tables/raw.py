@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from ulmus._tables.grid import PART_BYTES
-from ulmus._tables.options import MAX_ROW_BYTES, Note, quoted
+from ulmus._tables.options import MAX_ROW_BYTES, Note
+from ulmus._tables.phrases import quoted
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _MAGIC = {b"\x1f\x8b": ".gz", b"BZh91AY": ".bz2", b"\xfd7zXZ": ".xz"}
@@ -114,9 +115,12 @@ def open_text(path: Path, encoding: str | None, scratch: Path, note: Note) -> Te
     bom = next((mark for mark in _BOMS if start.startswith(mark)), b"")
     if bom:
         encoding = _BOMS[bom]
+    elif (order := _utf16_order(start)) and (encoding or "utf-16").lower() in ("utf-16", "utf16"):
+        encoding = f"utf-16-{order}"
     elif encoding is None and start.count(0) > len(start) / 50 + 1:
         raise ValueError(
-            "it is not a table in a known format. If it is UTF-16 text, use --encoding utf-16-le."
+            "it is not a table in a known format. Save it as CSV, xlsx or Parquet; if it is text, "
+            "name its --encoding."
         )
     elif encoding is None:
         if _is_utf8(path):
@@ -141,6 +145,14 @@ def open_text(path: Path, encoding: str | None, scratch: Path, note: Note) -> Te
             f"it is not valid {encoding} text. Save it as UTF-8, or name its --encoding."
         ) from error
     return Text(decoded, 0, encoding, bool(bom))
+
+
+def _utf16_order(start: bytes) -> str | None:
+    """In UTF-16, digits and separators have a zero as every other byte."""
+    for order, high, low in (("le", start[1::2], start[::2]), ("be", start[::2], start[1::2])):
+        if high.count(0) > len(high) / 2 and low.count(0) <= len(low) / 50:
+            return order
+    return None
 
 
 def _is_utf8(path: Path) -> bool:

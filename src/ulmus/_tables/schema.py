@@ -6,11 +6,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pyarrow as pa
+
 from ulmus._columns import Table
 from ulmus._tables.column import Column
+from ulmus._tables.grid import as_text, is_text
 from ulmus._tables.guessing import Guesser
+from ulmus._tables.looks import are_padded_codes
 from ulmus._tables.numbers import NumberStyle
-from ulmus._tables.options import Note, check_width, listed, quoted
+from ulmus._tables.options import Note, check_width
+from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.table import FileTable, Rows
 from ulmus._tables.words import find_name
 
@@ -49,6 +54,7 @@ def learn_schema(
         elif column := guesser.guess(position):
             cure = "Correct it, or use --missing {} or --categorical " + quoted(name) + "."
             columns.append(replace(column, cure=cure))
+            _tell_of_doubts(column, table.samples[position], note)
         elif grid.header and grid.header[position].strip():
             empty.append(name)
     guesser.finish()
@@ -61,6 +67,17 @@ def learn_schema(
     if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
         raise ValueError(f"{grid.name} gives two columns named {quoted(repeated[0])}. Rename one.")
     return schema
+
+
+def _tell_of_doubts(column: Column, sample: pa.Array, note: Note) -> None:
+    name = quoted(column.name)
+    if column.kind == "number" and is_text(sample) and are_padded_codes(sample):
+        note(
+            f"{name} is read as amounts, though it has leading zeros. "
+            f"If it holds codes, use --categorical {name}."
+        )
+    elif column.kind == "text" and as_text(sample[:1])[0].as_py().startswith('{"'):
+        note(f"{name} holds nested objects, which are read as text. Give each key its own column.")
 
 
 def describe(column: Column) -> dict[str, Any]:

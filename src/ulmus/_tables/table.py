@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,8 @@ from ulmus._progress import task
 from ulmus._tables.grid import Cells, Grid, Part, as_text, is_text
 from ulmus._tables.layout import count_footer
 from ulmus._tables.opening import blaming
-from ulmus._tables.options import MAX_CELL_BYTES, Note, ReadOptions, quoted
+from ulmus._tables.options import MAX_CELL_BYTES, Note, ReadOptions
+from ulmus._tables.phrases import quoted
 from ulmus._tables.words import tally
 from ulmus._types import Ints
 
@@ -75,14 +76,11 @@ class FileTable:
     pieces: list[Piece]
     samples: list[pa.Array]  # of each column's filled cells
     counts: Counter[str] | None  # of the tallied column's cells, unless too many differ
+    pointed: set[int]  # columns whose decimal mark is a point by the format, whatever the locale
 
     @property
     def n_rows(self) -> int:
         return sum(piece.n_rows for piece in self.pieces)
-
-    @property
-    def in_memory(self) -> bool:
-        return all(isinstance(piece.part, Cells) for piece in self.pieces)
 
     def rows(self, doing: str = "Reading") -> Iterator[Rows]:
         with task(doing, len(self.pieces)) as advance:
@@ -120,6 +118,7 @@ def survey(
     samples: list[list[pa.Array]] = [[] for _ in range(grid.width)]
     counts = None if tallied is None else Counter[str]()
     short: list[Ints] = []
+    pointed = set(range(grid.width) if grid.format == "arff" else ())
     first_row, start, n_bytes = grid.first_row, 0, 0
     with task("Reading", len(grid.parts)) as advance:
         for index, part in enumerate(grid.parts):
@@ -134,6 +133,7 @@ def survey(
             for j, sample in enumerate(samples):
                 _check_size(rows, j, grid.names[j])
                 sample.append(_spread(rows.column(j), quota))
+            pointed |= cells.with_fractions()
             if counts is not None and tallied is not None:
                 counts += tally(as_text(rows.column(tallied)))
                 counts = counts if len(counts) <= 3 * MOST_CLASSES else None
@@ -145,11 +145,8 @@ def survey(
         raise ValueError(f"{grid.name} has no rows of data.")
     _judge_short_rows(grid, [number for numbers in short for number in numbers], note)
     for i, cells in enumerate(kept):
-        piece = pieces[i]
-        pieces[i] = Piece(
-            grid.name, cells, piece.first_row, piece.skipped, piece.start, piece.n_rows
-        )
-    return FileTable(grid, options, pieces, list(map(pa.concat_arrays, samples)), counts)
+        pieces[i] = replace(pieces[i], part=cells)
+    return FileTable(grid, options, pieces, list(map(pa.concat_arrays, samples)), counts, pointed)
 
 
 def _spread(column: pa.Array, quota: int) -> pa.Array:
@@ -198,7 +195,7 @@ def _skipped(
         names = [name.strip() for name in grid.header]
         found.append(_rows_where(cells, lambda j, text: _is_name(text, names[j])))
     if index == 0:
-        rule = r"^([:+]?[-=]{3,}[-=+:]*)?$"
+        rule = r"^([:+]?[-=]{3,}[-=+:]*|[-–—])?$"
         ruled = _rows_where(cells, lambda _, text: pc.match_substring_regex(text, rule))
         found += [ruled, np.arange(grid.units)]
     if cells.columns[-1].null_count:

@@ -12,12 +12,14 @@ from ulmus._columns.labels import MOST_CLASSES
 from ulmus._tables.column import Column
 from ulmus._tables.grid import as_text
 from ulmus._tables.guessing import Guesser
-from ulmus._tables.options import Note, listed, quoted
+from ulmus._tables.options import Note
+from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.table import FileTable, Rows
 from ulmus._tables.words import GAPS, SURE_GAPS, fold, respell, usual_spellings
 from ulmus._types import Bools, Floats, Values
 
 _FEW_CLASSES = 10
+_MOST_SINGLES = 50  # classes with one row, beyond which the column hardly holds classes
 _MOST_NUMBERED_CLASSES = 200
 
 
@@ -107,7 +109,13 @@ def _learn_classes(
             f"labels such as {quoted(min(variants))} and {quoted(usual)} are one class. "
             "To tell them apart, use --exact-case."
         )
-    for rare, common in _likely_typos(classes):
+    n_single = sum(size == 1 for size in classes.values())
+    if n_single > max(_MOST_SINGLES, len(classes) / 2):
+        note(
+            f"{n_single:,} of the {len(classes):,} classes in {quoted(name)} have one row only. "
+            "If it holds names or free text, choose another --target."
+        )
+    for rare, common in _likely_typos(classes) if n_single <= _MOST_SINGLES else []:
         note(
             f"the label {quoted(rare)} is used once, as a class of its own. Is it {quoted(common)}?"
         )
@@ -142,19 +150,23 @@ def _guess_task(
                 f"{name} holds {len(distinct)} different numbers, read as classes. "
                 "If they are amounts, use --task regression."
             )
+            words = [text for text, fits in zip(counts, is_number, strict=True) if not fits]
+            if words := [word for word in words if fold(word) not in GAPS]:
+                note(f"{name} also holds {listed(words)}. Each is a class of its own.")
             return "classification"
     note(f"{name} is read as amounts. If its numbers name classes, use --task classification.")
     return "regression"
 
 
 def _are_codes(distinct: Floats, sizes: Values) -> bool:
-    """Whether numbers name classes: few and repeated, or counting evenly up from 0 or 1."""
+    """Whether numbers name classes: digits, few and repeated, or counting evenly from 0 or 1."""
     are_whole = bool((distinct % 1 == 0).all())
     if len(distinct) == 2:
         return are_whole or sizes.sum() > 2
     if not are_whole or len(distinct) > _MOST_NUMBERED_CLASSES:
         return False
-    if len(distinct) <= _FEW_CLASSES and sizes.mean() >= 2:
+    are_digits = distinct[0] >= 0 and distinct[-1] <= 9  # with few labels, none need repeat
+    if are_digits or (len(distinct) <= _FEW_CLASSES and sizes.mean() >= 2):
         return True
     is_run = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1
     # Counts also run up from 0, but they thin out toward the top.

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._tables.options import listed, quoted
+from ulmus._tables.phrases import listed, quoted
 from ulmus._types import Values
 
 # No one names a class like this.
@@ -93,6 +93,6 @@ def choose(wanted: str, names: Sequence[str], *, owner: str, noun: str) -> int:
     position = {"first": "1", "last": str(len(names))}.get(wanted.lower(), wanted)
     if position.isdecimal() and len(position) < 9 and 1 <= int(position) <= len(names):
         return int(position) - 1
-    close = difflib.get_close_matches(wanted, names, n=1)
-    hint = f"Did you mean {quoted(close[0])}?" if close else f"It has {listed(list(names))}."
+    close = difflib.get_close_matches(wanted, names, n=1, cutoff=0.7)
+    hint = f"Did you mean {quoted(close[0])}?" if close else f"It has {listed(names)}."
     raise ValueError(f"{owner} has no {noun} {quoted(wanted)}. {hint}")

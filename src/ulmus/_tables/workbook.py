@@ -7,7 +7,8 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from ulmus._tables.grid import Cells, Grid, cell_text
 from ulmus._tables.layout import HEAD_ROWS, find_layout
-from ulmus._tables.options import Note, ReadOptions, listed, quoted
+from ulmus._tables.options import Note, ReadOptions
+from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.words import choose, name_key
 
 _TOP_ROWS = 20
@@ -16,7 +17,8 @@ _TOP_ROWS = 20
 def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Grid:
     try:
         with path.open("rb") as file:
-            sheet, rows = _read_sheet(CalamineWorkbook.from_filelike(file), options, note)
+            book = CalamineWorkbook.from_filelike(file)
+            sheet, rows = _read_sheet(book, options, note)
     except (ValueError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except PasswordError as error:
@@ -35,6 +37,7 @@ def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Gr
         above=rows[: layout.n_above],
         units=layout.units,
         sheet=sheet,
+        other_sheets=tuple(other for other in book.sheet_names if other != sheet),
     )
 
 

@@ -5,6 +5,8 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
 from typing import IO, Any
 
 import numpy as np
@@ -14,8 +16,10 @@ import pyarrow.compute as pc
 from ulmus._tables.arff import arff_value
 from ulmus._tables.dialect import Dialect
 from ulmus._tables.grid import cell_text
-from ulmus._tables.options import quoted
 from ulmus._tables.output import Output
+from ulmus._tables.phrases import quoted
+
+_encode_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def write_blocks(blocks: Iterable[bytes], file: IO[bytes], dialect: Dialect) -> None:
@@ -90,16 +94,20 @@ def arff_blocks(output: Output) -> Iterator[bytes]:
 
 
 def json_blocks(output: Output, *, as_list: bool) -> Iterator[bytes]:
-    names = output.names
+    keys = [_as_json(name) for name in output.names]
     before = "[\n" if as_list else ""
     for answer in output.answers:
         for record in output.records(answer):
-            plain = dict(zip(names, map(_finite, record), strict=True))
-            line = json.dumps(plain, ensure_ascii=False, default=str)
+            pairs = (f"{key}: {_as_json(value)}" for key, value in zip(keys, record, strict=True))
+            line = "{" + ", ".join(pairs) + "}"
             yield (before + line + "\n" * (not as_list)).encode()
             before = ",\n" if as_list else ""
     yield b"\n]\n" if as_list else b""
 
 
-def _finite(value: Any) -> Any:
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _as_json(value: Any) -> str:
+    if isinstance(value, float):
+        return repr(value) if math.isfinite(value) else "null"
+    if isinstance(value, bytes | timedelta):
+        value = cell_text(value)
+    return f"{value:f}" if isinstance(value, Decimal) else _encode_json(value)

@@ -1,9 +1,10 @@
 """Writing xlsx. Text is always written as text, so none of it can become a formula or a link."""
 
 import datetime
+import functools
 import math
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ import xlsxwriter
 from xlsxwriter.exceptions import XlsxWriterException
 
 from ulmus._tables.grid import cell_text
-from ulmus._tables.options import quoted
 from ulmus._tables.output import Output
+from ulmus._tables.phrases import quoted
 
 MAX_ROWS, MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 _FORMATS = {
@@ -46,13 +47,13 @@ def write_workbook(output: Output, path: Path) -> None:
             sheet = book.add_worksheet(output.grid.sheet)
         except XlsxWriterException:  # an ods name that Excel does not allow
             sheet = book.add_worksheet()
-        formats = {kind: book.add_format({"num_format": form}) for kind, form in _FORMATS.items()}
+        shown_as = functools.cache(lambda form: book.add_format({"num_format": form}))
         try:
             for i, row in enumerate(_rows(output)):
                 if i >= MAX_ROWS or len(row) > MAX_COLUMNS:
                     raise too_large()
                 for j, value in enumerate(row):
-                    _write_cell(sheet, i, j, value, formats)
+                    _write_cell(sheet, i, j, value, shown_as)
         except BaseException:
             sheet.row_data_fh.close()
             raise
@@ -62,17 +63,20 @@ def write_workbook(output: Output, path: Path) -> None:
             raise OSError(f"cannot write the workbook: {error}") from error
 
 
-def _write_cell(sheet: Any, i: int, j: int, value: Any, formats: dict[Any, Any]) -> None:
+def _write_cell(sheet: Any, i: int, j: int, value: Any, shown_as: Callable[[str], Any]) -> None:
     if value is None or value == "" or value != value:
         return
     if isinstance(value, bool):
         sheet.write_boolean(i, j, value)
-    elif isinstance(value, float | Decimal) and math.isfinite(value):
-        sheet.write_number(i, j, float(value))
-    elif isinstance(value, int) and abs(value) < 10**15:
+    elif isinstance(value, Decimal):
+        places = len(f"{value:f}".partition(".")[2])
+        sheet.write_number(i, j, float(value), shown_as(f"{0:.{places}f}"))
+    elif (isinstance(value, float) and math.isfinite(value)) or (
+        isinstance(value, int) and abs(value) < 10**15
+    ):
         sheet.write_number(i, j, value)
-    elif type(value) in formats and getattr(value, "year", 2000) > 1900:
-        sheet.write_datetime(i, j, value, formats[type(value)])
+    elif type(value) in _FORMATS and getattr(value, "year", 2000) > 1900:
+        sheet.write_datetime(i, j, value, shown_as(_FORMATS[type(value)]))
     elif len(text := cell_text(value)) > _MAX_CHARACTERS:
         raise ValueError(
             f"row {i + 1}, column {j + 1}: {quoted(text)} is longer than the "

@@ -9,25 +9,32 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet
 
-from ulmus._files import whole_file
+from ulmus._files import is_same_file, whole_file
 from ulmus._tables import write_workbook
 from ulmus._tables.dialect import Dialect
 from ulmus._tables.grid import Grid
 from ulmus._tables.output import Output
+from ulmus._tables.phrases import listed
 from ulmus._tables.raw import COMPRESSIONS, plain_suffix
 from ulmus._tables.write_text import arff_blocks, delimited_blocks, json_blocks, write_blocks
 
 _JSON = (".json", ".jsonl", ".ndjson")
-_UNWRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".npy", ".npz", ".zip", ".html", ".ulmus")
+_TEXT = ("", ".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", ".out")
 
 
 def check_format(path: Path | None, grid: Grid, n_rows: int) -> None:
     """Refuse an output that could not be written, before any work is spent on it."""
     suffix = plain_suffix(path) if path else ""
-    if suffix in _UNWRITTEN or (suffix == ".arff" and grid.format != "arff"):
+    own = {"text": plain_suffix(Path(grid.name)), "arff": ".arff"}.get(grid.format)
+    if suffix not in (*_TEXT, *_JSON, ".xlsx", ".parquet", own):
         raise ValueError(f"cannot write this table as {suffix}. Use .csv, .xlsx or .parquet.")
     if path and suffix in (".xlsx", ".parquet") and path.suffix.lower() != suffix:
         raise ValueError(f"{suffix} is compressed already. Leave out {path.suffix}.")
+    if path and grid.other_sheets and is_same_file(path, Path(grid.name)):
+        raise ValueError(
+            f'writing over "{path}" would lose its other sheets ({listed(grid.other_sheets)}). '
+            "Choose another name."
+        )
     too_many = n_rows >= write_workbook.MAX_ROWS or grid.width >= write_workbook.MAX_COLUMNS
     if suffix == ".xlsx" and too_many:
         raise write_workbook.too_large()

@@ -1,0 +1,47 @@
+"""Scripts depend on every command and flag. Add to these lists; never rename or remove."""
+
+import re
+
+import pytest
+
+READING = (
+    "--sheet --separator --encoding --header --no-header --all-rows --decimal --dates --missing "
+    "--exact-case --labels"
+)
+COLUMNS = "--target -t --task --unlabeled --drop --keep --categorical"
+HARDWARE = "--n-jobs --device"
+LEARNING = f"{READING} {COLUMNS} {HARDWARE} --n-nodes --nodes --seed"
+ANSWERING = "--output -o --min-confidence --force --scheduler"
+COMMANDS = {
+    "demo": "--report",
+    "label": f"TABLE {LEARNING} {ANSWERING} --model --report",
+    "suggest": f"TABLE {READING} {COLUMNS} --count -n --output -o --seed",
+    "fit": f"TABLE {LEARNING} --output -o --sparse --max-nodes --report --scheduler",
+    "predict": f"MODEL TABLE {READING} {HARDWARE} {ANSWERING} --drop",
+    "evaluate": f"TABLE {LEARNING} --group --time --folds --sparse --max-nodes --json",
+    "inspect": "MODEL --json",
+    "export": "MODEL --output -o",
+}
+CHOICES = ["classification, regression", "point, comma", "day-first, month-first"]
+
+
+@pytest.fixture
+def help_of(ulmus, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")  # no line is wrapped
+    return lambda command: ulmus(f"{command} --help").out
+
+
+def test_commands(help_of):
+    assert re.findall(r"^\W (\w+)  ", help_of(""), re.MULTILINE) == list(COMMANDS)
+
+
+@pytest.mark.parametrize(("command", "expected"), COMMANDS.items())
+def test_arguments_and_flags(help_of, command, expected):
+    entries = re.findall(r"^\W[ *]+([A-Z]{2,}|--[\w-]+(?: -\w)?) ", help_of(command), re.MULTILINE)
+    found = " ".join(entries).split()
+    assert sorted(found) == sorted(expected.split())
+    assert list(filter(str.isupper, found)) == list(filter(str.isupper, expected.split()))
+
+
+def test_choices(help_of):
+    assert re.findall(r"\[choices: (.*?)\]", help_of("label")) == CHOICES
