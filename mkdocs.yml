@@ -1,0 +1,58 @@
+site_name: Ulmus
+site_description: Extreme learning machines for Python
+strict: true
+use_directory_urls: false
+
+theme:
+  name: readthedocs
+  highlightjs: false
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            filters: ["!^_"]
+            heading_level: 3
+            inherited_members: true
+            show_root_heading: true
+            show_source: false
+
+nav:
+  - index.md
+  - tutorial.md
+  - choosing.md
+  - Library:
+      - few-labels.md
+      - supervised.md
+      - sparse.md
+      - columns.md
+      - scaling.md
+      - export.md
+      - baselines.md
+  - Command line:
+      - command-line.md
+      - files.md
+      - report.md
+  - Methods:
+      - methods/elm.md
+      - methods/search.md
+      - methods/br-elm.md
+      - methods/structure.md
+      - methods/bounds.md
+      - methods/suggest.md
+      - methods/l1-l2-elm.md
+  - Reference:
+      - api.md
+      - model-file.md
+      - limits.md
+      - benchmarks.md
+      - architecture.md
