@@ -107,3 +107,13 @@ def test_the_classifier_without_trust_matches_scikit_learn(n_classes, loss, orac
     A = np.column_stack([model.features_.transform(X), np.ones(90)])
     expected = OneVsRestClassifier(oracle.set_params(C=2, fit_intercept=False)).fit(A[:30], y[:30])
     np.testing.assert_allclose(model.decision_function(X), expected.decision_function(A), atol=1e-3)
+
+
+def test_a_class_with_one_label_is_not_given_up_to_please_the_others():
+    y = np.array([0, 0, 0, 1])
+    H, T = np.eye(4), np.eye(2)[y] - 0.5
+    reference = Weights(T, np.zeros(2))
+    left_out = T * [[1], [-1], [-1], [-1]]  # "always class 0" would look far better
+    options = {"alpha": "auto", "trust": "auto", "rng": np.random.default_rng(0)}
+    result = fit_biased_step(H, T, reference, left_out, **options)
+    assert (result.alpha, result.trust) == (np.inf, 1)

@@ -164,3 +164,17 @@ def test_degenerate_tables_give_probabilities(X, structure):
     model = fit(X, ["a", "b"] + [None] * (len(X) - 2), structure=structure)
     assert_allclose(model.predict_proba(X).sum(axis=1), 1)
     assert model.transduction_[:2].tolist() == ["a", "b"]
+
+
+def test_categories_that_mean_nothing_do_not_hide_the_shapes():
+    X, y = datasets.make_moons(600, noise=0.06, random_state=0)
+    rng = np.random.default_rng(0)
+    idle = {name: rng.choice(["a", "b", "c"], len(y)) for name in ("shop", "shift")}
+    table = pd.DataFrame({"x1": X[:, 0], "x2": X[:, 1], **idle})
+    assert fit(table, hide(y, 12)).score(table, y) > 0.95
+
+
+def test_one_column_among_many_can_decide():
+    X = np.random.default_rng(0).normal(size=(600, 20))
+    y = (X[:, 7] > 0).astype(int)
+    assert fit(X, hide(y, 30)).score(X, y) > 0.88

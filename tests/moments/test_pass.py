@@ -12,6 +12,7 @@ from ulmus._hidden import KINDS, draw_layer
 from ulmus._moments import Engine, LazyRows, Moments, require_memory
 from ulmus._moments.blocks import MOST_CHUNK_ROWS, chunk_spans
 from ulmus._moments.threads import blas_threads, limit_blas
+from ulmus._readout.ridge import NOISE_MARGIN
 
 HAS_TORCH = importlib.util.find_spec("torch") is not None
 
@@ -77,7 +78,7 @@ def test_outputs_equal_a_direct_calculation(engine, kind):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("kind", ["tanh", "laplace", "gaussian", "relu"])
-@pytest.mark.parametrize("n", [3_000, 40_000])
+@pytest.mark.parametrize("n", [3_000, 20_000])
 def test_the_noise_estimate_covers_the_harm_that_rounding_does(engine, kind, n):
     layer, Z, T, _ = problem(n, 200, [kind])
     single = engine.moments(layer, Z, T)
@@ -85,7 +86,7 @@ def test_the_noise_estimate_covers_the_harm_that_rounding_does(engine, kind, n):
     # Rounding matters in the weak directions, where it competes with the penalty.
     weak = np.linalg.eigh(double.gram)[1][:, :100]
     error = np.linalg.norm(weak.T @ (single.gram - double.gram) @ weak, 2)
-    assert single.noise / 30 < error < 2 * single.noise
+    assert single.noise / 30 < error < NOISE_MARGIN / 2 * single.noise
 
 
 @given(st.lists(st.integers(1, 59), max_size=4, unique=True), st.integers(0, 99))

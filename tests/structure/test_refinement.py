@@ -1,5 +1,7 @@
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import cdist
+from sklearn.preprocessing import scale
 
 from ulmus._moments import Engine
 from ulmus._structure.graphs import Graph
@@ -24,11 +26,15 @@ def test_the_graph_cleans_a_noisy_guess():
     assert error_after(along_graph(walk), rng) < 0.01
 
 
-def test_the_discriminant_finds_a_direction_of_little_variance():
+def test_the_discriminant_mends_a_guess_from_one_label_a_class():
     rng = np.random.default_rng(0)
-    Z = np.column_stack([TRUTH + rng.normal(0, 0.15, 600), rng.normal(0, 0.7, (600, 5))])
-    (view,) = make_views(Z, np.ones(6), Engine(), rng)
-    assert error_after(by_discriminant(view), rng) < 0.18
+    truth, labeled = np.arange(1000) % 10, np.arange(10)
+    Z = rng.normal(size=(10, 40))[truth] + rng.normal(0, 1.2, (1000, 40))
+    (view,) = make_views(Z, np.ones(40), Engine(), rng)
+    first = (4 * scale(-cdist(Z, Z[labeled]), axis=1)).astype("f4")
+    refined = by_discriminant(view).run(first, labeled, labeled, keep_sizes=False)
+    before, after = (np.mean(logits.argmax(axis=1) != truth) for logits in (first, refined))
+    assert after < before / 2
 
 
 def test_the_cut_of_a_ring():

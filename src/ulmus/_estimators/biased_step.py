@@ -25,6 +25,7 @@ _ALPHAS = np.array([np.inf, 1e2, 1e1, 1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5])
 _TRUSTS = (1.0, 0.5, 0.0)
 _JUDGING_ROWS = 300
 _CLEAR_GAIN = 1.5  # in standard errors
+_LEAST_CHANCE = 0.01  # bounds a row's loss
 _SHARPNESS = np.array([0.5, 1.0, 2.0, 4.0, 8.0])
 
 
@@ -153,7 +154,9 @@ def _by_leave_one_out(
         return int(gains.mean(axis=1).argmax())
     # One more row that goes the other way, so that a handful of rows cannot look certain.
     doubt = np.sqrt(gains.var(axis=1) * gains.shape[1] + losses[0].mean() ** 2)
-    return int(np.argmax(np.where(gains.sum(axis=1) > _CLEAR_GAIN * doubt, gains.sum(axis=1), 0)))
+    # A choice can gain on the judged rows by giving up a class whose only row cannot be judged.
+    totals = gains.sum(axis=1) + np.log(_LEAST_CHANCE) * (len(T) - losses.shape[1])
+    return int(np.argmax(np.where(totals > _CLEAR_GAIN * doubt, totals, 0)))
 
 
 def _squared_errors(T: Floats, outputs: Floats) -> Floats:
@@ -171,7 +174,8 @@ def _class_losses(T: Floats, outputs: Floats) -> Floats:
     if not margins.any():
         return np.full(len(margins), np.log(2))
     margins = margins / np.sqrt(np.mean(margins**2))
-    losses = -np.log(0.98 * expit(_SHARPNESS[:, None] * margins) + 0.01)
+    chances = expit(_SHARPNESS[:, None] * margins)
+    losses = -np.log((1 - 2 * _LEAST_CHANCE) * chances + _LEAST_CHANCE)
     return losses[losses.sum(axis=1).argmin()]
 
 

@@ -9,10 +9,10 @@ from scipy.stats import beta
 from ulmus._structure.evidence import can_judge, probabilities_of
 from ulmus._types import Bools, Floats, Ints
 
-_PRIOR_LABELS = 10  # the model's own confidence counts for this many labels
+_PRIOR_LABELS = 20  # the model's own confidence counts for this many labels
 # The best of many models looks better than it is, the more so with few labels and much doubt.
-_BOAST, _BOAST_HALVED_AT, _BOAST_POWER = 0.3, 25, 0.15
-_LABEL_WORTH = 0.6
+_BOAST, _BOAST_HALVED_AT = 1.2, 10
+_LABEL_DISCOUNT, _DISCOUNT_HALVED_AT = 0.5, 1000
 _DOUBTFUL_ODDS = 0.2
 _LOG_SHARPNESS = (-3.0, 4.0)
 
@@ -47,9 +47,9 @@ def estimate_accuracy(right: Bools, confidence: float, n_labels: int, n_classes:
     The labels also chose the model, so each counts for less than one in the interval.
     """
     seeming = (right.sum() + _PRIOR_LABELS * confidence) / (len(right) + _PRIOR_LABELS)
-    boast = _BOAST / (1 + n_labels / _BOAST_HALVED_AT) * max(1 - seeming, 1e-3) ** _BOAST_POWER
+    boast = _BOAST / (1 + n_labels / _BOAST_HALVED_AT) * np.sqrt(max(1 - seeming, 1e-3))
     estimate = seeming - boast * (seeming - 1 / n_classes)
-    count = _LABEL_WORTH * len(right) + 2
+    count = (1 - _LABEL_DISCOUNT / (1 + n_labels / _DISCOUNT_HALVED_AT)) * len(right) + 2
     low, high = beta.ppf([0.05, 0.95], estimate * count + 0.5, (1 - estimate) * count + 0.5)
     high = 1.0 if right.all() else max(high, estimate)
     return Accuracy(float(estimate), float(min(low, estimate)), float(high))

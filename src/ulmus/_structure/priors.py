@@ -18,6 +18,7 @@ _FAMILIES = {
     "plain": (0.0, 0.0),
 }
 _ANGLES = 0.4
+_FULL_GRAPH_ROWS = 1000  # among fewer rows, a graph's thin spots are ever more often chance
 _NUMERIC = 0.4
 _NARROWING = 0.55  # raw units that leave few columns a say are seldom the right ones
 _COLUMN = (3.7, -0.9)  # the second goes with the log of how many columns it was picked from
@@ -49,8 +50,10 @@ def log_priors(
         priors += (_CLEANNESS[0] + _CLEANNESS[1] * clarity) * cleanness
     by_view = {view.name: _NARROWING * np.log(view.breadth / views[0].breadth) for view in views}
     by_view["numeric"] = _NUMERIC
+    sparseness = max(np.log(_FULL_GRAPH_ROWS / len(views[0].points)), 0)
     by_kernel = [
         np.dot(_FAMILIES[kernel.family], (1, clarity))
+        - sparseness * (kernel.family == "graph")
         + _ANGLES * (kernel.name == "angles")
         + by_view[kernel.view]
         for kernel in kernels
