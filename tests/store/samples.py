@@ -38,7 +38,8 @@ def table(n=60):
 
 
 def wide_table():
-    return np.sin(np.arange(12)[:, None] * np.sqrt(np.arange(1, 3_001)))
+    columns = np.arange(1, 1_201)
+    return np.sqrt(columns) * (columns % 12 == np.arange(12)[:, None])
 
 
 def fitted_models():

@@ -96,7 +96,7 @@ def is_thin(neighbors: Neighbors) -> bool:
     positions = neighbors.positions
     first = positions[:: len(positions) // 500 + 1]
     reached = np.sort(positions[first].reshape(len(first), -1), axis=1)
-    return np.count_nonzero(np.diff(reached)) < _THIN_GROWTH * first.size
+    return bool(np.count_nonzero(np.diff(reached)) < _THIN_GROWTH * first.size)
 
 
 def check_graph(graph: Any, n_rows: int) -> sparse.csr_array:

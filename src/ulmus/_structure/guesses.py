@@ -1,5 +1,6 @@
 """The first guess at every row's class: an average of the candidates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +29,7 @@ class Guess:
     scores: Floats  # (n, k)
     kept: Bools  # the labels that were not set aside
     folds: list[Ints]  # places among those
-    by_fold: list[Floats]  # the scores without each fold's labels
+    by_fold: Sequence[Floats]  # the scores without each fold's labels
     left_out: Floats  # (kept labels, k)
     labels_alone: Floats  # (all labels, k): left-out scores that owe nothing to the structure
     kernel_shares: Floats
