@@ -1,4 +1,4 @@
-"""Speed of the classic ELM: python benchmarks/speed.py [fit | predict | scale]...
+"""Speed of the classic ELM: python benchmarks/speed.py [fit | predict | scale | iterate]...
 
 Method. Inputs are standard normal float32, with 10 outputs. Our time is the whole public fit of
 ELMRegressor(nodes=..., n_nodes=L, alpha=1.0). The peers are hpelm in single precision, and
@@ -14,6 +14,7 @@ import time
 import timeit
 import tracemalloc
 from functools import partial
+from unittest import mock
 
 import numpy as np
 from common import print_table, timed
@@ -25,6 +26,7 @@ from sklearn.preprocessing import StandardScaler
 from ulmus import ELMRegressor
 
 SHAPES = [(300_000, 20, 200), (100_000, 50, 1_000), (30_000, 256, 3_000)]
+LARGE_SHAPES = [(400_000, 50, 2_000), (500_000, 50, 4_000)]
 N_OUTPUTS = 10
 
 
@@ -122,10 +124,28 @@ def scale():
     print_table(header, map(scale_row, [100_000, 1_000_000]))
 
 
+def iterate_row(n, d, L):
+    X, Y = make_data(n, d)
+    iterative, direct = ours("tanh", L), ours("tanh", L)
+
+    def fit_directly():
+        with mock.patch("ulmus._estimators.ridge.plan_iterations", return_value=None):
+            direct.fit(X, Y)
+
+    seconds = best_times({"rule": partial(iterative.fit, X, Y), "direct": fit_directly}, rounds=2)
+    gap = np.std(iterative.predict(X[:5_000]) - direct.predict(X[:5_000])) / Y.std()
+    return [f"{n:,} × {d}, {L:,}", *(f"{s:.1f}" for s in seconds.values()), f"{gap:.2%}"]
+
+
+def iterate():
+    header = ["rows × columns, nodes", "conjugate gradients, s", "moments, s", "RMS difference"]
+    print_table(header, (iterate_row(*shape) for shape in LARGE_SHAPES))
+
+
 if __name__ == "__main__":
-    parts = {"fit": fit, "predict": predict, "scale": scale}
+    parts = {"fit": fit, "predict": predict, "scale": scale, "iterate": iterate}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="fit, predict or scale; all by default")
+    parser.add_argument("parts", nargs="*", help=f"{', '.join(parts)}; all by default")
     print(__doc__)
     for name in parser.parse_args().parts or parts:
         parts[name]()
