@@ -29,6 +29,21 @@ def test_batches_give_the_weights_of_one_fit(first):
     assert_allclose(model.coef_[0], oracle.coef_, atol=1e-6)
 
 
+@pytest.mark.parametrize("first", ["partial_fit", "fit"])
+def test_batches_may_come_in_one_refilled_buffer(first):
+    X, y, _ = batches(300)
+    model, rows, targets = (
+        ELMRegressor(nodes="tanh", n_nodes=40, alpha=0.01),
+        X[:100] + 0,
+        y[:100] + 0,
+    )
+    for start, method in zip((0, 100, 200), [first, "partial_fit", "partial_fit"], strict=True):
+        rows[:], targets[:] = X[start : start + 100], y[start : start + 100]
+        getattr(model, method)(rows, targets)
+    oracle = Ridge(alpha=0.01).fit(model.features_.transform(X), y)
+    assert_allclose(model.coef_[0], oracle.coef_, atol=1e-6)
+
+
 def test_sparse_batches_do_not_depend_on_how_the_rows_are_cut():
     X, y, parts = batches()
     models = [SparseELMRegressor(nodes="tanh", n_nodes=40) for _ in range(2)]

@@ -41,7 +41,8 @@ class Setup:
         rows, targets, weights = self.rows(batch, np.float64)
         Z, T = rows[0 : len(rows)], targets[:]
         if weights is None:
-            return CheckRows(Z, T, None, optimism)
+            # T may be a view of y, a buffer that the caller can refill for the next batch.
+            return CheckRows(Z, T.copy(), None, optimism)
         return CheckRows(Z[weights > 0], T[weights > 0], weights[weights > 0], optimism)
 
     def rows(self, batch: Batch, dtype: Precision) -> tuple[Rows, Rows, Floats | None]:
