@@ -80,3 +80,41 @@ def test_numbers_keep_their_blanks_and_refuse_words():
     np.testing.assert_array_equal(as_numbers(as_values(frame)), [[1, 0.5], [np.nan, 2]])
     with pytest.raises(ValueError, match=r"must hold numbers.*cat"):
         as_numbers(as_values(["1", "cat"]))
+
+
+@pytest.mark.parametrize("marker", [-1, -1.0, "-1", np.int64(-1), "auto"])
+@pytest.mark.parametrize("y", [[0, -1, 1, -1], ["a", "-1", "b", "-1"], ["a", "-1.0", "b", "-1.0"]])
+def test_a_marker_is_the_same_as_text_or_as_a_number(marker, y):
+    assert read(y, marker)[1] == [0, -1, 1, -1]
+
+
+def test_several_markers_are_refused():
+    with pytest.raises(ValueError, match="one value"):
+        read(["a", "b", "?"], ["?", "x"])
+
+
+@pytest.mark.parametrize("y", [np.array(["a", "b", *[np.nan] * 3]), [0, -1, -1], ["a", "?", "?"]])
+def test_a_class_that_reads_like_a_blank_warns(y):
+    with pytest.warns(UserWarning, match="taken as a class"):
+        assert min(read(y)[1]) == 0
+    assert min(read(y, unlabeled=None)[1]) == 0
+
+
+def test_later_labels_may_use_minus_one_but_no_other_type():
+    classes = learn_classes(Tally.of(as_values([0, 1, None])), "auto")
+    assert classes.codes(np.array([1, -1, 5]), unseen=2).tolist() == [1, -1, 2]
+    with pytest.raises(ValueError, match='"1" in y is text'):
+        classes.codes(np.array(["1"]), unseen=2)
+
+
+@pytest.mark.parametrize("dtype", ["datetime64[ns]", "timedelta64[ns]"])
+@pytest.mark.parametrize("make", [pd.Series, pl.Series])
+def test_dates_beside_blanks_stay_dates(dtype, make):
+    dates = np.array([1, "NaT", 2, "NaT"], dtype=dtype)
+    values = as_values(make(dates))
+    classes = learn_classes(Tally.of(values))
+    np.testing.assert_array_equal(classes.values, dates[::2], strict=True)
+    assert classes.codes(values).tolist() == [0, -1, 1, -1]
+    for y in (make(dates), pd.DataFrame({"a": dates}), pd.DataFrame({"a": dates, "b": 1})):
+        with pytest.raises(ValueError, match="dates or durations"):
+            as_numbers(as_values(y))

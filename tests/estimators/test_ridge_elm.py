@@ -40,6 +40,15 @@ def test_the_classifier_equals_scikit_learns(n_classes, class_weight):
     assert_allclose(model.decision_function(X), oracle.decision_function(H), atol=1e-3)
 
 
+def test_class_weight_may_be_a_series():
+    X, y = load_digits(n_class=2, return_X_y=True)
+    one, other = (
+        ELMClassifier(nodes="tanh", n_nodes=20, class_weight=weights).fit(X, y)
+        for weights in ({0: 1, 1: 9}, pd.Series({1: 9, 0: 1}))
+    )
+    assert_allclose(one.coef_, other.coef_)
+
+
 @pytest.mark.parametrize("alpha", [0, 1e-7])
 def test_a_tiny_penalty_is_solved_in_float64(alpha):
     X, Y = wave(1_500)

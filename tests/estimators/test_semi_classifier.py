@@ -94,6 +94,17 @@ def test_a_frozen_model_supplies_classes_that_no_new_label_has(old):
     assert model.score(frame, names[Y]) > 0.97
 
 
+def test_minus_one_stays_a_class_if_the_frozen_model_has_it():
+    old = FrozenEstimator(LogisticRegression().fit(X, Y - 1))
+    model = fit(y=Y - 1, structure=old)
+    assert model.classes_.tolist() == [-1, 0, 1]
+    assert np.mean(model.predict(X) == Y - 1) > 0.97
+    with pytest.raises(ValueError, match="a class of the frozen model"):
+        fit(structure=old, unlabeled=-1)
+    with pytest.raises(ValueError, match="in y is text"):
+        fit(y=Y.astype(str), structure=old)
+
+
 def test_new_labels_overrule_a_frozen_model_that_is_wrong():
     wrong = FrozenEstimator(LogisticRegression().fit(X, (Y + 1) % 3))
     model = fit(structure=wrong)
@@ -142,6 +153,7 @@ def test_dask_gives_the_same_model_and_stays_lazy():
     [
         ({"structure": "graf"}, ValueError, 'Did you mean "graph"'),
         ({"structure": LogisticRegression()}, TypeError, "FrozenEstimator"),
+        ({"structure": repr(KMeans(3))}, ValueError, "keeps only a description"),
         ({"structure": KMeans}, TypeError, r"KMeans\(10\)"),
         ({"structure": FrozenEstimator(Ridge().fit(X, Y))}, TypeError, "fitted classifier"),
         ({"class_prior": [0.5, 0.5]}, ValueError, r"each of the classes \[0, 1, 2\]"),

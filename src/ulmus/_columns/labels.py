@@ -1,7 +1,9 @@
 """Which classes there are, and which rows have none."""
 
+import re
 import warnings
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -14,9 +16,15 @@ from ulmus._types import Floats, Ints, Values
 
 MOST_CLASSES = 10_000
 UNLABELED = -1
+_WORDS_FOR_BLANK = {"nan", "none", "<na>", "na", "n/a", "null", "?", "unknown", "unlabeled"}
 
 
 def _flat(y: Values, *, warn: bool = False) -> Values:
+    if y.ndim == 2 and y.shape[1] > 1:
+        raise ValueError(
+            f"y should be a 1d array with one class a row, and has {y.shape[1]} columns. For "
+            "one-hot columns, pass the name of each row's class, or a blank."
+        )
     return y if y.ndim == 1 else column_or_1d(y, warn=warn)
 
 
@@ -87,6 +95,7 @@ class Classes:
         distinct, places = _factorize(_flat(y))
         known = dict.fromkeys(self.markers, UNLABELED)
         known |= {value: code for code, value in enumerate(self.values)}
+        self.refuse_other_type(value for value in distinct if value not in known)
         codes = [known.get(value, unseen) for value in distinct]
         if None in codes:
             raise ValueError(
@@ -95,6 +104,16 @@ class Classes:
                 "Name every class in the first call, or fit anew."
             )
         return np.array([*codes, UNLABELED], dtype=np.int32)[places]
+
+    def refuse_other_type(self, labels: Iterable[Any]) -> None:
+        """Refuse text for classes that are not text, and the reverse: "1" would never match 1."""
+        for label in labels:
+            if len(self) and isinstance(label, str) != isinstance(self.values[0], str):
+                own, theirs = ("", " not") if isinstance(label, str) else (" not", "")
+                raise ValueError(
+                    f"the label {_quoted(label)} in y is{own} text, and the model's classes, such "
+                    f"as {_quoted(self.values[0])}, are{theirs}. Convert y to their type."
+                )
 
 
 def _quoted(value: Any) -> str:
@@ -140,19 +159,50 @@ def _sorted(labels: list[Any], dtype: np.dtype[Any]) -> Values:
     return np.array(ordered, dtype=None if is_numeric and dtype.kind == "O" else dtype)
 
 
+def spellings(marker: Any) -> tuple[Any, ...]:
+    """Return the values that a marker stands for: -1, "-1" and "-1.0" are the same."""
+    if marker is None:
+        return ()
+    if isinstance(marker, list | tuple | set | dict | np.ndarray):
+        raise ValueError(
+            f'unlabeled must be "auto", None or one value, not {marker!r}. For several markers, '
+            "replace them in y by None."
+        )
+    forms = [marker, str(marker)]
+    if re.fullmatch(r"-?(0|[1-9]\d*)(\.0)?", str(marker)):
+        whole = str(marker).removesuffix(".0")
+        forms += [int(whole), whole, f"{whole}.0"]
+    return tuple(dict.fromkeys(forms))
+
+
 def _markers(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
-    if unlabeled is None:
-        return ()
     if not (isinstance(unlabeled, str) and unlabeled == "auto"):
-        return (unlabeled,) if isinstance(unlabeled, str) else (unlabeled, str(unlabeled))
-    markers = tuple(marker for marker in (-1, "-1") if marker in tally.rows)
-    if not markers or tally.n_blank or len(tally.rows) - len(markers) < 2:
-        return ()
+        return spellings(unlabeled)
+    markers = spellings(-1)
+    others = [label for label in tally.rows if label not in markers]
     n_marked = sum(tally.rows[marker] for marker in markers)
-    if 2 * n_marked < tally.rows.total():
+    is_class = n_marked > 0 and (tally.n_blank > 0 or len(others) < 2)
+    if is_class or not n_marked:
+        _warn_of_a_missed_marker(tally, others)
+    elif 2 * n_marked < tally.rows.total():
         warnings.warn(
             f"The {n_marked} rows labeled -1 were taken as unlabeled. Pass unlabeled=None to "
             "keep -1 as a class, or unlabeled=-1 to silence this warning.",
             stacklevel=2,
         )
-    return markers
+    return () if is_class else markers  # also if y has none, as the y of ``score`` may
+
+
+def _warn_of_a_missed_marker(tally: Tally, others: list[Any]) -> None:
+    """Warn if no row is unlabeled, and most have a class that reads like a blank."""
+    if tally.n_blank or len(tally.rows) < 2:
+        return
+    ((label, count),) = tally.rows.most_common(1)
+    is_lone_minus_one = label not in others and not set(others) <= set(spellings(1))
+    is_suspect = is_lone_minus_one or str(label).lower() in _WORDS_FOR_BLANK
+    if is_suspect and 2 * count > tally.rows.total():
+        warnings.warn(
+            f"Most rows are labeled {_quoted(label)}, which is taken as a class. If it marks the "
+            f"unlabeled rows, pass unlabeled={_quoted(label)}; if not, unlabeled=None.",
+            stacklevel=2,
+        )

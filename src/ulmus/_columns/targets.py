@@ -105,6 +105,8 @@ def class_weights(class_weight: Any, classes: Classes, tally: Tally) -> Floats |
     if isinstance(class_weight, str) and class_weight == "balanced":
         totals = np.array([tally.weights[label] for label in classes.values], dtype=float)
         return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, np.inf)
+    if hasattr(class_weight, "to_dict"):  # a pandas series
+        class_weight = class_weight.to_dict()
     if not isinstance(class_weight, Mapping):
         raise ValueError(f'class_weight must be None, "balanced" or a dict, not {class_weight!r}.')
     labels = list(classes.values)

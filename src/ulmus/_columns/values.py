@@ -14,6 +14,8 @@ _LARGEST_TARGET = 1e140
 
 def as_values(y: Any) -> Values:
     """Return y as an array of one or two dimensions. Blanks become None or NaN."""
+    if isinstance(y, str):
+        raise ValueError(f'y is the text "{y}". Pass the column itself, and leave it out of X.')
     if sparse.issparse(y):
         values = y.toarray()
     elif np.ma.isMaskedArray(y):
@@ -50,7 +52,9 @@ def _from_library(y: Any) -> Values:
         return _from_series(wrapped)
     if isinstance(wrapped, nw.DataFrame):
         columns = [_from_series(column) for column in wrapped.iter_columns()]
-        if any(column.dtype.kind not in "biuf" for column in columns):
+        if len(columns) > 1 and any(column.dtype.kind not in "biuf" for column in columns):
+            for column in columns:
+                _refuse_dates(column)
             columns = [column.astype(object) for column in columns]
         return np.column_stack(columns)
     if hasattr(y, "to_pylist"):
@@ -61,7 +65,8 @@ def _from_library(y: Any) -> Values:
 
 
 def _from_series(series: nw.Series[Any]) -> Values:
-    if series.dtype.is_float():
+    # These types have their own blank. As objects, nanoseconds would turn into plain integers.
+    if series.dtype.is_float() or series.dtype in (nw.Datetime, nw.Duration):
         return series.to_numpy()
     blank = series.is_null().to_numpy()
     if not blank.any():
@@ -90,13 +95,17 @@ def find_blanks(values: Values) -> Bools:
     return flags.reshape(values.shape)
 
 
-def as_numbers(values: Values) -> Floats:
-    """Return regression targets as (rows, outputs) in float64, with NaN for the blanks."""
+def _refuse_dates(values: Values) -> None:
     if values.dtype.kind in "mM":
         raise ValueError(
             "y holds dates or durations. Turn them into numbers in the unit that you want "
             'predicted, for example durations / np.timedelta64(1, "h").'
         )
+
+
+def as_numbers(values: Values) -> Floats:
+    """Return regression targets as (rows, outputs) in float64, with NaN for the blanks."""
+    _refuse_dates(values)
     if values.dtype.kind not in "biuf":
         values = np.where(find_blanks(values), np.nan, values.astype(object))
     try:

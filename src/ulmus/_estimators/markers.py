@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._columns.labels import spellings
 from ulmus._columns.values import as_numbers, find_blanks
 from ulmus._estimators.parameters import is_auto
 from ulmus._types import Bools, Floats, Values
@@ -27,7 +28,8 @@ def without_marker(y: Values, unlabeled: Any) -> Values:
     if unlabeled is None or is_auto(unlabeled):
         return y
     cells = np.where(find_blanks(y), np.array(None), y.astype(object))
-    cells[cells == unlabeled] = None
+    for marker in spellings(unlabeled):
+        cells[cells == marker] = None
     return cells
 
 

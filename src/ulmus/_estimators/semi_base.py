@@ -64,6 +64,11 @@ class SemiSupervisedELM(Predictor):
     def _check_structure(self, graph: Any) -> None:
         structure = self.structure
         if isinstance(structure, str):
+            if structure.endswith(")"):
+                raise ValueError(
+                    f"structure is the text {structure!r}: a model file keeps only a description. "
+                    "To fit again, pass the object itself with set_params(structure=...)."
+                )
             check_choice("structure", structure, STRUCTURES)
         elif isinstance(structure, type) or not (
             isinstance(structure, FrozenEstimator) or hasattr(structure, "fit_predict")

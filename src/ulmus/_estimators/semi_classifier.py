@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
-from ulmus._columns.labels import UNLABELED, Classes, Tally, learn_classes
+from ulmus._columns.labels import UNLABELED, Classes, Tally, learn_classes, spellings
 from ulmus._estimators.biased_step import check_step_options, fit_biased_step
 from ulmus._estimators.left_out import LeftOut
 from ulmus._estimators.parameters import is_auto
@@ -146,11 +146,21 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
 
     def _learn_classes(self, source: Source) -> Classes:
         tally = source.reduce(lambda batch: Tally.of(np.asarray(batch.y)))
-        if isinstance(self.structure, FrozenEstimator):
-            if not hasattr(self.structure, "classes_"):
-                raise TypeError("the frozen model has no classes_. Freeze a fitted classifier.")
-            tally += Tally.of(np.asarray(self.structure.classes_))
-        return learn_classes(tally, self.unlabeled)
+        if not isinstance(self.structure, FrozenEstimator):
+            return learn_classes(tally, self.unlabeled)
+        if not hasattr(self.structure, "classes_"):
+            raise TypeError("the frozen model has no classes_. Freeze a fitted classifier.")
+        frozen, unlabeled = Classes(np.asarray(self.structure.classes_)), self.unlabeled
+        markers = spellings(-1 if is_auto(unlabeled) else unlabeled)
+        frozen.refuse_other_type(label for label in tally.rows if label not in markers)
+        if any(label in markers for label in frozen.values):
+            if not is_auto(unlabeled):
+                raise ValueError(
+                    f"unlabeled={unlabeled!r} is a class of the frozen model. Leave y blank "
+                    "where it is unknown, and unlabeled at its default."
+                )
+            unlabeled = None
+        return learn_classes(tally + Tally.of(frozen.values), unlabeled)
 
     def _find_reference(
         self,

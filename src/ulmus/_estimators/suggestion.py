@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._checks import check_count
-from ulmus._columns.labels import UNLABELED, Classes, Tally
+from ulmus._columns.labels import UNLABELED, Classes, Tally, spellings
 from ulmus._columns.values import as_numbers, find_blanks
 from ulmus._estimators.markers import without_marker
 from ulmus._estimators.parameters import check_choice, generator, is_auto, is_integer
@@ -128,7 +128,7 @@ def _grouping(
     if is_auto(unlabeled):
         # Unlike a fit, this may start from one class or none, so their number says nothing.
         unlabeled = None if tally.n_blank else -1
-    markers = () if unlabeled is None else (unlabeled, str(unlabeled))
+    markers = spellings(unlabeled)
     names = [name for name in tally.rows if name not in markers]
     return Classes(np.array(names, dtype=object), markers).codes
 

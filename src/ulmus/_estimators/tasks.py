@@ -128,7 +128,7 @@ class Regressor(RegressorMixin, Predictor):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R² on the rows that have a target."""
         truth, outputs, weights = _labeled_outputs(self, X, y, sample_weight, _has_numbers)
-        return float(r2_score(as_numbers(truth), outputs, sample_weight=weights))
+        return float(r2_score(self._targets.encode(truth), outputs, sample_weight=weights))
 
     def _describe_task(self) -> tuple[str, dict[str, Any]]:
         count = self._fitted.targets.n_outputs
