@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits, make_multilabel_classification
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.model_selection import train_test_split
 
-from ulmus import ELMClassifier, ELMFeatures, ELMRegressor
+from ulmus import ELMClassifier, ELMFeatures, ELMRegressor, SparseELMRegressor
 from ulmus._hidden import KINDS
 
 
@@ -38,6 +38,19 @@ def test_the_classifier_equals_scikit_learns(n_classes, class_weight):
     H = model.features_.transform(X)
     oracle = RidgeClassifier(alpha=1.0, class_weight=class_weight).fit(H, y)
     assert_allclose(model.decision_function(X), oracle.decision_function(H), atol=1e-3)
+
+
+@pytest.mark.parametrize("family", [ELMRegressor, SparseELMRegressor])
+def test_the_target_of_a_row_without_weight_does_not_matter(family):
+    X, Y = wave(1_500)
+    counts = np.arange(len(X)) % 3 > 0
+    clean, wild = (
+        family(nodes="tanh", n_nodes=30).fit(X, targets, sample_weight=counts)
+        for targets in (Y, np.where(counts[:, None], Y, 1e20))
+    )
+    assert_allclose(wild.predict(X), clean.predict(X), atol=1e-6)
+    with pytest.raises(ValueError, match="weight of zero"):
+        clean.score(X, Y, sample_weight=0)
 
 
 def test_class_weight_may_be_a_series():

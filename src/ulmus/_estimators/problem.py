@@ -49,9 +49,17 @@ class Setup:
         """Return Z, T and the rows' weights; the first two are encoded as they are read."""
         y = batch.y
         assert y is not None
-        T = LazyRows(len(y), lambda span: self.targets.encode(y[span]))
         weights = row_weights(self.targets, y, batch.weights)
-        return encoded_rows(self.encoder, batch.table, dtype), T, weights
+
+        def encode(span: slice) -> Floats:
+            T = self.targets.encode(y[span])
+            if weights is None or weights[span].all():
+                return T
+            # The target of a row that does not count may be wild, and would swamp the rounding.
+            return np.where(weights[span, None] > 0, T, self.targets.encode(y[[heaviest]]))
+
+        heaviest = 0 if weights is None else int(weights.argmax())
+        return encoded_rows(self.encoder, batch.table, dtype), LazyRows(len(y), encode), weights
 
     def moments(self, source: Source, engine: Engine, dtype: Precision) -> Moments:
         """Make one pass over all rows."""

@@ -40,6 +40,8 @@ def _labeled_outputs(
         )
     targets, outputs, weights = zip(*parts, strict=True)
     joined = None if weights[0] is None else np.concatenate(weights)
+    if joined is not None and not joined.any():
+        raise ValueError("every labeled row has a weight of zero. Give some a weight above zero.")
     return np.concatenate(targets), np.concatenate(outputs), joined
 
 
@@ -89,9 +91,10 @@ class Classifier(ClassifierMixin, Predictor):
     def _describe_task(self) -> tuple[str, dict[str, Any]]:
         is_multilabel = isinstance(self._fitted.targets, MultilabelTargets)
         task = "multilabel" if is_multilabel else "classification"
+        classes = self.classes_.astype(str) if self.classes_.dtype.kind in "mM" else self.classes_
         names = [
             label if isinstance(label, str | int | float) else str(label)
-            for label in self.classes_.tolist()
+            for label in classes.tolist()
         ]
         unit = "labels" if is_multilabel else "classes"
         return f"{len(names):,} {unit}", {"task": task, "classes": names}
