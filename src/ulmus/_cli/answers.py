@@ -1,5 +1,6 @@
 """A model's answers as cells: predictions, with their confidence or interval."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from ulmus._tables.grid import cell_text
 from ulmus._tables.numbers import NumberStyle
 from ulmus._tables.phrases import listed
 from ulmus._tables.target import is_labeled
+from ulmus._tables.words import GAPS, find_name, fold
 from ulmus._types import Bools, Floats
 
 _CONFIDENCE_DECIMALS = 4
@@ -34,6 +36,7 @@ class Answerer:
     style: NumberStyle
     min_confidence: float | None = None
     target: Target | None = None
+    typed_classes: bool = False  # whether classes such as 1 and true are more than text
 
     def __post_init__(self) -> None:
         check_min_confidence(self.min_confidence, is_numeric=not is_classifier(self.model))
@@ -94,12 +97,13 @@ class Answerer:
         for labels, shares in outputs:
             confidence = np.where(given, 1.0, shares.max(axis=1)).round(_CONFIDENCE_DECIMALS)
             blank = given | (confidence < (self.min_confidence or 0))
-            predicted = pa.array(labels, pa.string()).take(
-                pa.array(shares.argmax(axis=1), mask=blank)
-            )
-            plain = NumberStyle(self.style.decimal)
-            text = plain.write(confidence)
-            cells += [NewCells(predicted), NewCells(text, pa.array(confidence))]
+            best = pa.array(shares.argmax(axis=1), mask=blank)
+            values = _as_values(labels) if self.typed_classes else None
+            typed = None if values is None else values.take(best)
+            cells += [
+                NewCells(pa.array(labels, pa.string()).take(best), typed),
+                NewCells(NumberStyle(self.style.decimal).write(confidence), pa.array(confidence)),
+            ]
         return cells
 
     def _numbers(self, table: Table | None, given: Bools, y: Any) -> list[NewCells]:
@@ -118,6 +122,27 @@ class Answerer:
                 text = self.style.write(rounded)
                 cells.append(NewCells(text, pa.array(rounded, from_pandas=True)))
         return cells
+
+
+def _as_values(labels: list[str]) -> pa.Array | None:
+    """Classes as the booleans or integers that they spell, if all do: 007 spells none."""
+    if set(labels) <= {"true", "false"}:
+        return pa.array([label == "true" for label in labels])
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,14}", label) for label in labels):
+        return pa.array(map(int, labels))
+    return None
+
+
+def holds_text(dataset: Dataset, name: str) -> bool:
+    """Whether the table has this column, and stores text in it."""
+    if (position := find_name(name, dataset.table.grid.names)) is None:
+        return False
+    rows = dataset.table.pieces[0].read()
+    if (native := rows.cells.native) is None:
+        values = pc.unique(rows.column(position)).to_pylist()
+    else:
+        values = [native[i][position] for i in rows.data]
+    return any(isinstance(value, str) and fold(value) not in GAPS for value in values)
 
 
 def _decimals(middles: Floats, half_widths: Floats) -> int:

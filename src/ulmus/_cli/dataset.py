@@ -1,5 +1,6 @@
 """From a command's arguments to a typed table with its target."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,13 +24,14 @@ from ulmus._tables import (
     open_grid,
     survey,
 )
+from ulmus._tables.grid import as_text
 from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.source import FileSource, Run, plan_runs
-from ulmus._tables.words import choose, find_name
+from ulmus._tables.words import choose, find_name, tally
 from ulmus._types import Ints
 
 MEMORY_BYTES = 128_000_000  # a typed table up to this size is held, and a larger one streamed
-_ADDED = ("source", "confidence", "low", "high", "predicted")
+_ADDED = "source|confidence|low|high|predicted"
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +132,7 @@ def open_dataset(
             learned = learn_target(
                 table, guesser, at, note, task=task, unlabeled=columns.unlabeled, filling=filling
             )
-            dropped += [at, *_earlier_answers(grid, at, [*dropped, *kept])]
+            dropped += [at, *_earlier_answers(table, at, [*dropped, *kept])]
         schema = learn_schema(
             table, guesser, note, left_out=set(dropped), kept=kept, categorical=categorical
         )
@@ -138,17 +140,24 @@ def open_dataset(
         yield Dataset(table, schema, learned, decimal, labeled_only=not filling)
 
 
-def _earlier_answers(grid: Grid, target: int, decided: Sequence[int]) -> list[int]:
-    """The columns that an earlier run of label or predict added."""
-    name = grid.names[target]
-    found = {end: grid.names.index(n) for end in _ADDED if (n := f"{name}_{end}") in grid.names}
-    is_ours = {"source", "predicted"} & set(found) and {"confidence", "low"} & set(found)
-    added = [j for j in found.values() if j not in decided] if is_ours else []
+def _earlier_answers(table: FileTable, target: int, decided: Sequence[int]) -> list[int]:
+    """The columns that earlier runs of label or predict added. Later runs number theirs."""
+    names = table.grid.names
+    pattern = re.compile(rf"{re.escape(names[target])}_({_ADDED})(_\d+)?")
+    found = {j: match[1] for j, name in enumerate(names) if (match := pattern.fullmatch(name))}
+    ends = set(found.values())
+    is_ours = {"source", "predicted"} & ends and {"confidence", "low"} & ends
+    added = [j for j in found if j not in decided] if is_ours else []
     if added:
-        names = listed([grid.names[j] for j in added])
-        note(f"left out {names} (added by an earlier run). To use one, use --keep.")
-        if "source" in found:
-            warn(f"labels in {quoted(name)} that the earlier run predicted now count as given.")
+        left_out = listed([names[j] for j in added])
+        note(f"left out {left_out} (added by an earlier run). To use one, use --keep.")
+    for j in added:
+        if found[j] == "source" and "predicted" in tally(as_text(table.samples[j])):
+            warn(
+                f"labels in {quoted(names[target])} that an earlier run predicted now count as "
+                f'given. To predict them anew, blank them where {quoted(names[j])} is "predicted".'
+            )
+            break
     return added
 
 

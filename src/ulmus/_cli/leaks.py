@@ -17,6 +17,8 @@ def leaking_columns(table: Table, y: Values, positions: list[int]) -> Iterator[i
     """Sort the labeled rows by each column, and see whether neighbors share their target."""
     is_numeric = y.dtype != object
     targets = y if is_numeric else np.unique(y.astype(str), return_inverse=True)[1]
+    if not is_numeric and 2 * (targets.max() + 1) > len(y):
+        return  # any order keeps classes of one row together
     shuffled = np.random.default_rng(0).permutation(len(y))
     by_chance = _disagreement(targets[shuffled], is_numeric).mean() if len(y) > 1 else 0.0
     # Agreement means nothing where nearly all rows have one target.

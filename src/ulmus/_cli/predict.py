@@ -25,7 +25,7 @@ def predict(
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
     """Add a saved model's predictions to a table."""
-    from ulmus._cli.answers import Answerer
+    from ulmus._cli.answers import Answerer, holds_text
     from ulmus._cli.cluster import connected
     from ulmus._cli.remembered import load_predictor, open_for, recall, warn_of_new_values
     from ulmus._tables import check_format
@@ -40,5 +40,6 @@ def predict(
         check_format(output, dataset.table.grid, dataset.table.n_rows)
         warn_of_new_values(fitted, dataset)
         style = replace(target.style, decimal=dataset.decimal)
-        answerer = Answerer(fitted, dataset.schema, style, min_confidence)
+        typed = not holds_text(dataset, target.name)
+        answerer = Answerer(fitted, dataset.schema, style, min_confidence, typed_classes=typed)
         answerer.write(dataset, target.name, output, client)

@@ -94,6 +94,7 @@ def warn_of_leaks(sample: Batch, model: Any, target: str) -> None:
     if leaks := list(leaking_columns(sample.table, np.asarray(sample.y), used)):
         names = [columns[j]["name"] for j in leaks]
         warn(
-            f"{listed(names)} alone predicts {quoted(target)} almost perfectly. If it gives the "
-            f"answer away, and new rows will not have it, use --drop {quoted(names[0])}."
+            f"{'each of ' * (len(names) > 1)}{listed(names)} alone predicts {quoted(target)} "
+            "almost perfectly. If it gives the answer away, and new rows will not have it, "
+            f"use --drop {quoted(names[0])}."
         )

@@ -52,7 +52,10 @@ def cross_validate(
     folds = make_folds(y, groups, times, n_folds, recipe.layer.seed)
     usable = [(train, test) for train, test in folds if _can_learn(y[train])]
     if not usable:
-        raise ValueError("no fold leaves two different labels to learn from. Label more rows.")
+        cure = "Label more rows."
+        if group is not None and time is not None:
+            cure = "With --time, a tested group's earlier rows are left out. Try without --group."
+        raise ValueError(f"no fold leaves two different labels to learn from. {cure}")
     if len(usable) < len(folds):
         note(f"skipped {len(folds) - len(usable)} of the folds, with too few labels to learn from.")
 

@@ -17,7 +17,7 @@ from ulmus._tables.table import Rows, cell_place
 from ulmus._tables.words import GAPS, TEXT_GAPS, fold, respell
 from ulmus._types import Bools, Floats
 
-_TRUTH = {"true": 1.0, "false": 0.0}
+_TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0, "1": 1.0, "0": 0.0}
 
 
 def is_number_type(kind: pa.DataType) -> bool:
@@ -88,8 +88,7 @@ class Column:
             return read_vectors(cells, self.size)
         if self.kind == "boolean":
             coded = as_text(cells).fill_null("").dictionary_encode()
-            truth = _TRUTH | {"1": 1.0, "0": 0.0}
-            known = [truth.get(fold(text), np.nan) for text in coded.dictionary.to_pylist()]
+            known = [_TRUTH.get(fold(text), np.nan) for text in coded.dictionary.to_pylist()]
             return np.array(known)[coded.indices.to_numpy()]
         if pa.types.is_duration(cells.type):
             cells = as_text(cells).cast(pa.float64())

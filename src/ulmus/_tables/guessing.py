@@ -21,6 +21,7 @@ from ulmus._tables.words import GAPS, TEXT_GAPS, fold, tally, usual_spellings
 _MARKS = {".": "point", ",": "comma"}
 _COMMA_SIGNS = r"^[^A-Za-z,]*\d,\d[^,]*$|\d\.\d{3}\.\d{3}"  # as in 1,5 and 1.234.567
 _MOST_SPELLINGS = 1000
+_GAPS_CURE = "If those are gaps, use --missing."
 
 
 class Guesser:
@@ -110,9 +111,12 @@ class Guesser:
 
     def _as_text(self, column: Column, example: str | None) -> Column:
         if example is not None:
+            unit = NumberEvidence.of(pa.array([example] * 2)).unit
+            is_mixed = unit and column.style.unit not in ("", unit)
+            cure = f"To use it, convert all to {column.style.unit}." if is_mixed else _GAPS_CURE
             self._note(
                 f"read {quoted(column.name)} as text: it holds {column.kind}s, but also many cells "
-                f"such as {quoted(example)}. If those are gaps, use --missing."
+                f"such as {quoted(example)}. {cure}"
             )
         return self.as_kind(Column(column.name, column.position, "text", missing=column.missing))
 

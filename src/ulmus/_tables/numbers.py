@@ -1,5 +1,6 @@
 """Numbers as people write them: 1,234.5, 1.234,5, 12%, $-3, (40) and 7 kg."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,10 +69,15 @@ class NumberStyle:
         if (is_large := (np.abs(values) >= 1e9) & (np.abs(values) < 1e16)).any():
             in_full = [np.format_float_positional(value, trim="-") for value in values[is_large]]
             text = pc.replace_with_mask(text, is_large, pa.array(in_full))  # not as 1.2e+10
+        if re.fullmatch(_CURRENCY, self.unit):
+            text = pc.replace_substring_regex(text, r"(\.\d)$", r"\10")  # $5.30, not $5.3
         text = pc.replace_substring(text, ".", self.decimal)
         gap = " " if self.unit[-1:].isalpha() else ""
         pieces = (self.unit, text) if self.unit_first else (text, self.unit)
-        return pc.binary_join_element_wise(*pieces, gap)
+        text = pc.binary_join_element_wise(*pieces, gap)
+        if self.unit_first and not gap:
+            return pc.replace_substring(text, f"{self.unit}-", f"-{self.unit}")
+        return text
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class NewCells:
     """New cells for each example of some rows, null where there is none."""
 
     text: pa.Array  # as a text file shows them
-    numbers: pa.Array | None = None  # the same, if they are numbers
+    numbers: pa.Array | None = None  # the same, if they are numbers or booleans
 
     @property
     def typed(self) -> pa.Array:

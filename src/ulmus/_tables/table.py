@@ -15,6 +15,7 @@ from ulmus._tables.layout import count_footer
 from ulmus._tables.opening import blaming
 from ulmus._tables.options import MAX_CELL_BYTES, Note, ReadOptions
 from ulmus._tables.phrases import quoted
+from ulmus._tables.totals import find_totals
 from ulmus._tables.words import tally
 from ulmus._types import Ints
 
@@ -118,6 +119,7 @@ def survey(
     samples: list[list[pa.Array]] = [[] for _ in range(grid.width)]
     counts = None if tallied is None else Counter[str]()
     short: list[Ints] = []
+    totals: list[int] = []
     pointed = set(range(grid.width) if grid.format == "arff" else ())
     first_row, start, n_bytes = grid.first_row, 0, 0
     with task("Reading", len(grid.parts)) as advance:
@@ -126,6 +128,10 @@ def survey(
                 cells = part.read(first_row)
             skipped = _skipped(grid, cells, index, first_row, options, note)
             data = np.delete(np.arange(len(cells)), skipped)
+            if grid.is_free_form and not options.all_rows:
+                found = find_totals(cells, data, tallied, is_whole=len(grid.parts) == 1)
+                totals += (first_row + found).tolist()
+                skipped, data = np.union1d(skipped, found), data[~np.isin(data, found)]
             rows = Rows(grid.name, cells, first_row, data, start)
             pieces.append(Piece(grid.name, part, first_row, skipped, start, len(rows)))
             if grid.format == "text":
@@ -143,6 +149,9 @@ def survey(
             advance(1)
     if not start:
         raise ValueError(f"{grid.name} has no rows of data.")
+    if totals:
+        more = f" and {len(totals) - 1:,} more like it" * (len(totals) > 1)
+        note(f"left out row {totals[0]}{more} as totals. If they are data, use --all-rows.")
     _judge_short_rows(grid, [number for numbers in short for number in numbers], note)
     for i, cells in enumerate(kept):
         pieces[i] = replace(pieces[i], part=cells)

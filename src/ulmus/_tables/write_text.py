@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ulmus._tables.arff import arff_value
+from ulmus._tables.column import is_number_type
 from ulmus._tables.dialect import Dialect
 from ulmus._tables.grid import cell_text
 from ulmus._tables.output import Output
@@ -85,7 +86,7 @@ def arff_blocks(output: Output) -> Iterator[bytes]:
         if index == 0:
             lines = [row[0] for row in output.grid.above]
             for name, values in zip(output.names[output.grid.width :], answer.added, strict=True):
-                kind = "string" if values.numbers is None else "numeric"
+                kind = "numeric" if is_number_type(values.typed.type) else "string"
                 lines.append(f"@attribute {arff_value(name)} {kind}")
             yield newline.join([*lines, "@data", ""]).encode()
         columns = [column.to_pylist() for column in output.columns(answer, typed=False)]

@@ -1,0 +1,53 @@
+"""How answers are written, and what happens when they are read again."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from ulmus._tables.numbers import NumberStyle
+
+
+@pytest.mark.parametrize("classes", [(1, 2), (False, True), ("1", "2"), ("01", "02")])
+def test_predicted_classes_have_the_type_of_the_given_ones(ulmus, classes):
+    kinds = [classes[i // 15] for i in range(30)]
+    table = pa.table({"x": [i / 7 + 9 * (i // 15) for i in range(30)], "kind": kinds})
+    pq.write_table(table, "t.parquet")
+    Path("t.json").write_text(json.dumps(table.to_pylist()))
+    ulmus("fit t.parquet -t kind -o m.ulmus")
+    ulmus("predict m.ulmus t.parquet -o out.parquet")
+    assert pq.read_table("out.parquet")["kind_predicted"].equals(table["kind"])
+    ulmus("predict m.ulmus t.json -o out.json")
+    predicted = [row["kind_predicted"] for row in json.loads(Path("out.json").read_text())]
+    assert repr(predicted) == repr(kinds)
+
+
+def test_the_columns_of_every_earlier_run_are_left_out(ulmus, flowers):
+    flowers.write("0.csv", every=2, hidden="weight")
+    ulmus("label 0.csv -t weight -o 1.csv")
+    assert 'where "weight_source" is' in ulmus("label 1.csv -t weight -o 2.csv").err
+    ulmus("fit 2.csv -t weight -o m.ulmus")
+    columns = json.loads(ulmus("inspect m.ulmus --json").out)["columns"]
+    assert not [column["name"] for column in columns if column["name"].startswith("weight")]
+
+
+def test_money_is_written_as_money():
+    dollars, amounts = NumberStyle(".", "$", unit_first=True), np.array([-5.3, 7, 0.125])
+    assert dollars.write(amounts).to_pylist() == ["-$5.30", "$7", "$0.125"]
+    assert dollars.read(dollars.write(amounts)).tolist() == amounts.tolist()
+
+
+def test_a_model_that_only_guesses_gets_a_warning(ulmus, flowers):
+    Path("t.csv").write_text("x,kind\n" + "".join(f"{i % 2},{'aaaab'[i % 5]}\n" for i in range(60)))
+    assert "no better than" in ulmus("fit t.csv -t kind -o m.ulmus").err
+    assert "no better than" not in ulmus("label few.csv -t species").err
+
+
+def test_mixed_currencies_are_named(ulmus, flowers):
+    for i, row in enumerate(flowers.rows):
+        row["width"] = "$€$"[i % 3] + row["width"]
+    flowers.write("t.csv")
+    assert "convert all to $" in ulmus("fit t.csv -t species -o m.ulmus").err

@@ -1,0 +1,32 @@
+import pytest
+
+from tests.tables.reading import read_table
+
+SALES = [f"{['North', 'South'][i // 5]},item {i},{10 + i}.50" for i in range(10)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(lines, **options):
+        (tmp_path / "t.csv").write_text("\n".join(["region,item,amount", *lines]), "utf-8")
+        return read_table(tmp_path / "t.csv", **options)
+
+    return read
+
+
+def test_subtotals_are_not_data(read):
+    lines = [*SALES[:5], "North Total,,62.50", *SALES[5:], "Subtotal: South,,87.50", "Total,,150"]
+    table = read(lines)
+    assert table.numbers == [2, 3, 4, 5, 6, 8, 9, 10, 11, 12]
+    assert "row 7 and 1 more" in table.notes
+    assert len(read(lines, all_rows=True).numbers) == 13
+
+
+@pytest.mark.parametrize("last", [",,150.00", "All,,150", ",,$150"])
+def test_a_last_row_of_sums_is_not_data(read, last):
+    assert read([*SALES, last]).numbers == list(range(2, 12))
+
+
+@pytest.mark.parametrize("row", [",,149", "7,Colgate Total,", "Total,petrol,3", "South,,"])
+def test_rows_that_only_resemble_totals_are_data(read, row):
+    assert len(read([*SALES, row]).numbers) == 11
