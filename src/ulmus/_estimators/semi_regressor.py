@@ -184,6 +184,8 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
             outputs = standardized(self._ask_model(X, sample, T.shape[1]))
             view = make_views(sample.Z, sample.encoder.units, engine, rng)[0]
             reference = NumberReference(outputs, np.arange(0), T[:0], None, view, {"model": 1.0})
+            if is_auto(self.alpha):
+                reference = reference.leveled(sample.labeled, T)
         else:
             structure = self._learn_structure(sample, engine, rng)
             reference = find_number_reference(structure, sample.labeled, T, engine, rng)

@@ -11,6 +11,7 @@ _SHARPNESSES = np.array([0.5, 1, 1.5, 2, 3, 4, 6, 8])
 _LOG_SHARPNESS_DEVIATION = 0.5
 _PLENTY = 80  # with this many labels, losing a right one costs less than keeping a wrong one
 _MOST_DROPPED = 0.25
+_LEAST_SKILL = 0.4  # of the way from chance to no miss
 
 
 def credible_labels(
@@ -29,6 +30,8 @@ def credible_labels(
             break
         left_out = T[rows] - coef[:, rows] / inverses[:, rows, rows][:, :, None]
         scores = np.tensordot(weights, left_out, 1) + offsets
+        if model is None and not _can_overrule(scores, codes[rows]):
+            break
         sharpness, slip = model = model or _fit_slips(scores, codes[rows])
         honest, slipped = _chances(sharpness * scores, codes[rows], slip)
         if (slipped / honest).max() < (0.3 if len(codes) >= _PLENTY else 1):
@@ -39,6 +42,12 @@ def credible_labels(
         coef -= pull * coef[:, None, worst]
         inverses -= pull * inverses[:, None, worst]
     return kept
+
+
+def _can_overrule(scores: Floats, codes: Ints) -> bool:
+    """A model near chance would only prune the labels to suit itself, and then look good."""
+    chance = 1 / scores.shape[1]
+    return bool(np.mean(scores.argmax(axis=1) == codes) - chance >= _LEAST_SKILL * (1 - chance))
 
 
 def _chances(logits: Floats, codes: Ints, slip: float | Floats) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, stdtrit
 
 from ulmus._moments import Engine
 from ulmus._progress import task
@@ -19,6 +19,7 @@ _MOST_COLUMNS = 100
 _COMPONENTS = 32
 # Leave-one-out densities of a few labels are noisy, so they count for less than face value.
 _TEMPERING = 0.25
+_LEVEL_CONFIDENCE = 0.975
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,18 @@ class NumberReference:
         """Record that this share of the final reference came from the labels alone."""
         sources = {name: (1 - share) * own for name, own in self.sources.items()}
         return replace(self, sources=sources | {"plain": sources.get("plain", 0.0) + share})
+
+    def leveled(self, labeled: Ints, T: Floats) -> "NumberReference":
+        """Remove a clear offset from outputs that saw no label.
+
+        The biased step could not: it pulls the intercept as hard as every other weight.
+        """
+        gaps, count = T - self.outputs[labeled], len(T)
+        offset, error = gaps.mean(axis=0), gaps.std(axis=0) / np.sqrt(count - 1)
+        is_clear = np.abs(offset) > stdtrit(count - 1, _LEVEL_CONFIDENCE) * error
+        left_out = self.outputs[labeled] + is_clear * (count * offset - gaps) / (count - 1)
+        outputs = self.outputs + is_clear * offset
+        return replace(self, outputs=outputs, seen=np.arange(count), left_out=left_out)
 
 
 def find_number_reference(
