@@ -18,7 +18,8 @@ _FAMILIES = {
     "plain": (0.0, 0.0),
 }
 _ANGLES = 0.4
-_FULL_GRAPH_ROWS = 1000  # among fewer rows, a graph's thin spots are ever more often chance
+# Few rows in few columns leave gaps by chance, which a graph takes for borders.
+_FULL_GRAPH_ROWS, _FEW_COLUMNS = 1000, 6
 _NUMERIC = 0.4
 _NARROWING = 0.55  # raw units that leave few columns a say are seldom the right ones
 _COLUMN = (3.7, -0.9)  # the second goes with the log of how many columns it was picked from
@@ -40,9 +41,10 @@ def log_priors(
     ``scores`` are the candidates' on some unlabeled rows, (c, rows, k). ``starts`` and ``ends``
     are the classes that they give to the two ends of some links between neighbors, (c, links).
     """
+    n_rows, n_columns = views[0].points.shape
     priors = _UNMIXED * (mixtures.max(axis=1) == 1) + _DECISIVENESS * _decisiveness(scores)
     has_column = mixtures @ [kernel.name == "column" for kernel in kernels] > 0
-    priors += has_column * np.dot(_COLUMN, (1, np.log(len(views[0].scale))))
+    priors += has_column * np.dot(_COLUMN, (1, np.log(n_columns)))
     clarity = 0.0
     if starts.size:
         cleanness = _cleanness(starts, ends, scores.shape[2])
@@ -50,7 +52,7 @@ def log_priors(
         priors += (_CLEANNESS[0] + _CLEANNESS[1] * clarity) * cleanness
     by_view = {view.name: _NARROWING * np.log(view.breadth / views[0].breadth) for view in views}
     by_view["numeric"] = _NUMERIC
-    sparseness = max(np.log(_FULL_GRAPH_ROWS / len(views[0].points)), 0)
+    sparseness = max(np.log(_FULL_GRAPH_ROWS / n_rows), 0) * min(_FEW_COLUMNS / n_columns, 1)
     by_kernel = [
         np.dot(_FAMILIES[kernel.family], (1, clarity))
         - sparseness * (kernel.family == "graph")
