@@ -14,10 +14,11 @@ from ulmus._estimators.network import encoded_rows
 from ulmus._estimators.parameters import check_choice, is_auto
 from ulmus._estimators.sampling import choose_layer
 from ulmus._estimators.semi_sample import Sample
-from ulmus._hidden import HiddenLayer, draw_layer
+from ulmus._hidden import HiddenLayer, apply_metric, draw_layer
 from ulmus._moments import Batch, Engine, Moments, Source, open_source, require_memory
 from ulmus._readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
 from ulmus._readout.weights import Weights
+from ulmus._structure.clusters import settle
 from ulmus._structure.learning import STRUCTURES
 from ulmus._structure.views import View
 from ulmus._types import Bools, Floats, Values
@@ -104,7 +105,13 @@ class SemiSupervisedELM(Predictor):
             metric = metric[:, None] * view.axes
         kinds = "laplace" if is_auto(self.nodes) else self.nodes
         width = 1.0 if is_auto(self.width) else float(self.width)
-        return draw_layer(Z, kinds, count, width, rng, metric.astype(np.float32))
+        layer = draw_layer(Z, kinds, count, width, rng, metric.astype(np.float32))
+        if not is_auto(self.nodes) or len(Z) <= count:
+            return layer
+        # The mean of the rows around a row is free of that row's noise, and a better center.
+        (group,) = layer.groups
+        centers = settle(apply_metric(Z, group.metric), group.weights)
+        return HiddenLayer((replace(group, weights=centers),))
 
     def _search_layer(
         self,

@@ -8,6 +8,7 @@ from ulmus._types import Floats, Ints
 
 _FITTING_ROWS = 2000
 _ROUNDS = 20
+_BLOCK_ROWS = 500
 
 
 def memberships(cluster_of: Ints) -> sparse.csr_array:
@@ -26,6 +27,21 @@ def k_means(points: Floats, count: int, rng: np.random.Generator) -> Ints:
     sample = points[rng.permutation(len(points))[: max(_FITTING_ROWS, 8 * count)]]
     runs = [_lloyd(sample, _spread_centers(sample, count, rng)) for _ in range(2)]
     return _ranks(points, min(runs, key=lambda run: run[1])[0]).argmin(axis=1)
+
+
+def settle(points: Floats, centers: Floats) -> Floats:
+    """Move each center to the mean of the points that are nearest to it: one round of k-means."""
+    blocks = np.array_split(points, len(points) // _BLOCK_ROWS + 1)
+    cluster_of = np.concatenate([_ranks(block, centers).argmin(axis=1) for block in blocks])
+    return _cell_means(points, cluster_of, centers)
+
+
+def _cell_means(points: Floats, cluster_of: Ints, centers: Floats) -> Floats:
+    """Return each cluster's mean; an empty one keeps its center."""
+    ones, starts = np.ones(len(points), points.dtype), np.arange(len(points) + 1)
+    sums = sparse.csc_array((ones, cluster_of, starts), (len(centers), len(points))) @ points
+    sizes = np.bincount(cluster_of, minlength=len(centers)).astype(points.dtype)[:, None]
+    return np.where(sizes > 0, sums / np.maximum(sizes, 1), centers)
 
 
 def _ranks(points: Floats, centers: Floats) -> Floats:
@@ -51,7 +67,6 @@ def _spread_centers(points: Floats, count: int, rng: np.random.Generator) -> Flo
 
 
 def _lloyd(points: Floats, centers: Floats) -> tuple[Floats, float]:
-    indicators = np.eye(len(centers), dtype=points.dtype)
     before = np.full(len(points), -1)
     for _ in range(_ROUNDS):
         ranks = _ranks(points, centers)
@@ -59,9 +74,7 @@ def _lloyd(points: Floats, centers: Floats) -> tuple[Floats, float]:
         if np.count_nonzero(cluster_of != before) <= len(points) // 500:
             break
         before = cluster_of
-        sizes = np.bincount(cluster_of, minlength=len(centers)).astype(points.dtype)[:, None]
-        sums = indicators.take(cluster_of, axis=0).T @ points
-        centers = np.where(sizes > 0, sums / np.maximum(sizes, 1), centers)
+        centers = _cell_means(points, cluster_of, centers)
     return centers, float(ranks[np.arange(len(points)), cluster_of].sum())
 
 
