@@ -2,8 +2,8 @@
 
 The SVM has an RBF kernel and C = 10. Self-training wraps logistic regression for 5 rounds. Label
 spreading (alpha = 0.9), Laplace learning and Poisson learning share GraphLearning's weighted graph
-of 10 neighbors. Poisson learning uses its gradient-descent solver: the default one can run for
-many minutes on a graph that falls apart.
+of 10 exact neighbors. Poisson learning uses its gradient-descent solver: the default one can run
+for many minutes on a graph that falls apart.
 """
 
 import warnings
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from sklearn.svm import SVC
@@ -18,10 +19,12 @@ from sklearn.svm import SVC
 PEERS = ("SVM", "logistic", "self-training", "spreading", "Laplace", "Poisson")
 
 
-def neighbor_graph(X: np.ndarray) -> Any:
+def exact_graph(X: np.ndarray) -> Any:
+    """GraphLearning's weights without its approximate search, or the NaN that equal rows give."""
     import graphlearning
 
-    return graphlearning.weightmatrix.knn(X.astype(np.float64), 10)
+    distances, positions = NearestNeighbors(n_neighbors=11).fit(X).kneighbors(X)
+    return graphlearning.weightmatrix.knn(None, 10, knn_data=(positions, distances + 1e-9))
 
 
 def predict(peer: str, X: np.ndarray, graph: Any, given: np.ndarray) -> np.ndarray:
@@ -46,7 +49,9 @@ def predict(peer: str, X: np.ndarray, graph: Any, given: np.ndarray) -> np.ndarr
 
 def graph_learning(X: np.ndarray, given: np.ndarray) -> np.ndarray:
     """The whole job as GraphLearning does it: the graph, then Poisson learning."""
-    return predict("Poisson", X, neighbor_graph(X), given)
+    import graphlearning
+
+    return predict("Poisson", X, graphlearning.weightmatrix.knn(X.astype(np.float64), 10), given)
 
 
 class Peers:
@@ -54,7 +59,7 @@ class Peers:
 
     def __init__(self, X: np.ndarray) -> None:
         with warnings.catch_warnings(action="ignore"):
-            self.views = [(view, neighbor_graph(view)) for view in (X, scale(X))]
+            self.views = [(view, exact_graph(view)) for view in (X, scale(X))]
 
     def error(self, peer: str, trials: list[np.ndarray], y: np.ndarray) -> float:
         """Return the mean error in percent, on the scaling that turns out better."""
