@@ -25,6 +25,8 @@ def predict(
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
     """Add a saved model's predictions to a table."""
+    from sklearn.base import is_classifier
+
     from ulmus._cli.answers import Answerer, holds_text
     from ulmus._cli.cluster import connected
     from ulmus._cli.remembered import load_predictor, open_for, recall, warn_of_new_values
@@ -40,6 +42,6 @@ def predict(
         check_format(output, dataset.table.grid, dataset.table.n_rows)
         warn_of_new_values(fitted, dataset)
         style = replace(target.style, decimal=dataset.decimal)
-        typed = not holds_text(dataset, target.name)
+        typed = is_classifier(fitted) and not holds_text(dataset, target.name)
         answerer = Answerer(fitted, dataset.schema, style, min_confidence, typed_classes=typed)
         answerer.write(dataset, target.name, output, client)

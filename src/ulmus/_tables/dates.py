@@ -73,7 +73,7 @@ def _assemble(found: pa.StructArray, day_first: bool) -> Times:
     hour, minute, second = (_numbers(text[name]) for name in ("hour", "minute", "second"))
     is_real = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
     is_real &= (hour <= np.where(_are(text["half"], ""), 24, 12)) & (minute < 60) & (second <= 60)
-    hour = np.where(_are(text["half"], ""), hour, hour % 12 + 12 * _are(text["half"], "pm"))
+    hour = _of_24(hour, text["half"])
     zone = 60 * _numbers(text["zone_hours"]) + _numbers(text["zone_minutes"])
     zone = np.where(_are(text["east"], "-"), -zone, zone)
     seconds = 3600 * hour + 60 * (minute - zone) + second + _numbers(text["fraction"], pa.float64())
@@ -92,11 +92,15 @@ def read_clock(cells: pa.Array) -> Floats:
     hours, is_24 = _numbers(hour), _are(half, "")
     # Without seconds, 36:10 would be minutes and seconds, and 14:05 hours and minutes.
     is_real = hours <= np.where(is_24, np.where(_are(second, ""), 24, np.inf), 12)
-    hours = np.where(is_24, hours, hours % 12 + 12 * _are(half, "pm"))
-    total = 3600 * hours + 60 * _numbers(minute) + _numbers(second, pa.float64())
+    total = 3600 * _of_24(hours, half) + 60 * _numbers(minute) + _numbers(second, pa.float64())
     seconds = np.full(len(cells), np.nan)
     seconds[matches] = np.where(is_real, total, np.nan)
     return seconds
+
+
+def _of_24(hours: Ints, half: pa.Array) -> Ints:
+    """``half`` is "am", "pm" or empty."""
+    return np.where(_are(half, ""), hours, hours % 12 + 12 * _are(half, "pm"))
 
 
 def _tidy(cells: pa.Array) -> pa.Array:

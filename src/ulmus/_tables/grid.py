@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from ulmus._tables.dialect import Dialect
+from ulmus._types import Bools
 
 PART_BYTES = 8_000_000
 
@@ -131,6 +132,11 @@ def cell_text(value: Any) -> str:
 
 def is_text(column: pa.Array) -> bool:
     return bool(column.type == pa.string())
+
+
+def as_bools(truths: pa.Array) -> Bools:
+    """Null is false."""
+    return truths.fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def as_text(column: pa.Array) -> pa.Array:

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ulmus._tables.grid import as_bools
 from ulmus._tables.words import tally
-from ulmus._types import Bools, Floats
+from ulmus._types import Floats
 
 # Unicode's own classes, such as \pL, take many milliseconds to compile, and Arrow caches nothing.
 _SYMBOL = "[$¢£¥฿₠-₿]"
@@ -37,7 +38,7 @@ class NumberStyle:
     def read(self, cells: pa.Array) -> Floats:
         """Return NaN for whatever is not a finite number in this style. 12% is 0.12."""
         values = np.full(len(cells), np.nan) if self.unit == "%" else _plain(cells, self.decimal)
-        rest = np.flatnonzero(np.isnan(values) & _is(pc.not_equal(cells, "")))
+        rest = np.flatnonzero(np.isnan(values) & as_bools(pc.not_equal(cells, "")))
         if len(rest):
             coded = cells.take(rest).dictionary_encode()
             values[rest] = self._read_ornate(coded.dictionary)[coded.indices.to_numpy()]
@@ -54,11 +55,11 @@ class NumberStyle:
         signs = pc.binary_join_element_wise(
             *(part[name] for name in ("open", "sign", "inner", "trailing", "close")), ""
         )
-        is_negative = _is(pc.is_in(signs, pa.array(["-", "()"])))
-        is_positive = _is(pc.is_in(signs, pa.array(["", "+"])))
-        has_unit = _is(pc.equal(part["unit"], self.unit))
+        is_negative = as_bools(pc.is_in(signs, pa.array(["-", "()"])))
+        is_positive = as_bools(pc.is_in(signs, pa.array(["", "+"])))
+        has_unit = as_bools(pc.equal(part["unit"], self.unit))
         # Beside 12%, a bare 12 might be either a share or a percentage.
-        may_lack_unit = _is(pc.equal(part["unit"], "")) & ((self.unit != "%") | (values == 0))
+        may_lack_unit = as_bools(pc.equal(part["unit"], "")) & ((self.unit != "%") | (values == 0))
         values = np.where(is_negative, -values, values) / (100 if self.unit == "%" else 1)
         return np.where((is_negative | is_positive) & (has_unit | may_lack_unit), values, np.nan)
 
@@ -91,13 +92,13 @@ class NumberEvidence:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "NumberEvidence":
-        if _is(pc.match_substring_regex(cells, r"^[-+]?\d+$")).all():
+        if as_bools(pc.match_substring_regex(cells, r"^[-+]?\d+$")).all():
             return cls(None, None)
         for mark in ".,":  # the usual cases, decided quickly
             plain = rf"^ *-?\d+([{mark}]\d+)?([eE][-+]?\d+)? *$"
             telling = rf"[{mark}](\d\d?|\d{{4,}})\b|\b0[{mark}]"
-            if _is(pc.match_substring_regex(cells, plain)).all():
-                if _is(pc.match_substring_regex(cells, telling)).any():
+            if as_bools(pc.match_substring_regex(cells, plain)).all():
+                if as_bools(pc.match_substring_regex(cells, telling)).any():
                     return cls(mark, None)
                 break
         part = _parts(cells)
@@ -124,10 +125,6 @@ def is_plainly_numeric(cells: pa.Array) -> bool:
         return False
 
 
-def _is(mask: pa.Array) -> Bools:
-    return mask.fill_null(False).to_numpy(zero_copy_only=False)
-
-
 def _floats(text: pa.Array) -> Floats:
     return text.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
 
@@ -147,7 +144,7 @@ def _plain(cells: pa.Array, decimal: str) -> Floats:
 
 def _parts(cells: pa.Array) -> dict[str, pa.Array]:
     """Take each cell apart; all parts are null where it is not shaped like a number."""
-    if not _is(pc.string_is_ascii(cells)).all():
+    if not as_bools(pc.string_is_ascii(cells)).all():
         for pattern, replacement in _REWRITES.items():
             cells = pc.replace_substring_regex(cells, pattern, replacement)
         cells = pc.utf8_normalize(cells, "NFKC")

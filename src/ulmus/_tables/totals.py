@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._tables.grid import Cells
+from ulmus._tables.grid import Cells, as_bools
 from ulmus._tables.numbers import NumberEvidence, NumberStyle
 from ulmus._types import Bools, Ints
 
@@ -27,7 +27,7 @@ def find_totals(cells: Cells, data: Ints, target: int | None, *, is_whole: bool)
     """
     captioned: Bools = np.zeros(len(cells), bool)
     for column in reversed(cells.columns[:_CAPTION_COLUMNS]):  # the first filled cell decides
-        matches = _mask(pc.match_substring_regex(column, _CAPTION, ignore_case=True))
+        matches = as_bools(pc.match_substring_regex(column, _CAPTION, ignore_case=True))
         captioned = np.where(_is_filled(column), matches, captioned)
     suspects = data[captioned[data]]
     if is_whole:
@@ -65,8 +65,4 @@ def _adds_up(cells: Cells, others: Ints, row: int) -> bool:
 
 
 def _is_filled(column: pa.Array) -> Bools:
-    return _mask(pc.not_equal(column, ""))
-
-
-def _mask(truths: pa.Array) -> Bools:
-    return truths.fill_null(False).to_numpy(zero_copy_only=False)
+    return as_bools(pc.not_equal(column, ""))
