@@ -31,7 +31,7 @@ def expected_failures(estimator):
     }
 
 
-@pytest.mark.filterwarnings("ignore:The first batch fixes")
+@pytest.mark.filterwarnings("ignore:The first batch fixes .* only 1[05] rows")
 @parametrize_with_checks([cls() for cls in ESTIMATORS], expected_failed_checks=expected_failures)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -78,7 +78,7 @@ def test_outputs_equal_a_direct_calculation(engine, kind):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("kind", ["tanh", "laplace", "gaussian", "relu"])
-@pytest.mark.parametrize("n", [3_000, 20_000])
+@pytest.mark.parametrize("n", [3_000, 40_000])
 def test_the_noise_estimate_covers_the_harm_that_rounding_does(engine, kind, n):
     layer, Z, T, _ = problem(n, 200, [kind])
     single = engine.moments(layer, Z, T)
