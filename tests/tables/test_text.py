@@ -37,7 +37,7 @@ SAME = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "cp1252": CLEAN.encode("cp1252"),
-    "gzip": gzip.compress(CLEAN.encode("utf-16")),
+    "gzip": gzip.compress(CLEAN.encode("utf-16"), mtime=0),
     "bzip2": bz2.compress(CLEAN.encode()),
     "title": joined("Towns, by size", "", *LINES),
     "padded title": joined("Towns,,,", ",,,", *LINES),
@@ -161,7 +161,7 @@ def test_tsv_need_not_pair_its_quotes(read):
         (joined(*LINES[:2], '"Bonn,2,20,b', *BODY), "line 3.*closing quote"),
         (joined(*LINES[:2], '"Bonn,2,20,b', '"Ulm",3,30,a', *BODY), "line 3.*closing quote"),
         (bytes(range(256)) * 4 + bytes(100), "not a table"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),
         (b"a,b\n1,\x81\n", "not valid cp1252"),
     ],
 )
