@@ -204,3 +204,17 @@ def test_a_workbook_keeps_its_types_in_parquet(rewritten):
         "mixed": ["1", "x", "2"],
         "new": ["x"] * 3,
     }
+
+
+def test_no_output_records_its_draft_or_the_time(rewritten):
+    header = rewritten(MESSY, "a.csv", "b.csv.gz").read_bytes()[:8]
+    assert header[3:] == bytes(5)  # no flag for a name, and no time
+    book = openpyxl.load_workbook(rewritten(MESSY, "a.csv", "b.xlsx"))
+    assert book.properties.created == book.properties.modified == datetime(1980, 1, 1)
+
+
+@pytest.mark.parametrize("suffix", [".csv.gz", ".csv.bz2", ".jsonl.xz", ".xlsx", ".parquet"])
+def test_equal_runs_give_equal_bytes(rewritten, suffix):
+    one, other = (rewritten(MESSY, "a.csv", name + suffix) for name in "bc")
+    assert one.read_bytes() == other.read_bytes()
+    assert read_table(one).columns["new"] == ["x", "x"]

@@ -17,6 +17,7 @@ from ulmus._tables.output import Output
 from ulmus._tables.phrases import quoted
 
 MAX_ROWS, MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+_NO_DATE = datetime.datetime(1980, 1, 1)  # as a zip file has it, so equal runs give equal bytes
 _FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -43,6 +44,7 @@ def _rows(output: Output) -> Iterator[list[Any]]:
 def write_workbook(output: Output, path: Path) -> None:
     with tempfile.TemporaryDirectory(prefix="ulmus-") as scratch:
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch})
+        book.set_properties({"created": _NO_DATE})
         try:
             sheet = book.add_worksheet(output.grid.sheet)
         except XlsxWriterException:  # an ods name that Excel does not allow

@@ -1,10 +1,12 @@
 """Choosing the output's format by its extension, and writing it whole or not at all."""
 
+import gzip
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -69,8 +71,14 @@ def write_table(output: Output, path: Path | None) -> None:
                 blocks = (
                     arff_blocks(output) if suffix == ".arff" else delimited_blocks(output, dialect)
                 )
-            with COMPRESSIONS.get(path.suffix.lower(), open)(draft, "wb") as file:
-                write_blocks(blocks, file, dialect)
+            with draft.open("wb") as file, _packing(file, path.suffix.lower()) as packed:
+                write_blocks(blocks, packed, dialect)
+
+
+def _packing(file: IO[bytes], suffix: str) -> Any:
+    if suffix == ".gz":  # its header would hold the draft's name and the time
+        return gzip.GzipFile("", "wb", fileobj=file, mtime=0)
+    return COMPRESSIONS[suffix](file, "wb") if suffix in COMPRESSIONS else nullcontext(file)
 
 
 def _dialect(grid: Grid, suffix: str) -> Dialect:
