@@ -85,6 +85,16 @@ def test_columns_go_by_position_without_a_header(ulmus, flowers, frame):
     )
 
 
+def test_drop_is_checked_where_columns_go_by_name(ulmus, frame):
+    ulmus(f"fit full.csv -t species -o m.ulmus --drop weight {QUICK}")
+    frame.rename(columns=str.title).to_csv("a.csv", index=False)
+    assert 'needs "soil"' in ulmus("predict m.ulmus a.csv --drop id,Soil", status=2).err
+    assert 'no column "wieght"' in ulmus("predict m.ulmus a.csv --drop wieght", status=2).err
+    result = ulmus("predict m.ulmus a.csv --drop weight")
+    assert 'does not use "Weight"' in result.err
+    assert result.out == ulmus("predict m.ulmus a.csv").out
+
+
 def test_models_from_python(ulmus, frame):
     X = frame[["soil", "species", "length"]]
     model = ELMRegressor(nodes="tanh", n_nodes=20).fit(X, frame[["width", "weight"]])

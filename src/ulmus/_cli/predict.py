@@ -17,7 +17,8 @@ def predict(
     output: shared.TableOutput = None,
     min_confidence: shared.MinConfidence = None,
     drop: Annotated[
-        tuple[str, ...], Parameter(help="Columns to skip, where they are matched by position.")
+        tuple[str, ...],
+        Parameter(help="Extra columns to skip when matching by position. They stay in the output."),
     ] = (),
     force: shared.Force = False,
     scheduler: shared.Scheduler = None,

@@ -16,7 +16,7 @@ from ulmus._tables.column import Column
 from ulmus._tables.grid import as_text
 from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.schema import describe, described
-from ulmus._tables.words import TEXT_GAPS, fold, tally
+from ulmus._tables.words import TEXT_GAPS, find_name, fold, tally
 
 _KINDS = {"number": "number", "duration": "number", "date": "date", "boolean": "boolean"}
 _UNUSED = ("identifier", "constant")
@@ -88,7 +88,11 @@ def open_for(
     expected = [column.name for column in known.columns if known.has_names]
     options = replace(read_options(reading, expected), likely_named=known.has_names)
     with open_grid(path, options, note) as grid:
-        places = None if known.has_names and grid.has_names else _places(known, grid, drop)
+        dropped, places = find_columns(grid, drop), None
+        if known.has_names and grid.has_names:
+            _check_unneeded(known, grid, dropped)
+        else:
+            places = _places(known, grid, dropped)
         table = survey(grid, options, note)
         guesser = Guesser(table, note)
         schema = match_schema(
@@ -115,9 +119,22 @@ def warn_of_new_values(model: Any, dataset: Dataset) -> None:
                 )
 
 
-def _places(known: Remembered, grid: Grid, drop: Sequence[str]) -> list[int]:
+def _check_unneeded(known: Remembered, grid: Grid, dropped: Sequence[int]) -> None:
+    """Where columns are matched by name, the model alone decides which are read."""
+    if not dropped:
+        return
+    for column in known.columns:
+        if find_name(column.name, grid.names) in dropped:
+            raise ValueError(
+                f"the model needs {quoted(column.name)}, so --drop cannot leave it out. "
+                f"Fit a new model with --drop {quoted(column.name)}."
+            )
+    names = listed([grid.names[j] for j in dropped])
+    note(f"the model does not use {names}, so --drop changes nothing. All columns are written.")
+
+
+def _places(known: Remembered, grid: Grid, dropped: Sequence[int]) -> list[int]:
     """Match columns by position, in a table that may or may not have the target's column."""
-    dropped = set(find_columns(grid, drop))
     present = [j for j in range(grid.width) if j not in dropped]
     if known.has_names or grid.has_names:
         note("the model and the table do not both have names, so columns are matched by position.")
