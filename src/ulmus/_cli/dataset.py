@@ -32,6 +32,7 @@ from ulmus._types import Ints
 
 MEMORY_BYTES = 128_000_000  # a typed table up to this size is held, and a larger one streamed
 _ADDED = "source|confidence|low|high|predicted"
+_INDEX = re.compile(r"__index_level_\d+__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,11 +134,27 @@ def open_dataset(
                 table, guesser, at, note, task=task, unlabeled=columns.unlabeled, filling=filling
             )
             dropped += [at, *_earlier_answers(table, at, [*dropped, *kept])]
+        dropped += _index_columns(table, [*dropped, *kept, *categorical])
         schema = learn_schema(
             table, guesser, note, left_out=set(dropped), kept=kept, categorical=categorical
         )
         decimal = guesser.written_decimal(".")
         yield Dataset(table, schema, learned, decimal, labeled_only=not filling)
+
+
+def _index_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
+    """The columns that name the rows. Shuffled, they still tell of a table's earlier order."""
+    grid = table.grid
+    stored = grid.pandas.index if grid.pandas else []
+    found = [j for j, name in enumerate(grid.names) if name in stored or _INDEX.fullmatch(name)]
+    if grid.header and not grid.header[0].strip() and grid.has_names:  # as pandas and R write it
+        cells = tally(as_text(table.samples[0]))
+        if set(cells.values()) == {1} and all(text.strip().isdecimal() for text in cells):
+            found.insert(0, 0)
+    if found := [j for j in found if j not in decided]:
+        names = listed([grid.names[j] for j in found])
+        note(f"left out {names} (the table's index). To keep a column, use --keep NAME.")
+    return found
 
 
 def _earlier_answers(table: FileTable, target: int, decided: Sequence[int]) -> list[int]:

@@ -16,6 +16,7 @@ from ulmus._tables import grid
 from ulmus._tables.dialect import Dialect
 from ulmus._tables.grid import Cells, Grid
 from ulmus._tables.options import Note, check_width
+from ulmus._tables.pandas_notes import PandasNotes
 from ulmus._tables.phrases import quoted
 from ulmus._tables.raw import Text
 
@@ -72,9 +73,9 @@ def open_parquet(name: str, path: Path, scratch: Path) -> Grid:
                     copy.write_batch(batch, row_group_size=part_rows)
                     n_groups += 1
         coded = {j for j, field in enumerate(schema) if pa.types.is_dictionary(field.type)}
-        names = schema.names
+        names, pandas = schema.names, PandasNotes.of(schema)
     parts = [_RowGroup(path, index) for index in range(n_groups if width else 0)]
-    return Grid(name, "columnar", width, names, parts, categorical=frozenset(coded))
+    return Grid(name, "columnar", width, names, parts, categorical=frozenset(coded), pandas=pandas)
 
 
 def load_array(path: Path) -> np.ndarray[Any, Any]:

@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 
 from ulmus._tables.dialect import Dialect
+from ulmus._tables.pandas_notes import PandasNotes
 from ulmus._types import Bools
 
 PART_BYTES = 8_000_000
@@ -74,6 +75,7 @@ class Grid:
     categorical: frozenset[int] = frozenset()  # columns that the file declares to be categories
     sheet: str | None = None
     other_sheets: tuple[str, ...] = ()
+    pandas: PandasNotes | None = None
 
     @property
     def is_free_form(self) -> bool:

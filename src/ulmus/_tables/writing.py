@@ -55,14 +55,14 @@ def write_table(output: Output, path: Path | None) -> None:
         )
         sys.stdout.buffer.flush()
         return
-    suffix = plain_suffix(path)
+    suffix, has_all_rows = plain_suffix(path), output.whole
     if not output.grid.is_free_form or suffix in (".parquet", *_JSON):
         output = replace(output, whole=False)
     with whole_file(path) as draft:
         if suffix == ".xlsx":
             write_workbook.write_workbook(output, draft)
         elif suffix == ".parquet":
-            _write_parquet(output, draft)
+            _write_parquet(output, draft, has_all_rows=has_all_rows)
         else:
             dialect = Dialect() if suffix in _JSON else _dialect(output.grid, suffix)
             if suffix in _JSON:
@@ -93,11 +93,15 @@ def _dialect(grid: Grid, suffix: str) -> Dialect:
     return dialect
 
 
-def _write_parquet(output: Output, path: Path) -> None:
+def _write_parquet(output: Output, path: Path, *, has_all_rows: bool) -> None:
     with ExitStack() as stack:
         writer = None
         for answer in output.answers:
             table = pa.Table.from_arrays(output.columns(answer, typed=True), output.names)
             if writer is None:
-                writer = stack.enter_context(pyarrow.parquet.ParquetWriter(path, table.schema))
+                schema = table.schema
+                if notes := output.grid.pandas:
+                    kept = notes.for_output(schema, has_all_rows=has_all_rows)
+                    schema = schema.with_metadata(kept)
+                writer = stack.enter_context(pyarrow.parquet.ParquetWriter(path, schema))
             writer.write_table(table)
