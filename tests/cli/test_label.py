@@ -116,6 +116,22 @@ def test_workbook_to_workbook(ulmus, flowers):
     assert (rows[1][0], type(rows[1][7])) in (("002", float), ("002", int))
 
 
+def test_filled_and_suggested_cells_keep_a_workbooks_formats(ulmus):
+    book = openpyxl.Workbook()
+    book.active.append(["x", "share"])
+    for i in range(30):
+        book.active.append([i / 7, [i / 100, None, "#N/A"][i % 3]])
+        book.active.cell(i + 2, 1).number_format = "0." + "0" * (1 + i % 4)
+        book.active.cell(i + 2, 2).number_format = "General" if i % 3 else "0%"
+    book.save("a.xlsx")
+    ulmus("label a.xlsx -t share -o b.xlsx")
+    cells = openpyxl.load_workbook("b.xlsx").active["B"][1:]
+    assert {(cell.data_type, cell.number_format) for cell in cells} == {("n", "0%")}
+    ulmus("suggest a.xlsx -t share -o c.xlsx")
+    for x, _, row in list(openpyxl.load_workbook("c.xlsx").active)[1:]:
+        assert x.number_format == book.active.cell(row.value, 1).number_format
+
+
 @pytest.mark.parametrize("kind", [pa.int8(), pa.float32(), pa.dictionary(pa.int32(), pa.string())])
 def test_parquet_keeps_the_targets_type(ulmus, flowers, kind):
     codes = pa.array(np.repeat(["1", "2", "3"], 30))

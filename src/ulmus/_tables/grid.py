@@ -6,10 +6,10 @@ and a cluster. Cells stay as the file has them: text for text files, Arrow's typ
 
 import datetime
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +20,13 @@ from ulmus._types import Bools
 
 PART_BYTES = 8_000_000
 
+# By row and column, from 0: a workbook's code such as "0.0%", or the number of a built-in one.
+Formats: TypeAlias = dict[int, dict[int, str | int]]
+
+
+class ErrorCell(str):
+    """A workbook's error, such as #N/A. It is read as a blank, and written as it was."""
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -27,6 +34,7 @@ class Cells:
 
     columns: list[pa.Array]
     native: list[list[Any]] | None = None  # typed cells of a workbook or JSON, row by row
+    with_errors: frozenset[int] = frozenset()  # the columns in which ``native`` has an ErrorCell
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -34,6 +42,12 @@ class Cells:
     def read(self, first_row: int) -> "Cells":
         """Cells in memory are their own part."""
         return self
+
+    def as_saved(self, position: int) -> pa.Array:
+        """A column with its errors in place of their blanks."""
+        if self.native is None or position not in self.with_errors:
+            return self.columns[position]
+        return pa.array([cell_text(row[position]) for row in self.native], pa.string())
 
     def with_fractions(self) -> set[int]:
         """The columns in which a typed cell is a fraction, and so is written with a point."""
@@ -75,6 +89,8 @@ class Grid:
     categorical: frozenset[int] = frozenset()  # columns that the file declares to be categories
     sheet: str | None = None
     other_sheets: tuple[str, ...] = ()
+    native_header: list[Any] | None = None  # a workbook's, in which a year is a number
+    read_formats: Callable[[], Formats] = dict  # slow, so it waits until a workbook is written
     pandas: PandasNotes | None = None
 
     @property

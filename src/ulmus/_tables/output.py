@@ -96,7 +96,8 @@ class Output:
         return records
 
     def _own(self, rows: Rows, position: int) -> pa.Array:
-        return rows.cells.columns[position] if self.whole else rows.column(position)
+        column = rows.cells.as_saved(position)
+        return column if self.whole else column.take(rows.data)
 
     def _spread(self, values: pa.Array, rows: Rows) -> pa.Array:
         """Put the examples' values in their places among the other rows."""

@@ -16,7 +16,10 @@ from ulmus._types import Values
 # No one names a class like this.
 SURE_GAPS = frozenset(
     {"", "?", "nan", "<na>", "\\n", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!"}
-    | {"#name?", "#num!", "#null!"}
+    | {"#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!"}
+    # The same in German, French, Spanish and Portuguese.
+    | {"#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#n/d", "#valor!"}
+    | {"#¡div/0!", "#¡valor!", "#¡ref!", "#¡num!"}
 )
 # Among categories these are gaps, but a class may be called so.
 TEXT_GAPS = SURE_GAPS | {"na", "n/a", "n.a.", "null"}

@@ -1,14 +1,17 @@
 """Workbooks: xlsx, xls and ods."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from ulmus._tables.grid import Cells, Grid, cell_text
+from ulmus._tables.grid import Cells, ErrorCell, Grid, cell_text
 from ulmus._tables.layout import HEAD_ROWS, find_layout
 from ulmus._tables.options import Note, ReadOptions
 from ulmus._tables.phrases import listed, quoted
+from ulmus._tables.sheet_xml import read_errors, read_formats
 from ulmus._tables.words import choose, name_key
 
 _TOP_ROWS = 20
@@ -27,17 +30,26 @@ def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Gr
         raise ValueError(f"it cannot be read as a workbook ({error}).") from error
     head = [[cell_text(value) for value in row] for row in rows[:HEAD_ROWS]]
     layout = find_layout(head, options, note)
+    body = Cells.of_values(rows[layout.n_before_body :], layout.width)
+    # Errors go in last, so that a row of nothing but failed formulas is still a blank row.
+    errors = read_errors(path, sheet, note)
+    for (i, j), code in errors.items():
+        if code and 0 <= i < len(rows) and j < layout.width:
+            rows[i][j] = ErrorCell(code)
+    header = None if layout.header is None else rows[layout.n_above]
     return Grid(
         name,
         "workbook",
         layout.width,
-        layout.header,
-        [Cells.of_values(rows[layout.n_before_body :], layout.width)],
+        None if header is None else list(map(cell_text, header)),
+        [replace(body, with_errors=frozenset(j for _, j in errors))],
         first_row=layout.n_before_body + 1,
         above=rows[: layout.n_above],
         units=layout.units,
         sheet=sheet,
         other_sheets=tuple(other for other in book.sheet_names if other != sheet),
+        native_header=header,
+        read_formats=partial(read_formats, path, sheet, note),
     )
 
 

@@ -3,21 +3,27 @@
 import datetime
 import functools
 import math
+import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xlsxwriter
 from xlsxwriter.exceptions import XlsxWriterException
 
-from ulmus._tables.grid import cell_text
-from ulmus._tables.output import Output
+from ulmus._tables.grid import ErrorCell, Formats, as_bools, cell_text
+from ulmus._tables.output import NewCells, Output
 from ulmus._tables.phrases import quoted
+from ulmus._types import Ints
 
 MAX_ROWS, MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 _NO_DATE = datetime.datetime(1980, 1, 1)  # as a zip file has it, so equal runs give equal bytes
+_MEASURED_ROWS, _WIDEST = 1000, 40
+_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -33,12 +39,30 @@ def too_large() -> ValueError:
     )
 
 
-def _rows(output: Output) -> Iterator[list[Any]]:
-    yield from output.grid.above if output.whole else []
-    if output.header is not None:
-        yield output.header
+def _rows(output: Output) -> Iterator[tuple[list[Any], dict[int, str | int]]]:
+    """Yield each row, with the number formats that its cells had."""
+    grid, formats = output.grid, output.grid.read_formats()
+    for i, row in enumerate(grid.above if output.whole else []):
+        yield row, formats.get(i, {})
+    if (header := output.header) is not None:
+        own = grid.native_header or []
+        yield [*own, *header[len(own) :]], formats.get(len(grid.above), {})
     for answer in output.answers:
-        yield from output.records(answer)
+        rows = answer.rows
+        places = rows.first_row - 1 + (np.arange(len(rows.cells)) if output.whole else rows.data)
+        if formats and output.fills is not None and answer.filled is not None:
+            _spread_format(formats, rows.numbers - 1, output.fills, answer.filled)
+        for i, record in zip(places.tolist(), output.records(answer), strict=True):
+            yield record, formats.get(i, {})
+
+
+def _spread_format(formats: Formats, places: Ints, column: int, filled: NewCells) -> None:
+    """Give filled cells that have no format the commonest one of the given cells."""
+    is_new = as_bools(filled.text.is_valid())
+    given = Counter(formats.get(i, {}).get(column) for i in places[~is_new].tolist())
+    if usual := max(given, key=given.__getitem__, default=None):
+        for i in places[is_new].tolist():
+            formats.setdefault(i, {}).setdefault(column, usual)
 
 
 def write_workbook(output: Output, path: Path) -> None:
@@ -50,35 +74,54 @@ def write_workbook(output: Output, path: Path) -> None:
         except XlsxWriterException:  # an ods name that Excel does not allow
             sheet = book.add_worksheet()
         shown_as = functools.cache(lambda form: book.add_format({"num_format": form}))
+        widths: dict[int, int] = {}
         try:
-            for i, row in enumerate(_rows(output)):
+            for i, (row, forms) in enumerate(_rows(output)):
                 if i >= MAX_ROWS or len(row) > MAX_COLUMNS:
                     raise too_large()
                 for j, value in enumerate(row):
-                    _write_cell(sheet, i, j, value, shown_as)
+                    if value is None or value == "" or value != value:
+                        continue
+                    form = forms.get(j) or _own_format(value)
+                    _write_cell(sheet, i, j, value, shown_as(form) if form else None)
+                    if form and i < _MEASURED_ROWS:
+                        widths[j] = max(widths.get(j, 0), _width(value, form))
         except BaseException:
             sheet.row_data_fh.close()
             raise
+        for j, width in widths.items():
+            sheet.set_column(j, j, width)
         try:
             book.close()
         except XlsxWriterException as error:
             raise OSError(f"cannot write the workbook: {error}") from error
 
 
-def _write_cell(sheet: Any, i: int, j: int, value: Any, shown_as: Callable[[str], Any]) -> None:
-    if value is None or value == "" or value != value:
-        return
-    if isinstance(value, bool):
-        sheet.write_boolean(i, j, value)
-    elif isinstance(value, Decimal):
+def _own_format(value: Any) -> str | None:
+    if isinstance(value, Decimal):
         places = len(f"{value:f}".partition(".")[2])
-        sheet.write_number(i, j, float(value), shown_as(f"{0:.{places}f}"))
-    elif (isinstance(value, float) and math.isfinite(value)) or (
+        return f"{0:.{places}f}"
+    return _FORMATS.get(type(value))
+
+
+def _width(value: Any, form: str | int) -> int:
+    """Room enough for a formatted number or date, which would otherwise show as ####."""
+    text = f"{value:,.2f}" if isinstance(value, float) else cell_text(value)
+    n_names = len(re.findall("dddd|mmmm", str(form)))  # of days and months
+    return min(max(len(text), 6) + 3 + 9 * n_names, _WIDEST)
+
+
+def _write_cell(sheet: Any, i: int, j: int, value: Any, style: Any) -> None:
+    if isinstance(value, bool):
+        sheet.write_boolean(i, j, value, style)
+    elif isinstance(value, ErrorCell) and value in _ERRORS:
+        sheet.write_formula(i, j, f"={value}", style, str(value))  # XlsxWriter's only way to one
+    elif (isinstance(value, float | Decimal) and math.isfinite(value)) or (
         isinstance(value, int) and abs(value) < 10**15
     ):
-        sheet.write_number(i, j, value)
+        sheet.write_number(i, j, float(value), style)
     elif type(value) in _FORMATS and getattr(value, "year", 2000) > 1900:
-        sheet.write_datetime(i, j, value, shown_as(_FORMATS[type(value)]))
+        sheet.write_datetime(i, j, value, style)
     elif len(text := cell_text(value)) > _MAX_CHARACTERS:
         raise ValueError(
             f"row {i + 1}, column {j + 1}: {quoted(text)} is longer than the "
@@ -88,4 +131,4 @@ def _write_cell(sheet: Any, i: int, j: int, value: Any, shown_as: Callable[[str]
         # XlsxWriter would take this for its own markup, and copy it into the file unescaped.
         sheet.write_rich_string(i, j, text[:1], text[1:2], text[2:])
     else:
-        sheet.write_string(i, j, text)
+        sheet.write_string(i, j, text, style)
