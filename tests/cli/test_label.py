@@ -177,3 +177,12 @@ def test_a_parquet_target_of_durations_is_filled_in_seconds(ulmus):
     ulmus("label a.parquet -t y -o b.parquet")
     filled = np.array(pq.read_table("b.parquet")["y"].to_pylist(), float)
     np.testing.assert_allclose(filled, 60 * np.arange(30) + 0.5, rtol=0.05)
+
+
+def test_a_heading_is_no_class_and_stays_in_the_file(ulmus):
+    lines = ["kind,x", "North,", "a,1.5", ",2", ",2.5", "South,", "b,11", ",12", ",13"]
+    Path("a.csv").write_text("\n".join(lines))
+    assert "--all-rows" in ulmus("label a.csv -t kind -o b.csv").err
+    written = Path("b.csv").read_text().splitlines()
+    assert [line.split(",")[0] for line in written] == ["kind", "North", *"aaa", "South", *"bbb"]
+    assert written[5] == "South,,,"

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from ulmus._columns.labels import MOST_CLASSES
 from ulmus._progress import task
+from ulmus._tables.asides import Asides
 from ulmus._tables.grid import Cells, Grid, Part, as_text, is_text
 from ulmus._tables.layout import count_footer
 from ulmus._tables.opening import blaming
 from ulmus._tables.options import MAX_CELL_BYTES, Note, ReadOptions
 from ulmus._tables.phrases import quoted
-from ulmus._tables.totals import find_totals
 from ulmus._tables.words import tally
 from ulmus._types import Ints
 
@@ -119,7 +119,7 @@ def survey(
     samples: list[list[pa.Array]] = [[] for _ in range(grid.width)]
     counts = None if tallied is None else Counter[str]()
     short: list[Ints] = []
-    totals: list[int] = []
+    asides = Asides(tallied, is_whole=len(grid.parts) == 1)
     pointed = set(range(grid.width) if grid.format == "arff" else ())
     first_row, start, n_bytes = grid.first_row, 0, 0
     with task("Reading", len(grid.parts)) as advance:
@@ -129,8 +129,7 @@ def survey(
             skipped = _skipped(grid, cells, index, first_row, options, note)
             data = np.delete(np.arange(len(cells)), skipped)
             if grid.is_free_form and not options.all_rows:
-                found = find_totals(cells, data, tallied, is_whole=len(grid.parts) == 1)
-                totals += (first_row + found).tolist()
+                found = asides.find(cells, data, first_row)
                 skipped, data = np.union1d(skipped, found), data[~np.isin(data, found)]
             rows = Rows(grid.name, cells, first_row, data, start)
             pieces.append(Piece(grid.name, part, first_row, skipped, start, len(rows)))
@@ -149,9 +148,7 @@ def survey(
             advance(1)
     if not start:
         raise ValueError(f"{grid.name} has no rows of data.")
-    if totals:
-        more = f" and {len(totals) - 1:,} more like it" * (len(totals) > 1)
-        note(f"left out row {totals[0]}{more} as totals. If they are data, use --all-rows.")
+    asides.tell(note)
     _judge_short_rows(grid, [number for numbers in short for number in numbers], note)
     for i, cells in enumerate(kept):
         pieces[i] = replace(pieces[i], part=cells)
