@@ -186,3 +186,16 @@ def test_a_heading_is_no_class_and_stays_in_the_file(ulmus):
     written = Path("b.csv").read_text().splitlines()
     assert [line.split(",")[0] for line in written] == ["kind", "North", *"aaa", "South", *"bbb"]
     assert written[5] == "South,,,"
+
+
+def test_remarks_beside_the_table_are_not_learned_from(ulmus, flowers):
+    lines = Path("few.csv").read_text().splitlines()
+    remarks = {2: "Legend", 3: "blank = not known"}
+    Path("a.csv").write_text("\n".join(f"{x},,{remarks.get(i, '')}" for i, x in enumerate(lines)))
+    assert '"column_8" (remarks' in ulmus("label a.csv -t species --model m.ulmus").err
+    assert "column_8" not in load("m.ulmus").feature_names_in_
+
+
+def test_rows_that_a_spreadsheet_left_unsplit_are_explained(ulmus, flowers):
+    pd.read_csv("few.csv", sep="\t").to_excel("a.xlsx", index=False)
+    assert "Text to Columns" in ulmus("label a.xlsx -t species", status=2).err

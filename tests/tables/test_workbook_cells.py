@@ -118,3 +118,13 @@ def test_number_formats_are_kept(tmp_path):
         twin = after[cell.coordinate]
         assert (twin.value, twin.number_format) == (cell.value, cell.number_format)
     assert after.column_dimensions["C"].width > len("$1,234,567.50")
+
+
+def test_a_cell_merged_downward_counts_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["soil", "size"], ["clay", 1], [None, 2], [None, 3], ["sand", 4], [], [None, 5]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.active.merge_cells("A5:A7")
+    book.save(source := tmp_path / "a.xlsx")
+    assert read_table(source).columns["soil"] == ["clay", "clay", None, "sand", "sand"]

@@ -118,6 +118,7 @@ def open_dataset(
     is_name = target is not None and target.lower() not in ("first", "last")
     options = read_options(reading, [target] if target is not None and is_name else [])
     with open_grid(path, options, note) as grid:
+        _check_is_split(grid, target)
         at = None if target is None else choose(target, grid.names, owner=grid.name, noun="column")
         dropped, kept, categorical = (
             find_columns(grid, names)
@@ -135,11 +136,22 @@ def open_dataset(
             )
             dropped += [at, *_earlier_answers(table, at, [*dropped, *kept])]
         dropped += _index_columns(table, [*dropped, *kept, *categorical])
+        dropped += _margin_columns(table, [*dropped, *kept, *categorical])
         schema = learn_schema(
             table, guesser, note, left_out=set(dropped), kept=kept, categorical=categorical
         )
         decimal = guesser.written_decimal(".")
         yield Dataset(table, schema, learned, decimal, labeled_only=not filling)
+
+
+def _check_is_split(grid: Grid, target: str | None) -> None:
+    """Excel puts each line in one cell when it expects another separator, and saves it so."""
+    names = re.split(r'"?[,;|]"?', grid.names[0])
+    if target and grid.width == 1 and len(names) > 1 and find_name(target, names) is not None:
+        raise ValueError(
+            f"{grid.name} has each whole row in one cell, as {quoted(grid.names[0])}. "
+            "Split the cells in a spreadsheet (Data, Text to Columns), or check --separator."
+        )
 
 
 def _index_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
@@ -154,6 +166,17 @@ def _index_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
     if found := [j for j in found if j not in decided]:
         names = listed([grid.names[j] for j in found])
         note(f"left out {names} (the table's index). To keep a column, use --keep NAME.")
+    return found
+
+
+def _margin_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
+    """Remarks beside a table: mostly blank columns to the right of its last name."""
+    grid, sizes = table.grid, list(map(len, table.samples))
+    last = max((j for j, name in enumerate(grid.header or []) if name.strip()), default=grid.width)
+    beyond = (j for j in range(last + 1, grid.width) if j not in decided)
+    if found := [j for j in beyond if 0 < 2 * sizes[j] < max(sizes)]:
+        names = listed([grid.names[j] for j in found])
+        note(f"left out {names} (remarks beside the table). To keep a column, use --keep NAME.")
     return found
 
 

@@ -4,18 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
+from statistics import median
 
 from ulmus._tables.options import Note, ReadOptions, check_width
 from ulmus._tables.words import GAPS, fold, name_key
 
 HEAD_ROWS = 300
 _TITLE_ROWS = 60
+_LEAST_ROWS = 5
 _JUDGED_COLUMNS = 100
 _VALUE = re.compile(r"[-+−(\s]*(?:[$€£¥₹][-\s]*)?[.,]?\d")
 _TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|итого|合计|合計):?"
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|итого|合计|合計"
+    r"|avg|median|minimum|maximum|variance|st(an)?d(ard)?[. ]*(dev(iation)?)?|stdev|count)[.:]?"
 )
+_EXTREMES = {"min", "max"}  # alone, either may be a person's name
 
 
 @dataclass(frozen=True)
@@ -165,13 +169,34 @@ def _has_row_names(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool
 
 
 def count_footer(rows: Sequence[Sequence[str | None]]) -> int:
-    """How many of a table's last rows are totals, remarks or blank."""
+    """How many of a table's last rows are totals, remarks, a smaller table or blank."""
+    n_appended = _count_appended(rows)
+    return n_appended + _count_remarks(rows[: len(rows) - n_appended])
+
+
+def _count_appended(rows: Sequence[Sequence[str | None]]) -> int:
+    """The rows of a much narrower table, with words on top, that a blank row sets apart."""
+    filled = list(map(_n_filled, rows))
+    for i in range(_LEAST_ROWS, len(rows) - 1):
+        if not filled[i] and filled[i + 1] and 2 * max(filled[i:]) <= median(filled[:i]):
+            blocks = (rows[i + 1], chain.from_iterable(rows[i + 2 :]))
+            on_top, below = (any(_VALUE.match(cell or "") for cell in block) for block in blocks)
+            if below and not on_top:
+                return len(rows) - i
+    return 0
+
+
+def _count_remarks(rows: Sequence[Sequence[str | None]]) -> int:
+    captions = {fold(next(filter(None, row), "")) for row in rows[-_LEAST_ROWS:]}
+    extremes = _EXTREMES if captions >= _EXTREMES else ()
     n_footer = 0
     for i in reversed(range(1, len(rows))):
         cells = [fold(cell) for cell in rows[i] if cell and cell.strip()]
         if not cells:
             n_footer = len(rows) - i
-        elif _TOTAL.fullmatch(cells[0]) and all(map(_VALUE.match, cells[1:])):
+        elif (_TOTAL.fullmatch(cells[0]) or cells[0] in extremes) and all(
+            map(_VALUE.match, cells[1:])
+        ):
             if any(cells[0] == fold(cell or "") for row in rows[:i] for cell in row):
                 break  # it is one of the column's values
             n_footer = len(rows) - i

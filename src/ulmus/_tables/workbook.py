@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from ulmus._tables.grid import Cells, ErrorCell, Grid, cell_text
 from ulmus._tables.layout import HEAD_ROWS, find_layout
@@ -16,12 +16,16 @@ from ulmus._tables.words import choose, name_key
 
 _TOP_ROWS = 20
 
+_Range: TypeAlias = tuple[tuple[int, int], tuple[int, int]]  # its first and last (row, column)
+
 
 def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Grid:
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-            sheet, rows = _read_sheet(book, options, note)
+            chosen = _choose_sheet(book, options, note)
+            sheet, rows = chosen.name, chosen.to_python(skip_empty_area=False)
+            merged = chosen.merged_cell_ranges or []
     except (ValueError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except PasswordError as error:
@@ -30,6 +34,7 @@ def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Gr
         raise ValueError(f"it cannot be read as a workbook ({error}).") from error
     head = [[cell_text(value) for value in row] for row in rows[:HEAD_ROWS]]
     layout = find_layout(head, options, note)
+    _unmerge(rows, merged, layout.n_before_body)
     body = Cells.of_values(rows[layout.n_before_body :], layout.width)
     # Errors go in last, so that a row of nothing but failed formulas is still a blank row.
     errors = read_errors(path, sheet, note)
@@ -53,9 +58,16 @@ def open_workbook(name: str, path: Path, options: ReadOptions, note: Note) -> Gr
     )
 
 
-def _read_sheet(
-    book: CalamineWorkbook, options: ReadOptions, note: Note
-) -> tuple[str, list[list[Any]]]:
+def _unmerge(rows: list[list[Any]], merged: list[_Range], first: int) -> None:
+    """Give a cell that is merged downward to each row that it stands beside, from ``first`` on."""
+    for (top, j), (bottom, right) in merged:
+        if j == right and first <= top < len(rows) and j < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                if any(value != "" for value in row):
+                    row[j] = rows[top][j]
+
+
+def _choose_sheet(book: CalamineWorkbook, options: ReadOptions, note: Note) -> CalamineSheet:
     if options.sheet is not None:
         names = book.sheet_names
         candidates = [names[choose(options.sheet, names, owner="the workbook", noun="sheet")]]
@@ -77,4 +89,4 @@ def _read_sheet(
         raise ValueError("the sheet is empty. Choose another with --sheet.")
     if others := [name for name in candidates if name != best and sheets[name].height]:
         note(f"read sheet {quoted(best)}. For {listed(others)}, use --sheet.")
-    return best, sheets[best].to_python(skip_empty_area=False)
+    return sheets[best]
