@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ulmus._cli.messages import note, warn
+from ulmus._cli.left_out import earlier_answers, index_columns, margin_columns
+from ulmus._cli.messages import note
 from ulmus._cli.options import Columns, Reading
 from ulmus._moments import Source, join_batches
 from ulmus._moments.source import MemorySource
@@ -24,15 +25,12 @@ from ulmus._tables import (
     open_grid,
     survey,
 )
-from ulmus._tables.grid import as_text
 from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.source import FileSource, Run, plan_runs
-from ulmus._tables.words import choose, find_name, tally
+from ulmus._tables.words import choose, find_name
 from ulmus._types import Ints
 
 MEMORY_BYTES = 128_000_000  # a typed table up to this size is held, and a larger one streamed
-_ADDED = "source|confidence|low|high|predicted"
-_INDEX = re.compile(r"__index_level_\d+__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,9 +132,9 @@ def open_dataset(
             learned = learn_target(
                 table, guesser, at, note, task=task, unlabeled=columns.unlabeled, filling=filling
             )
-            dropped += [at, *_earlier_answers(table, at, [*dropped, *kept])]
-        dropped += _index_columns(table, [*dropped, *kept, *categorical])
-        dropped += _margin_columns(table, [*dropped, *kept, *categorical])
+            dropped += [at, *earlier_answers(table, at, [*dropped, *kept])]
+        dropped += index_columns(table, [*dropped, *kept, *categorical])
+        dropped += margin_columns(table, [*dropped, *kept, *categorical])
         schema = learn_schema(
             table, guesser, note, left_out=set(dropped), kept=kept, categorical=categorical
         )
@@ -152,53 +150,6 @@ def _check_is_split(grid: Grid, target: str | None) -> None:
             f"{grid.name} has each whole row in one cell, as {quoted(grid.names[0])}. "
             "Split the cells in a spreadsheet (Data, Text to Columns), or check --separator."
         )
-
-
-def _index_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
-    """The columns that name the rows. Shuffled, they still tell of a table's earlier order."""
-    grid = table.grid
-    stored = grid.pandas.index if grid.pandas else []
-    found = [j for j, name in enumerate(grid.names) if name in stored or _INDEX.fullmatch(name)]
-    if grid.header and not grid.header[0].strip() and grid.has_names:  # as pandas and R write it
-        cells = tally(as_text(table.samples[0]))
-        if set(cells.values()) == {1} and all(text.strip().isdecimal() for text in cells):
-            found.insert(0, 0)
-    if found := [j for j in found if j not in decided]:
-        names = listed([grid.names[j] for j in found])
-        note(f"left out {names} (the table's index). To keep a column, use --keep NAME.")
-    return found
-
-
-def _margin_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
-    """Remarks beside a table: mostly blank columns to the right of its last name."""
-    grid, sizes = table.grid, list(map(len, table.samples))
-    last = max((j for j, name in enumerate(grid.header or []) if name.strip()), default=grid.width)
-    beyond = (j for j in range(last + 1, grid.width) if j not in decided)
-    if found := [j for j in beyond if 0 < 2 * sizes[j] < max(sizes)]:
-        names = listed([grid.names[j] for j in found])
-        note(f"left out {names} (remarks beside the table). To keep a column, use --keep NAME.")
-    return found
-
-
-def _earlier_answers(table: FileTable, target: int, decided: Sequence[int]) -> list[int]:
-    """The columns that earlier runs of label or predict added. Later runs number theirs."""
-    names = table.grid.names
-    pattern = re.compile(rf"{re.escape(names[target])}_({_ADDED})(_\d+)?")
-    found = {j: match[1] for j, name in enumerate(names) if (match := pattern.fullmatch(name))}
-    ends = set(found.values())
-    is_ours = {"source", "predicted"} & ends and {"confidence", "low"} & ends
-    added = [j for j in found if j not in decided] if is_ours else []
-    if added:
-        left_out = listed([names[j] for j in added])
-        note(f"left out {left_out} (added by an earlier run). To use one, use --keep.")
-    for j in added:
-        if found[j] == "source" and "predicted" in tally(as_text(table.samples[j])):
-            warn(
-                f"labels in {quoted(names[target])} that an earlier run predicted now count as "
-                f'given. To predict them anew, blank them where {quoted(names[j])} is "predicted".'
-            )
-            break
-    return added
 
 
 def checked_target(dataset: Dataset) -> Target:

@@ -125,7 +125,7 @@ class Columns:
     drop
         Columns to leave out. Repeat it, or separate them with commas.
     keep
-        Columns to use although they look like identifiers.
+        Columns to use although they look like identifiers, an index or remarks.
     categorical
         Columns to read as categories, such as postal codes.
     """
