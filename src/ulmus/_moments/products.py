@@ -13,6 +13,7 @@ import numpy as np
 from ulmus._hidden import HiddenLayer, Stage, run_stages
 from ulmus._moments.blocks import Rows
 from ulmus._moments.moments import Moments, rounding_noise
+from ulmus._moments.threads import limit_blas
 from ulmus._types import Floats, Precision
 
 _ROWS_FOR_SHIFT = 128
@@ -45,7 +46,8 @@ class Layout:
         cls, layer: HiddenLayer, Z: Rows, T: Rows, weights: Floats | None, dtype: Precision
     ) -> "Layout":
         first = slice(0, min(len(Z), _ROWS_FOR_SHIFT))
-        hidden = layer.activate(np.asarray(Z[first], dtype=dtype))
+        with limit_blas(1):  # Once woken, BLAS's threads would spin beside those of the pass.
+            hidden = layer.activate(np.asarray(Z[first], dtype=dtype))
         targets = np.asarray(T[first], dtype=np.float64)
         largest = np.abs(targets).max(axis=0)
         return cls(
