@@ -47,6 +47,7 @@ def cycled(*values):
         ("a", SHUFFLED + 1.0, "identifier"),
         ("customerId", SHUFFLED * 977 + 10**6, "identifier"),
         ("order_id", SHUFFLED * 977 + 10**6, "identifier"),
+        ("__index_level_0__", SHUFFLED * 7 + 500, "identifier"),
         ("paid", SHUFFLED * 977 + 10**6, "number"),
         ("store_id", cycled(1, 2, 3), "number"),
         ("day", np.arange(N), "number"),

@@ -23,7 +23,7 @@ _LOOKS = {
 _HAS_CONTENT = re.compile(r"\d|true|false", re.IGNORECASE)
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|uuid)|^(index|idx|row|row.?(num|number|no)|no\.?|unnamed: \d+|#|))$"
-    r"|[a-z]I[Dd]$"
+    r"|[a-z]I[Dd]$|^__index_level_\d+__$"
 )
 _TIME_NAME = re.compile(
     r"(^|[\W_])(t|x|time|step|day|week|month|year|hour|minute|second|period|epoch|age|rank)s?"
