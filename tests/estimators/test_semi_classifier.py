@@ -34,7 +34,7 @@ def labeled_design(model):
 def test_no_trust_is_ridge_on_the_same_columns():
     model = fit(trust=0, alpha=0.5)
     ridge = Ridge(0.5, fit_intercept=False).fit(labeled_design(model), np.eye(3)[Y[:15]] - 1 / 3)
-    assert_allclose(readout(model), ridge.coef_, atol=1e-4)
+    assert_allclose(readout(model), ridge.coef_, atol=1e-5)
 
 
 def test_a_huge_alpha_gives_trust_times_the_reference():

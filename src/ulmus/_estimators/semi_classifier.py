@@ -133,7 +133,7 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
             targets = reference.probabilities - np.float32(1 / len(classes))
             surplus = surplus_moments(source, sample, layer, is_labeled, targets_of, engine)
             w0 = fit_reference_weights(sum(surplus, engine.moments(layer, sample.Z, targets)))
-            H, left_out = layer.activate(sample.Z[sample.labeled]), reference.left_out
+            H, left_out = sample.labeled_outputs(layer), reference.left_out
             step = fit_biased_step(H, T, w0, left_out - 1 / len(classes), rng=rng, **options)
             if prior is not None:
                 step = meet_prior(step, prior, sample, layer, engine)

@@ -127,7 +127,7 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
             start, reference = self._start(X, source, sample, standardized, engine, rng)
             if reference is None and is_auto(self.alpha) and is_auto(self.trust):
                 options = {"alpha": np.inf, "trust": 1.0}  # w₀ is already the fit to the targets
-            H = start.layer.activate(sample.Z[sample.labeled])
+            H = sample.labeled_outputs(start.layer)
             step = fit_biased_step(
                 H, T, start.w0, start.left_out, rng=rng, classify=False, **options
             )

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ulmus._columns import Encoder, Table, learn_encoder
 from ulmus._estimators.sampling import draw_positions
+from ulmus._hidden import HiddenLayer
 from ulmus._moments import Batch, Source
 from ulmus._structure.graphs import check_graph, restrict_graph
 from ulmus._types import Floats, Ints, Values
@@ -31,6 +32,10 @@ class Sample:
     y: Values  # of the labeled rows
     graph: sparse.csr_array | None
     n_labeled: int  # in the source
+
+    def labeled_outputs(self, layer: HiddenLayer) -> Floats:
+        """Return the labeled rows' H. float32 would lose half its digits at a node's center."""
+        return layer.activate(self.Z[self.labeled].astype(np.float64))
 
 
 def draw_sample(
