@@ -174,7 +174,10 @@ def test_categories_that_mean_nothing_do_not_hide_the_shapes():
     assert fit(table, hide(y, 12)).score(table, y) > 0.95
 
 
-def test_one_column_among_many_can_decide():
-    X = np.random.default_rng(0).normal(size=(600, 20))
+@pytest.mark.parametrize("n_columns", [20, 180, 500])
+def test_one_column_among_many_can_decide_also_for_new_rows(n_columns):
+    X = np.random.default_rng(0).normal(size=(1200, n_columns))
     y = (X[:, 7] > 0).astype(int)
-    assert fit(X, hide(y, 30)).score(X, y) > 0.88
+    model = fit(X[:600], hide(y[:600], 30))
+    assert model.score(X[:600], y[:600]) > 0.88
+    assert model.score(X[600:], y[600:]) > 0.88

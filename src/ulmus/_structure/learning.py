@@ -23,8 +23,6 @@ _NEIGHBORS = 10
 _LANDMARKS = 256
 _LINKS = 800
 _MANY_GROUPS = 50
-_SINGLE_COLUMNS = 3
-_MOST_SCREENED_COLUMNS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,21 +98,6 @@ def _plain_kernels(view: View, rng: np.random.Generator) -> list[Kernel]:
         FeatureKernel("plain", "linear", view.name, view.whitened(_COMPONENTS, 0.75)),
         FeatureKernel("plain", "whitened", view.name, view.whitened(len(view.deviations), 1)),
     ]
-
-
-def column_kernels(view: View, labeled: Ints, votes: Floats) -> list[Kernel]:
-    """Return a kernel on each of the few columns that alone part the labeled rows' classes best.
-
-    In a table one column often decides, and every other kernel drowns it in the rest.
-    """
-    if not 1 < view.points.shape[1] <= _MOST_SCREENED_COLUMNS:
-        return []
-    own = view.points[labeled] - view.points[labeled].mean(axis=0)
-    between = ((votes.T @ own) ** 2 / np.maximum(votes.sum(axis=0), 1e-9)[:, None]).sum(axis=0)
-    best = np.argsort(-between / ((own**2).sum(axis=0) + 1e-12), kind="stable")[:_SINGLE_COLUMNS]
-    columns = [view.points[:, [j]] / (2 * view.points[:, j].std() or 1) for j in best]
-    landmarks = np.arange(0, len(view.points), len(view.points) // _LANDMARKS + 1)
-    return [GaussianKernel("plain", "column", view.name, points, landmarks) for points in columns]
 
 
 def _graph_kernels(view: View, by_distance: Neighbors, engine: Engine) -> list[Kernel]:

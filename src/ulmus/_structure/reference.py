@@ -9,8 +9,9 @@ from ulmus._moments import Engine
 from ulmus._structure.decision import refine
 from ulmus._structure.evidence import probabilities_of
 from ulmus._structure.guesses import weigh_kernels
-from ulmus._structure.learning import Structure, column_kernels
+from ulmus._structure.learning import Structure
 from ulmus._structure.many_labels import blend_models
+from ulmus._structure.relevance import column_kernels, emphasize
 from ulmus._structure.remoteness import remote_rows
 from ulmus._structure.views import View, blend_scales, most_coherent
 from ulmus._types import Bools, Floats, Ints
@@ -48,12 +49,15 @@ def find_reference(
     rows, votes, owner = distinct.merge(labeled, np.eye(n_classes)[codes])
     codes = votes.argmax(axis=1)
     if H is None:
-        kernels = structure.kernels + column_kernels(structure.views[0], rows, votes)
+        screened = column_kernels(structure.views[0], rows, votes)
+        kernels = [*structure.kernels, *screened]
         structure = replace(structure, kernels=kernels)
         guess = weigh_kernels(structure, rows, votes, class_prior, engine)
         names = np.array([kernel.view for kernel in kernels])
         shares = np.array([guess.kernel_shares[names == v.name].sum() for v in structure.views])
+        screened_shares = guess.kernel_shares[len(kernels) - len(screened) :]
         view = blend_scales(structure.views, shares)
+        view = emphasize(view, structure.views[0], screened, screened_shares)
     else:
         view, H = most_coherent(structure.views, rows, codes), H[distinct.first]
         guess = blend_models(structure.kernels, view.name, H, rows, votes, engine)
