@@ -18,6 +18,7 @@ from ulmus._readout.ridge import RidgeSolution, left_out_outputs, solve_pseudoin
 from ulmus._types import Precision
 
 _ROWS_FOR_LEAVE_ONE_OUT = 400
+_ROWS_WORTH_THREADS = 1000  # below this, NumPy's and SciPy's lose more to each other than they gain
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ class RidgeELM(SupervisedELM):
         alpha = problem.suggested_alpha if is_auto(self.alpha) else float(self.alpha)
         chosen_by = "the search" if is_auto(self.alpha) else None
         if problem.is_whole and len(check.Z) <= max(layer.n_nodes, _ROWS_FOR_LEAVE_ONE_OUT):
-            dual = solve_dual(layer.activate(check.Z), check.T, check.weights, alpha)
+            with limit_blas(1 if len(check.Z) < _ROWS_WORTH_THREADS else engine.n_threads):
+                dual = solve_dual(layer.activate(check.Z), check.T, check.weights, alpha)
             details = RidgeDetails(dual.alpha, "leave-one-out" if alpha is None else chosen_by)
             return Solution(dual.weights, dual.left_out, details)
 

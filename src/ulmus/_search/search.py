@@ -85,12 +85,13 @@ def search_layer(
     # The engine's threads do the large products. The rest are too small for BLAS's to pay.
     with task("Choosing the nodes", 3) as advance, limit_blas(1):
         choice = _search(sample, units, n_rows, count, radius, rng, engine, advance)
-    if choice.alpha is None:
-        return choice
+        if choice.alpha is None:
+            return choice
+        needs_float64 = _is_too_fine(choice.alpha, choice.layer, sample, n_rows)
     return replace(
         choice,
         alpha=choice.alpha * mean_weight,
-        needs_float64=_is_too_fine(choice.alpha, choice.layer, sample, n_rows),
+        needs_float64=needs_float64,
         unseen=None if sample.is_small else order[-sample.n_held :],
     )
 

@@ -64,6 +64,7 @@ class Process:
     column_shares: Floats  # (d,) of the columns' weights
 
 
+@limit_blas(1)  # These matrices are too small for BLAS's threads to pay.
 def fit_process(
     points: Floats, kernels: Floats, labeled: Ints, t: Floats, rng: np.random.Generator
 ) -> Process:
@@ -75,8 +76,7 @@ def fit_process(
     few_grams = np.ascontiguousarray(grams[:, few][:, :, few])
     cost = partial(_cost, prior, points[labeled[few]], few_grams, t[few])
 
-    with limit_blas(1):  # These matrices are too small for BLAS's threads to pay.
-        draws = draw_settings(cost, prior.shape[1], _DRAWS, rng)
+    draws = draw_settings(cost, prior.shape[1], _DRAWS, rng)
 
     outputs, parts = np.zeros(len(points)), np.zeros((len(kernels), len(t)))
     column_shares = np.zeros(points.shape[1])

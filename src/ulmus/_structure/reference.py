@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ulmus._moments import Engine
+from ulmus._moments.threads import limit_blas
 from ulmus._structure.decision import refine
 from ulmus._structure.evidence import probabilities_of
-from ulmus._structure.guesses import weigh_kernels
+from ulmus._structure.guesses import Guess, weigh_kernels
 from ulmus._structure.learning import Structure
 from ulmus._structure.many_labels import blend_models
 from ulmus._structure.relevance import column_kernels, emphasize
@@ -49,22 +50,15 @@ def find_reference(
     rows, votes, owner = distinct.merge(labeled, np.eye(n_classes)[codes])
     codes = votes.argmax(axis=1)
     if H is None:
-        screened = column_kernels(structure.views[0], rows, votes)
-        kernels = [*structure.kernels, *screened]
-        structure = replace(structure, kernels=kernels)
-        guess = weigh_kernels(structure, rows, votes, class_prior, engine)
-        names = np.array([kernel.view for kernel in kernels])
-        shares = np.array([guess.kernel_shares[names == v.name].sum() for v in structure.views])
-        screened_shares = guess.kernel_shares[len(kernels) - len(screened) :]
-        view = blend_scales(structure.views, shares)
-        view = emphasize(view, structure.views[0], screened, screened_shares)
+        structure, guess, view = _weigh_all(structure, rows, votes, class_prior, engine)
     else:
         view, H = most_coherent(structure.views, rows, codes), H[distinct.first]
         guess = blend_models(structure.kernels, view.name, H, rows, votes, engine)
-    refinement, logits, left_out = refine(structure, guess, view, rows, codes, class_prior, engine)
+    with limit_blas(1):  # Once woken, BLAS's threads would spin beside the engine's.
+        refined, logits, left_out = refine(structure, guess, view, rows, codes, class_prior, engine)
+        remote = remote_rows(structure, view, rows, engine)
 
     P = probabilities_of(logits)
-    remote = remote_rows(structure, view, rows, engine)
     P[remote] = _REMOTE_CONFIDENCE * P[remote] + (1 - _REMOTE_CONFIDENCE) / n_classes
     uses_unlabeled = any(kernel.family != "plain" for kernel in structure.kernels)
     sources: Counter[str] = Counter()
@@ -77,5 +71,20 @@ def find_reference(
         view,
         dict(sources.most_common()),
         remote[distinct.place],
-        refinement,
+        refined,
     )
+
+
+@limit_blas(1)  # The engine's threads do the large products.
+def _weigh_all(
+    structure: Structure, rows: Ints, votes: Floats, class_prior: Floats | None, engine: Engine
+) -> tuple[Structure, Guess, View]:
+    """Add the kernels that the labels pick, weigh them all, and scale the columns to match."""
+    views = structure.views
+    picked = column_kernels(views[0], rows, votes)
+    structure = replace(structure, kernels=[*structure.kernels, *picked])
+    guess = weigh_kernels(structure, rows, votes, class_prior, engine)
+    shares, names = guess.kernel_shares, np.array([kernel.view for kernel in structure.kernels])
+    blended = blend_scales(views, np.array([shares[names == view.name].sum() for view in views]))
+    picked_shares = shares[len(shares) - len(picked) :]
+    return structure, guess, emphasize(blended, views[0], picked, picked_shares)
