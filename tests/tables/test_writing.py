@@ -100,7 +100,7 @@ MESSY = "Title\n\na;b;c\n007;1,50;u\n;;\n8;2;v\n\nSource: me\n"
 
 
 def test_a_file_keeps_titles_blank_rows_and_remarks(rewritten):
-    expected = "Title\n\na;b;c;new\n007;1,50;u;x\n;;;\n8;2;v;x\n;;;\nSource: me;;;\n"
+    expected = "Title\n\na;b;c;new\n007;1,50;u;x\n;;;\n8;2;v;x\n;;;\nSource: me\n"
     assert rewritten(MESSY, "a.csv", "b.csv").read_text() == expected
     assert gzip.decompress(rewritten(MESSY, "a.csv", "b.csv.gz").read_bytes()).decode() == expected
 

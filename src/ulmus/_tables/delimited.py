@@ -135,6 +135,10 @@ def _known_separator(lines: list[str], options: ReadOptions) -> str | None:
         return named_separator(options.separator)
     if declared := re.fullmatch(r"sep=([,;|\t])[\r\n]*", lines[0], re.IGNORECASE):
         return declared[1]
+    # Two columns, of which most rows may lack the second, are cut more evenly by any space.
+    pair = re.fullmatch(r"([^,;|\t]+)([,;|\t])([^,;|\t]+)", lines[0])
+    if pair and name_key(pair[3]) in map(name_key, options.expected):
+        return pair[2]
     unquoted = re.sub(r'"[^"]*"', "", "".join(lines))
     if name_key(lines[0]) in map(name_key, options.expected) and not re.search(
         r"[,;|\t]", unquoted

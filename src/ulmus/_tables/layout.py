@@ -1,25 +1,18 @@
-"""Where the table lies among the rows of a sheet: titles, header, units, totals and remarks."""
+"""Where the table starts among the rows of a sheet: titles, header and units."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
-from statistics import median
+from itertools import pairwise
 
 from ulmus._tables.options import Note, ReadOptions, check_width
 from ulmus._tables.words import GAPS, fold, name_key
 
 HEAD_ROWS = 300
 _TITLE_ROWS = 60
-_LEAST_ROWS = 5
 _JUDGED_COLUMNS = 100
-_VALUE = re.compile(r"[-+−(\s]*(?:[$€£¥₹][-\s]*)?[.,]?\d")
-_TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|итого|合计|合計"
-    r"|avg|median|minimum|maximum|variance|st(an)?d(ard)?[. ]*(dev(iation)?)?|stdev|count)[.:]?"
-)
-_EXTREMES = {"min", "max"}  # alone, either may be a person's name
+VALUE = re.compile(r"[-+−(\s]*(?:[$€£¥₹][-\s]*)?[.,]?\d")
 
 
 @dataclass(frozen=True)
@@ -44,7 +37,7 @@ class _Profile:
             for j in range(max(map(len, self.rows)))
         ]
         self.numeric = [
-            2 * sum(n for cell, n in column.items() if _VALUE.match(cell)) >= column.total() > 0
+            2 * sum(n for cell, n in column.items() if VALUE.match(cell)) >= column.total() > 0
             for column in self.columns
         ]
 
@@ -56,7 +49,7 @@ class _Profile:
         for cell, column, numeric in zip(row, self.columns, self.numeric, strict=False):
             if cell in GAPS:
                 continue
-            if numeric and _VALUE.match(cell):
+            if numeric and VALUE.match(cell):
                 votes += 1 if scale else -1
             elif column[cell] > copies:
                 votes -= 1
@@ -71,14 +64,14 @@ class _Profile:
         steps = [_steps(row) for row in self.rows[i : i + 2]]
         if len(steps) < 2 or len(set(steps[0])) != 1 or not steps[0][0] or steps[0] == steps[1]:
             return False
-        fractions = any(_VALUE.match(c) and not c.isdecimal() for c in self.rows[i + 1])
+        fractions = any(VALUE.match(c) and not c.isdecimal() for c in self.rows[i + 1])
         return len(steps[0]) >= (2 if fractions else 4)
 
     def is_units(self, i: int) -> bool:
         """Whether row ``i`` has words over the numbers, and next to nothing else."""
         cells = list(zip(self.rows[i], self.numeric, strict=False))
         words = [cell for cell, numeric in cells if numeric and cell not in GAPS]
-        if not words or any(map(_VALUE.match, words)) or self.rows[i] == self.rows[i - 1]:
+        if not words or any(map(VALUE.match, words)) or self.rows[i] == self.rows[i - 1]:
             return False
         return len(words) > 1 or all(cell in GAPS for cell, numeric in cells if not numeric)
 
@@ -88,25 +81,25 @@ def _steps(row: Sequence[str]) -> list[int]:
     return [b - a for a, b in pairwise(numbers)]
 
 
-def _n_filled(row: Sequence[str | None]) -> int:
+def n_filled(row: Sequence[str | None]) -> int:
     return sum(bool(cell and cell.strip()) for cell in row)
 
 
 def find_layout(rows: Sequence[Sequence[str]], options: ReadOptions, note: Note) -> Layout:
     """Find the header among a file's first rows."""
-    if not any(map(_n_filled, rows)):
+    if not any(map(n_filled, rows)):
         raise ValueError("the file is empty.")
     check_width(max(map(len, rows)))
     profile = _Profile(rows)
     if options.header:
-        if options.header > len(rows) or not _n_filled(rows[options.header - 1]):
+        if options.header > len(rows) or not n_filled(rows[options.header - 1]):
             raise ValueError(f"row {options.header} holds no column names. Check --header.")
         top, named = options.header - 1, True
     else:
         top, named = _find_top(rows, profile, options)
-        if any(_n_filled(row) and not row[0].lower().startswith("sep=") for row in rows[:top]):
+        if any(n_filled(row) and not row[0].lower().startswith("sep=") for row in rows[:top]):
             note(f"the table starts at row {top + 1}. If its names are elsewhere, use --header N.")
-    body = [row for row in rows[top + named :] if _n_filled(row)]
+    body = [row for row in rows[top + named :] if n_filled(row)]
     widths = Counter(map(len, body))
     usual = max(widths, key=lambda width: widths[width], default=0)
     if not named:
@@ -129,14 +122,14 @@ def _find_top(
     rows: Sequence[Sequence[str]], profile: _Profile, options: ReadOptions
 ) -> tuple[int, bool]:
     """The table's first row, and whether it is a header."""
-    filled = [_n_filled(row) for row in rows]
+    filled = [n_filled(row) for row in rows]
     first = [i for i in range(min(len(rows), _TITLE_ROWS)) if filled[i]]
     first = first or [next(i for i, n in enumerate(filled) if n)]
     full = sorted(n for n in filled if n)[-1 - sum(map(bool, filled)) // 10]
     dense = [i for i in first if 2 * filled[i] > full and not _is_comment(rows[i], rows[-1])]
     dense = dense or first
     if options.header is None:
-        expected = {name_key(name) for name in options.expected if not _VALUE.match(name)}
+        expected = {name_key(name) for name in options.expected if not VALUE.match(name)}
         hits = [i for i in dense if expected and expected & set(map(name_key, rows[i]))]
         if hits and profile.oddness(best := max(hits, key=filled.__getitem__)) > -2:
             return best, True
@@ -166,47 +159,3 @@ def _has_row_names(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool
         and any(row[-1].strip() for row in body)
         and len({row[0] for row in body}) == len(body)
     )
-
-
-def count_footer(rows: Sequence[Sequence[str | None]]) -> int:
-    """How many of a table's last rows are totals, remarks, a smaller table or blank."""
-    n_appended = _count_appended(rows)
-    return n_appended + _count_remarks(rows[: len(rows) - n_appended])
-
-
-def _count_appended(rows: Sequence[Sequence[str | None]]) -> int:
-    """The rows of a much narrower table, with words on top, that a blank row sets apart."""
-    filled = list(map(_n_filled, rows))
-    for i in range(_LEAST_ROWS, len(rows) - 1):
-        if not filled[i] and filled[i + 1] and 2 * max(filled[i:]) <= median(filled[:i]):
-            blocks = (rows[i + 1], chain.from_iterable(rows[i + 2 :]))
-            on_top, below = (any(_VALUE.match(cell or "") for cell in block) for block in blocks)
-            if below and not on_top:
-                return len(rows) - i
-    return 0
-
-
-def _count_remarks(rows: Sequence[Sequence[str | None]]) -> int:
-    captions = {fold(next(filter(None, row), "")) for row in rows[-_LEAST_ROWS:]}
-    extremes = _EXTREMES if captions >= _EXTREMES else ()
-    n_footer = 0
-    for i in reversed(range(1, len(rows))):
-        cells = [fold(cell) for cell in rows[i] if cell and cell.strip()]
-        if not cells:
-            n_footer = len(rows) - i
-        elif (_TOTAL.fullmatch(cells[0]) or cells[0] in extremes) and all(
-            map(_VALUE.match, cells[1:])
-        ):
-            if any(cells[0] == fold(cell or "") for row in rows[:i] for cell in row):
-                break  # it is one of the column's values
-            n_footer = len(rows) - i
-        elif _VALUE.match(cells[0]) or (len(cells) > 1 and rows[i][-1] is not None):
-            break
-        elif len(cells) == 1 and len(rows[i]) > 2 and rows[i][1] is None:
-            n_footer = len(rows) - i
-        elif len(rows[i]) < 3 and rows[i][-1] is not None:
-            break  # in so narrow a table, one cell can be a row of data
-        elif any(map(_VALUE.match, cells[1:])) and _n_filled(rows[i - 1]):
-            break
-        # Any other short row is a remark only if a blank row turns out to set it apart.
-    return n_footer

@@ -12,7 +12,6 @@ from ulmus._columns.labels import MOST_CLASSES
 from ulmus._progress import task
 from ulmus._tables.asides import Asides
 from ulmus._tables.grid import Cells, Grid, Part, as_text, is_text
-from ulmus._tables.layout import count_footer
 from ulmus._tables.opening import blaming
 from ulmus._tables.options import MAX_CELL_BYTES, Note, ReadOptions
 from ulmus._tables.phrases import quoted
@@ -22,7 +21,6 @@ from ulmus._types import Ints
 CACHE_BYTES = 64_000_000  # cells up to this size are kept, and larger files read again
 _SAMPLE_ROWS = 50_000
 _SAMPLE_CELLS = 2_000_000
-_FOOTER_ROWS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,17 +117,17 @@ def survey(
     samples: list[list[pa.Array]] = [[] for _ in range(grid.width)]
     counts = None if tallied is None else Counter[str]()
     short: list[Ints] = []
-    asides = Asides(tallied, is_whole=len(grid.parts) == 1)
+    asides = Asides(tallied, is_whole=len(grid.parts) == 1, all_rows=options.all_rows)
     pointed = set(range(grid.width) if grid.format == "arff" else ())
     first_row, start, n_bytes = grid.first_row, 0, 0
     with task("Reading", len(grid.parts)) as advance:
         for index, part in enumerate(grid.parts):
             with blaming(grid.name):
                 cells = part.read(first_row)
-            skipped = _skipped(grid, cells, index, first_row, options, note)
+            skipped = _skipped(grid, cells, index)
             data = np.delete(np.arange(len(cells)), skipped)
-            if grid.is_free_form and not options.all_rows:
-                found = asides.find(cells, data, first_row)
+            if grid.is_free_form:
+                found = asides.find(cells, data, first_row, is_last=part is grid.parts[-1])
                 skipped, data = np.union1d(skipped, found), data[~np.isin(data, found)]
             rows = Rows(grid.name, cells, first_row, data, start)
             pieces.append(Piece(grid.name, part, first_row, skipped, start, len(rows)))
@@ -188,10 +186,8 @@ def _rows_where(cells: Cells, holds: Callable[[int, pa.Array], pa.Array]) -> Int
     return rows
 
 
-def _skipped(
-    grid: Grid, cells: Cells, index: int, first_row: int, options: ReadOptions, note: Note
-) -> Ints:
-    """The rows that are no examples: blank, ruled, comments, headers again, units and totals."""
+def _skipped(grid: Grid, cells: Cells, index: int) -> Ints:
+    """The rows that are plainly no examples: blank, ruled, headers again, and units."""
     if grid.format == "columnar" or not len(cells):
         return np.arange(0)
     found = [_rows_where(cells, lambda _, text: pc.equal(text, ""))]
@@ -204,20 +200,7 @@ def _skipped(
         rule = r"^([:+]?[-=]{3,}[-=+:]*|[-–—])?$"
         ruled = _rows_where(cells, lambda _, text: pc.match_substring_regex(text, rule))
         found += [ruled, np.arange(grid.units)]
-    if cells.columns[-1].null_count:
-        is_comment = pc.match_substring_regex(cells.columns[0], r"^#($|\D)")
-        found.append(pc.indices_nonzero(pc.and_(is_comment, cells.columns[-1].is_null())))
-    skipped = np.unique(np.concatenate([np.asarray(rows, np.intp) for rows in found]))
-    if index == len(grid.parts) - 1 and not options.all_rows:
-        tail = zip(*(column[-_FOOTER_ROWS:].to_pylist() for column in cells.columns), strict=True)
-        footer = np.setdiff1d(np.arange(len(cells) - count_footer(list(tail)), len(cells)), skipped)
-        if len(footer):
-            note(
-                f"from row {first_row + footer[0]} on is read as a footer, not as data. "
-                "To keep it, use --all-rows."
-            )
-        skipped = np.union1d(skipped, footer)
-    return skipped
+    return np.unique(np.concatenate([np.asarray(rows, np.intp) for rows in found]))
 
 
 def _is_name(text: pa.Array, name: str) -> pa.Array:

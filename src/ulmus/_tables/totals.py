@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from ulmus._tables.grid import Cells, as_bools
 from ulmus._tables.numbers import NumberEvidence, NumberStyle
-from ulmus._types import Bools, Ints
+from ulmus._types import Bools, Floats, Ints
 
 _WORD = r"(sub-?|zwischen|gesamt)?(total[se]?|totaal|summe|ergebnis|итого|合计|合計|小计|小計)"
 _CAPTION = rf"^\s*{_WORD}($|[\s:])|\s{_WORD}:?\s*$"
@@ -53,15 +53,20 @@ def _adds_up(cells: Cells, others: Ints, row: int) -> bool:
     for column in cells.columns[:_JUDGED_COLUMNS]:
         if not re.search(r"[1-9]", column[row].as_py() or ""):
             continue
-        texts = column.take(np.append(others, row)).fill_null("")
-        found = NumberEvidence.of(texts[-200:])
-        values = NumberStyle(found.decimal or ".", found.unit).read(texts)
+        values = read_amounts(column.take(np.append(others, row)))
         parts = np.nan_to_num(values[:-1])
         # With amounts of both signs, a sum is small enough to match a cell by chance.
         is_large = abs(values[-1]) > 2 * np.abs(parts).max()
         if is_large and np.isclose(parts.sum(), values[-1], rtol=1e-4, atol=0):
             return True
     return False
+
+
+def read_amounts(column: pa.Array) -> Floats:
+    """A column's numbers, as far as they can be told before the file's conventions are known."""
+    texts = column.fill_null("")
+    found = NumberEvidence.of(texts[-200:])
+    return NumberStyle(found.decimal or ".", found.unit).read(texts)
 
 
 def _is_filled(column: pa.Array) -> Bools:

@@ -16,9 +16,11 @@ import pyarrow.compute as pc
 from ulmus._tables.arff import arff_value
 from ulmus._tables.column import is_number_type
 from ulmus._tables.dialect import Dialect
-from ulmus._tables.grid import cell_text
+from ulmus._tables.grid import as_bools, cell_text
 from ulmus._tables.output import Output
 from ulmus._tables.phrases import quoted
+from ulmus._tables.table import Rows
+from ulmus._types import Bools
 
 _encode_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
@@ -47,14 +49,28 @@ def delimited_blocks(output: Output, dialect: Dialect) -> Iterator[bytes]:
     if output.header is not None:
         yield _lines([pa.array([name]) for name in output.header], dialect)
     for answer in output.answers:
-        yield _lines(output.columns(answer, typed=False), dialect)
+        columns = output.columns(answer, typed=False)
+        yield _lines(columns, dialect, _short_asides(answer.rows) if output.whole else None)
 
 
-def _lines(columns: Sequence[pa.Array], dialect: Dialect) -> bytes:
+def _short_asides(rows: Rows) -> Bools:
+    """Comments and remarks are known by being short. Padded, they would read back as data."""
+    first, last = rows.cells.columns[0], rows.cells.columns[-1]
+    is_short = as_bools(pc.and_(pc.not_equal(first, ""), last.is_null())).copy()
+    is_short[rows.data] = False
+    return is_short
+
+
+def _lines(columns: Sequence[pa.Array], dialect: Dialect, short: Bools | None = None) -> bytes:
+    """Nulls are blank cells, except in ``short`` rows, which end before them."""
     if not columns or not len(columns[0]):
         return b""
-    cells = [_quote(column.fill_null(""), dialect) for column in columns]
-    lines = pc.binary_join_element_wise(*cells, dialect.separator + " " * dialect.padded)
+    filled = [column.fill_null("") for column in columns]
+    if short is not None and short.any():
+        filled = [pc.if_else(short, *pair) for pair in zip(columns, filled, strict=True)]
+    cells = [_quote(column, dialect) for column in filled]
+    separator = dialect.separator + " " * dialect.padded
+    lines = pc.binary_join_element_wise(*cells, separator, null_handling="skip")
     return _bytes(pc.binary_join_element_wise(lines, dialect.newline, ""))
 
 
