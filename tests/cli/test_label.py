@@ -194,6 +194,9 @@ def test_remarks_beside_the_table_are_not_learned_from(ulmus, flowers):
     Path("a.csv").write_text("\n".join(f"{x},,{remarks.get(i, '')}" for i, x in enumerate(lines)))
     assert '"column_8" (remarks' in ulmus("label a.csv -t species --model m.ulmus").err
     assert "column_8" not in load("m.ulmus").feature_names_in_
+    ulmus("predict m.ulmus a.csv -o b.csv")
+    ulmus("label b.csv -t species --model m.ulmus")
+    assert "column_8" not in load("m.ulmus").feature_names_in_
 
 
 def test_rows_that_a_spreadsheet_left_unsplit_are_explained(ulmus, flowers):

@@ -12,6 +12,7 @@ QUICK = "--nodes tanh --n-nodes 20"
 INDEXES = {
     "shuffled": lambda frame: frame.set_axis(np.random.default_rng(0).permutation(900)[:90]),
     "range": lambda frame: frame.set_axis(pd.RangeIndex(10, 190, 2, name="n")),
+    "spaced name": lambda frame: frame.set_axis(pd.Index(np.arange(90) % 7, name=" a  b")),
     "dates": lambda frame: frame.set_axis(pd.date_range("2024", periods=90, tz="Asia/Tokyo")),
     "two levels": lambda frame: frame.assign(a=np.arange(90) % 7, b="u").set_index(["a", "b"]),
 }
@@ -71,3 +72,44 @@ def test_damaged_notes_are_ignored(ulmus, frame, notes):
     pq.write_table(table, "a.parquet")
     ulmus(f"label a.parquet -t species -o b.parquet {QUICK}")
     assert len(pd.read_parquet("b.parquet")) == 90
+
+
+@pytest.mark.parametrize("group_rows", [7, 1000])
+def test_a_named_range_is_a_column_in_other_formats(ulmus, frame, group_rows):
+    ids = pd.RangeIndex(1000, 730, -3, name="id")
+    frame.set_axis(ids).to_parquet("a.parquet", row_group_size=group_rows)
+    assert ulmus(f"label a.parquet -t species {QUICK}").column("id") == list(map(str, ids))
+    ulmus("suggest a.parquet -t species -o b.parquet")
+    picked = pd.read_parquet("b.parquet")
+    assert list(picked.index) == list(ids[picked["row"] - 1])
+
+
+def test_a_range_of_another_length_is_ignored(ulmus, frame):
+    table = pa.Table.from_pandas(frame.set_axis(pd.RangeIndex(90, name="id")))
+    pq.write_table(table[10:], "a.parquet")
+    assert "id" not in ulmus(f"label a.parquet -t species {QUICK}").rows[0]
+
+
+def test_the_target_may_be_the_index(ulmus, flowers, frame):
+    frame.set_index("species").to_parquet("a.parquet")
+    ulmus("label a.parquet -t species -o b.parquet --drop soil")
+    assert list(pd.read_parquet("b.parquet").index) == flowers.species
+
+
+@pytest.mark.parametrize("index", INDEXES)
+def test_the_index_takes_no_position(ulmus, flowers, frame, index):
+    frame = frame[["length", "width"]].assign(species=flowers.species)
+    INDEXES[index](frame).to_parquet("a.parquet")
+    np.save("a.npy", frame[["length", "width"]].to_numpy())
+    ulmus(f"fit a.parquet -t last -o m.ulmus {QUICK}")
+    assert ulmus("predict m.ulmus a.npy").column("species_predicted") == flowers.species
+
+
+def test_an_index_never_shifts_columns_that_go_by_position(ulmus, flowers, frame):
+    frame[["species", "length", "width"]].to_csv("a.csv", index=False, header=False)
+    ulmus(f"fit a.csv -t first -o m.ulmus {QUICK}")
+    (new := INDEXES["shuffled"](frame[["length", "width"]])).to_parquet("b.parquet")
+    assert ulmus("predict m.ulmus b.parquet").column("column_1_predicted") == flowers.species
+    new.to_csv("b.csv")
+    assert "--drop 1" in ulmus("predict m.ulmus b.csv", status=2).err
+    assert ulmus("predict m.ulmus b.csv --drop 1").column("column_1_predicted") == flowers.species

@@ -89,7 +89,14 @@ def find_columns(grid: Grid, wanted: Sequence[str]) -> list[int]:
         for given in wanted
         for name in ([given] if find_name(given, grid.names) is not None else given.split(","))
     ]
-    return [choose(name, grid.names, owner=grid.name, noun="column") for name in names]
+    return [_find_column(grid, name) for name in names]
+
+
+def _find_column(grid: Grid, wanted: str) -> int:
+    if wanted.lower() == "last" and find_name(wanted, grid.names) is None:
+        # Parquet has the index last, where pandas shows it first.
+        return max(set(range(grid.width)) - set(grid.stored_index), default=grid.width - 1)
+    return choose(wanted, grid.names, owner=grid.name, noun="column")
 
 
 def require_target(target: str | None, reading: Reading) -> str:
@@ -117,7 +124,7 @@ def open_dataset(
     options = read_options(reading, [target] if target is not None and is_name else [])
     with open_grid(path, options, note) as grid:
         _check_is_split(grid, target)
-        at = None if target is None else choose(target, grid.names, owner=grid.name, noun="column")
+        at = None if target is None else _find_column(grid, target)
         dropped, kept, categorical = (
             find_columns(grid, names)
             for names in ([*columns.drop, *set_aside], columns.keep, columns.categorical)

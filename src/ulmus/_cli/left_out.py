@@ -16,23 +16,33 @@ _INDEX = re.compile(r"__index_level_\d+__")
 def index_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
     """The columns that name the rows. Shuffled, they still tell of a table's earlier order."""
     grid = table.grid
-    stored = grid.pandas.index if grid.pandas else []
-    found = [j for j, name in enumerate(grid.names) if name in stored or _INDEX.fullmatch(name)]
-    if grid.header and not grid.header[0].strip() and grid.has_names:  # as pandas and R write it
-        cells = tally(as_text(table.samples[0]))
-        if set(cells.values()) == {1} and all(text.strip().isdecimal() for text in cells):
-            found.insert(0, 0)
+    stored = grid.stored_index
+    found = [j for j, name in enumerate(grid.names) if j in stored or _INDEX.fullmatch(name)]
+    if starts_with_index(table):
+        found.insert(0, 0)
     if found := [j for j in found if j not in decided]:
         names = listed([grid.names[j] for j in found])
         note(f"left out {names} (the table's index). To keep a column, use --keep NAME.")
     return found
 
 
+def starts_with_index(table: FileTable) -> bool:
+    """Whether different whole numbers stand under a blank name, as pandas and R write them."""
+    grid = table.grid
+    if not grid.header or grid.header[0].strip() or not grid.has_names:
+        return False
+    cells = tally(as_text(table.samples[0]))
+    return set(cells.values()) == {1} and all(text.strip().isdecimal() for text in cells)
+
+
 def margin_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
     """Remarks beside a table: mostly blank columns to the right of its last name."""
     grid, sizes = table.grid, list(map(len, table.samples))
-    last = max((j for j, name in enumerate(grid.header or []) if name.strip()), default=grid.width)
-    beyond = (j for j in range(last + 1, grid.width) if j not in decided)
+    named = {j for j, name in enumerate(grid.header or []) if name.strip()}
+    # An earlier run put its own columns to the right of the remarks.
+    own = (j for j in named if not re.search(rf"_({_ADDED})(_\d+)?$", grid.names[j]))
+    last = max(own, default=grid.width)
+    beyond = (j for j in range(last + 1, grid.width) if j not in named and j not in decided)
     if found := [j for j in beyond if 0 < 2 * sizes[j] < max(sizes)]:
         names = listed([grid.names[j] for j in found])
         note(f"left out {names} (remarks beside the table). To keep a column, use --keep NAME.")

@@ -8,6 +8,7 @@ from typing import Any
 
 import ulmus
 from ulmus._cli.dataset import Dataset, checked_target, find_columns, read_options
+from ulmus._cli.left_out import starts_with_index
 from ulmus._cli.messages import note, warn
 from ulmus._cli.options import Reading
 from ulmus._columns.categories import Categories
@@ -36,11 +37,14 @@ def remember(model: Any, dataset: Dataset) -> None:
     unused = {column.name for column in model._encoder.notes() if column.kind in _UNUSED}
     columns = dataset.schema.columns
     used = [column for column in columns if not unused.issuperset(column.outputs)]
+    target, grid = checked_target(dataset).column, dataset.table.grid
+    # A table without names has no place for the index that ends a Parquet file.
+    spare = set(grid.stored_index) - {column.position for column in (*columns, target)}
     model._notes = {
         "columns": [describe(column) for column in used or columns[:1]],
-        "target": describe(replace(checked_target(dataset).column, spellings=())),
-        "width": dataset.table.grid.width,
-        "has_names": dataset.table.grid.has_names,
+        "target": describe(replace(target, spellings=())),
+        "width": 1 + max(set(range(grid.width)) - spare),
+        "has_names": grid.has_names,
         "missing": list(dataset.table.options.missing),
     }
 
@@ -94,6 +98,11 @@ def open_for(
         else:
             places = _places(known, grid, dropped)
         table = survey(grid, options, note)
+        if places is not None and 0 not in dropped and starts_with_index(table):
+            raise ValueError(
+                f"the first column of {grid.name} looks like an index, which would shift the "
+                "others. Skip it with --drop 1, or give it a name if the model needs it."
+            )
         guesser = Guesser(table, note)
         schema = match_schema(
             table, guesser, known.columns, places, known.missing + reading.missing
@@ -135,7 +144,8 @@ def _check_unneeded(known: Remembered, grid: Grid, dropped: Sequence[int]) -> No
 
 def _places(known: Remembered, grid: Grid, dropped: Sequence[int]) -> list[int]:
     """Match columns by position, in a table that may or may not have the target's column."""
-    present = [j for j in range(grid.width) if j not in dropped]
+    skipped = {*dropped, *grid.stored_index}
+    present = [j for j in range(grid.width) if j not in skipped]
     if known.has_names or grid.has_names:
         note("the model and the table do not both have names, so columns are matched by position.")
     if len(present) == known.width:

@@ -4,7 +4,7 @@ import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -46,10 +46,15 @@ def _cells(table: pa.Table) -> Cells:
 class _RowGroup:
     path: Path
     index: int
+    ids: range | None  # of the whole file's rows, as a last column
 
     def read(self, first_row: int) -> Cells:
         with _parquet(self.path) as file:
-            return _cells(file.read_row_group(self.index, use_threads=False))
+            cells = _cells(file.read_row_group(self.index, use_threads=False))
+        if self.ids is None:
+            return cells
+        own = self.ids[first_row - 1 :][: len(cells)]
+        return Cells([*cells.columns, pa.array(np.arange(own.start, own.stop, own.step))])
 
 
 def open_parquet(name: str, path: Path, scratch: Path) -> Grid:
@@ -62,8 +67,8 @@ def open_parquet(name: str, path: Path, scratch: Path) -> Grid:
             (max(8 * width, g.total_byte_size // max(g.num_rows, 1)) for g in groups), default=1
         )
         part_rows = max(1, grid.PART_BYTES // max(row_bytes, 1))
-        n_groups = len(groups)
-        if sum(group.num_rows for group in groups) > 10 * _GROUP_PARTS * part_rows and any(
+        n_groups, n_rows = len(groups), sum(group.num_rows for group in groups)
+        if n_rows > 10 * _GROUP_PARTS * part_rows and any(
             group.num_rows > _GROUP_PARTS * part_rows for group in groups
         ):
             # A row group cannot be entered midway, so huge ones are copied as small ones.
@@ -74,8 +79,12 @@ def open_parquet(name: str, path: Path, scratch: Path) -> Grid:
                     n_groups += 1
         coded = {j for j, field in enumerate(schema) if pa.types.is_dictionary(field.type)}
         names, pandas = schema.names, PandasNotes.of(schema)
-    parts = [_RowGroup(path, index) for index in range(n_groups if width else 0)]
-    return Grid(name, "columnar", width, names, parts, categorical=frozenset(coded), pandas=pandas)
+    ids = None
+    if pandas and (found := pandas.named_range(n_rows)):
+        names, ids, pandas = [*names, found[0]], found[1], replace(pandas, index=[found[0]])
+    parts = [_RowGroup(path, index, ids) for index in range(n_groups if width else 0)]
+    categorical = frozenset(coded)
+    return Grid(name, "columnar", len(names), names, parts, categorical=categorical, pandas=pandas)
 
 
 def load_array(path: Path) -> np.ndarray[Any, Any]:

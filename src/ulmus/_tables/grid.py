@@ -104,6 +104,12 @@ class Grid:
         own = {name for j, name in enumerate(self.names) if name != f"column_{j + 1}"}
         return bool(own - {"label"}) if self.format == "columnar" else bool(own)
 
+    @property
+    def stored_index(self) -> list[int]:
+        """The columns that pandas shows as the index, and not among the others."""
+        index = self.pandas.index if self.pandas else []
+        return [j for j, name in enumerate(self.header or []) if name in index]
+
     @cached_property
     def names(self) -> list[str]:
         """A distinct name for each column."""

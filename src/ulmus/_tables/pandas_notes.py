@@ -23,6 +23,17 @@ class PandasNotes:
         except (TypeError, KeyError, ValueError):
             return None
 
+    def named_range(self, n_rows: int) -> tuple[str, range] | None:
+        """An index such as id = 1, 2, 3 and so on, which pandas stores in these notes alone."""
+        match self.index:
+            case [{"name": str(name), "start": int(start), "stop": int(stop), "step": int(step)}]:
+                if step and max(map(abs, (start, stop, step))) < 2**62:
+                    values = range(start, stop, step)
+                    # Other programs keep the notes when they drop rows.
+                    if len(values) == n_rows and name and name not in self.schema.names:
+                        return name, values
+        return None
+
     def for_output(self, written: pa.Schema, *, has_all_rows: bool) -> dict[str, str]:
         """The notes that still hold. A stale one would make pandas fail or convert a column."""
         before = {field.name: field.type for field in self.schema}
