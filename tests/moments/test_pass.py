@@ -141,10 +141,10 @@ def test_blas_is_restored_when_limits_end_out_of_order():
 
 
 def test_an_error_in_a_thread_reaches_the_caller_and_ends_the_threads():
-    before = threading.active_count()
+    before = set(threading.enumerate())
     with pytest.raises(ZeroDivisionError):
         Engine(2).map(lambda i: 1 / (i - 3), range(50))
-    assert threading.active_count() == before
+    assert set(threading.enumerate()) <= before  # an earlier test's threads may end meanwhile
 
 
 @pytest.mark.parametrize("device", DEVICES)
