@@ -17,6 +17,8 @@ from ulmus._moments.threads import limit_blas
 from ulmus._types import Floats, Precision
 
 _ROWS_FOR_SHIFT = 128
+_ROWS_A_RUN = 25_000
+_MOST_RUNS = 4
 _STRIP = 64
 
 
@@ -45,10 +47,12 @@ class Layout:
     def estimate(
         cls, layer: HiddenLayer, Z: Rows, T: Rows, weights: Floats | None, dtype: Precision
     ) -> "Layout":
-        first = slice(0, min(len(Z), _ROWS_FOR_SHIFT))
+        runs = _typical_runs(len(Z), weights)
+        own = None if weights is None else np.concatenate([weights[run] for run in runs])
+        counted = own > 0 if own is not None and own.any() else slice(None)
         with limit_blas(1):  # Once woken, BLAS's threads would spin beside those of the pass.
-            hidden = layer.activate(np.asarray(Z[first], dtype=dtype))
-        targets = np.asarray(T[first], dtype=np.float64)
+            hidden = layer.activate(np.vstack([Z[run] for run in runs])[counted].astype(dtype))
+        targets = np.vstack([T[run] for run in runs])[counted].astype(np.float64)
         largest = np.abs(targets).max(axis=0)
         return cls(
             hidden_shift=hidden.mean(axis=0)[:, None],
@@ -89,6 +93,18 @@ class Layout:
             target_squares=squares * (scale * self.target_scale**2),
             noise=rounding_noise(trace * scale, n_nodes, n_sums, epsilon),
         )
+
+
+def _typical_runs(n_rows: int, weights: Floats | None) -> list[slice]:
+    """Return a few runs of rows, evenly spread by weight. A table's ends are its oddest rows."""
+    n_runs = min(_MOST_RUNS, 1 + n_rows // _ROWS_A_RUN)
+    length, shares = min(n_rows, _ROWS_FOR_SHIFT // n_runs), (np.arange(n_runs) + 0.5) / n_runs
+    if weights is None:
+        starts = (shares * n_rows).astype(int)
+    else:
+        running = np.cumsum(weights, dtype=np.float64)
+        starts = np.searchsorted(running, shares * running[-1])
+    return [slice(start, start + length) for start in np.minimum(starts, n_rows - length).tolist()]
 
 
 def _centered_gram(products: Floats, sums: Floats, scale: float) -> Floats:
