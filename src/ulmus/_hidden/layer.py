@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ulmus._hidden.activations import KINDS, RADIAL
+from ulmus._hidden.activations import KINDS, RADIAL, Activation
 from ulmus._types import Floats, Ints
 
 
@@ -43,6 +43,7 @@ class Stage(NamedTuple):
     kind: str
     matrix: Any
     metric: Any
+    activation: Activation
 
     @classmethod
     def of(cls, group: NodeGroup, dtype: DTypeLike) -> "Stage":
@@ -55,7 +56,7 @@ class Stage(NamedTuple):
         else:
             matrix = np.column_stack([weights, offsets])
         metric = None if group.metric is None else np.ascontiguousarray(group.metric, dtype)
-        return cls(group.kind, np.ascontiguousarray(matrix, dtype), metric)
+        return cls(group.kind, np.ascontiguousarray(matrix, dtype), metric, KINDS[group.kind])
 
     def inputs(self, xp: Any, Z: Any) -> Any:
         u = apply_metric(Z, self.metric)
@@ -77,7 +78,7 @@ def run_stages(xp: Any, stages: Sequence[Stage], Z: Any, out: Any) -> None:
     """Write Hᵀ into the first rows of ``out``: with a row a node, each group is contiguous."""
     for stage, span in _with_spans(stages):
         xp.matmul(stage.matrix, stage.inputs(xp, Z).T, out=out[span])
-        KINDS[stage.kind](xp, out[span])
+        stage.activation(xp, out[span])
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,8 +144,8 @@ class HiddenLayer:
             step = 0.1 * np.abs(low) + 1e-3 if is_radial else 0.2
             high = low + step
             low -= step
-            KINDS[stage.kind](np, low)
-            KINDS[stage.kind](np, high)
+            stage.activation(np, low)
+            stage.activation(np, high)
             pull = ((high - low) / (2 * step) * coef[:, span].astype(Z.dtype)) @ stage.matrix
             by_u = pull[:, :-1]
             if is_radial:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._hidden import HiddenLayer, run_stages
-from ulmus._moments.blocks import Rows, block_spans, chunk_spans
+from ulmus._hidden import HiddenLayer, Stage, run_stages
+from ulmus._moments.blocks import MOST_CHUNK_ROWS, Rows, block_spans, chunk_spans
+from ulmus._moments.integer_syrk import MOST_BLOCK_ROWS, IntegerSum, kernel_for
 from ulmus._moments.products import Layout, fill_block
 from ulmus._moments.syrk import add_products
 from ulmus._moments.threads import in_order
@@ -14,11 +15,37 @@ from ulmus._progress import task
 from ulmus._types import Floats, Precision
 
 _ACTIVATION_OPERATIONS = 100  # what one activation costs, in the time of a product's operations
+_ACTIVATIONS_WORTH_COMPILING = 2e7
 
 
-def _blocks(n_rows: int, height: int, dtype: np.dtype[Any]) -> Iterator[tuple[slice, Floats]]:
+class _FloatSum:
+    """A running sum of BBᵀ, in its upper triangle, or else of ``vectors`` @ BBᵀ."""
+
+    def __init__(self, height: int, dtype: np.dtype[Any], vectors: Floats | None) -> None:
+        self._vectors = vectors
+        self.total = np.zeros((height, height) if vectors is None else vectors.shape, dtype)
+
+    def add(self, block: Floats) -> None:
+        if self._vectors is None:
+            add_products(self.total, block)
+        else:
+            self.total += (self._vectors @ block) @ block.T
+
+
+def _stages(layer: HiddenLayer, n_rows: int, dtype: np.dtype[Any]) -> list[Stage]:
+    stages = layer.stages(dtype)
+    if dtype != np.float32 or n_rows * layer.n_nodes < _ACTIVATIONS_WORTH_COMPILING:
+        return stages
+    from ulmus._moments.fused import fused_activation
+
+    return [stage._replace(activation=fused_activation(stage.kind)) for stage in stages]
+
+
+def _blocks(
+    n_rows: int, height: int, dtype: np.dtype[Any], most_rows: int = MOST_CHUNK_ROWS
+) -> Iterator[tuple[slice, Floats]]:
     """Yield each block's rows, and room for it in one buffer that is used again and again."""
-    spans = block_spans(n_rows, height * dtype.itemsize)
+    spans = block_spans(n_rows, height * dtype.itemsize, most_rows)
     buffer = np.empty(height * -(-n_rows // len(spans)), dtype=dtype)
     for span in spans:
         length = span.stop - span.start
@@ -41,36 +68,36 @@ def sum_products(
 ) -> tuple[Floats, int]:
     """Return the sum of the blocks' products BBᵀ, and how many separate sums went into it.
 
-    Only the upper triangle is filled. With ``times``, return BBᵀ @ times without forming BBᵀ.
+    Only the upper triangle is right. With ``times``, return BBᵀ @ times without forming BBᵀ.
     """
     dtype, height = layout.hidden_shift.dtype, layout.height
-    stages = layer.stages(dtype)
+    stages = _stages(layer, len(Z), dtype)
     vectors = None if times is None else np.ascontiguousarray(times.T, dtype)
     shape = (height, height) if vectors is None else vectors.shape
-    spare: list[Floats] = []  # fresh memory costs more in page faults than used memory to clear
+    kernel = kernel_for(len(Z), height) if times is None and dtype == np.float32 else None
+    most_rows = MOST_CHUNK_ROWS if kernel is None else MOST_BLOCK_ROWS
+    # Fresh memory costs more in page faults than used memory to clear.
+    spare: list[_FloatSum | IntegerSum] = []
 
-    def one_chunk(chunk: slice) -> Floats:
+    def one_chunk(chunk: slice) -> _FloatSum | IntegerSum:
         inputs = np.asarray(Z[chunk], dtype=dtype)
         tail = layout.tail(T[chunk], None if weights is None else weights[chunk])
         try:
             products = spare.pop()
-            products.fill(0)
+            products.total.fill(0)
         except IndexError:
-            products = np.zeros(shape, dtype=dtype)
-        for span, block in _blocks(len(inputs), height, dtype):
+            products = IntegerSum(kernel, height) if kernel else _FloatSum(height, dtype, vectors)
+        for span, block in _blocks(len(inputs), height, dtype, most_rows):
             weighted = weights is not None
             fill_block(np, stages, layout.hidden_shift, inputs[span], tail[span], weighted, block)
-            if vectors is None:
-                add_products(products, block)
-            else:
-                products += (vectors @ block) @ block.T
+            products.add(block)
         return products
 
     chunks = _chunks(layer, len(Z), shape[0], n_threads)
     total = np.zeros(shape)
     with task("Learning", len(chunks)) as advance:
         for products in in_order(one_chunk, chunks, min(n_threads, len(chunks))):
-            total += products
+            total += products.total
             spare.append(products)
             advance(1)
     return total if vectors is None else total.T, len(chunks)
@@ -80,7 +107,7 @@ def output_chunks(
     layer: HiddenLayer, Z: Rows, coef: Floats | None, dtype: Precision, n_threads: int
 ) -> Iterator[tuple[slice, Floats]]:
     """Yield H @ coef, or H itself, a chunk at a time."""
-    stages = layer.stages(dtype)
+    stages = _stages(layer, len(Z), np.dtype(dtype))
     readout = None if coef is None else np.ascontiguousarray(coef, dtype)
     n_outputs = layer.n_nodes if coef is None else coef.shape[1]
 

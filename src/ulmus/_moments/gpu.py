@@ -43,7 +43,7 @@ def _stages(layer: HiddenLayer, dtype: Any, device: str) -> list[Stage]:
     def moved(array: Floats | None) -> Any:
         return None if array is None else torch.tensor(array, device=device)
 
-    return [Stage(s.kind, moved(s.matrix), moved(s.metric)) for s in layer.stages(dtype)]
+    return [s._replace(matrix=moved(s.matrix), metric=moved(s.metric)) for s in layer.stages(dtype)]
 
 
 def _uploads(

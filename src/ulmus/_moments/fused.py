@@ -1,0 +1,113 @@
+"""Activations compiled into one loop each. Import this late: LLVM is slow to load.
+
+NumPy makes a pass over the block for each step of an activation, and without AVX-512 its tanh and
+exp are slow. Running an activation on a ``_Vector`` records its steps instead of taking them.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+from llvmlite import ir
+
+from ulmus._hidden import KINDS, Activation
+from ulmus._moments.machine_code import FLOAT, INDEX, INT32, ROUNDER, Code, processor_features
+from ulmus._types import Floats
+
+FUSED_KINDS = ("sigmoid", "tanh", "gaussian", "laplace", "triangular")
+
+_LANES = 32
+_FLOATS, _INTS = ir.VectorType(FLOAT, _LANES), ir.VectorType(INT32, _LANES)
+_LN2_HIGH = 355 / 512  # so short that its multiples are exact
+_SERIES_TERMS = 7  # the next one is below float32's precision
+_TANH_FLAT = 10.0  # from here on, tanh rounds to one
+_MAY_FUSE = ("contract",)
+
+
+@cache
+def fused_activation(kind: str) -> Activation:
+    """Return the activation for contiguous float32 arrays; NumPy's where nothing is gained."""
+    if kind not in FUSED_KINDS or not {"avx2", "fma"} <= processor_features():
+        return KINDS[kind]
+    code = Code("activate", [FLOAT], 1)
+    values, count = code.function.args
+
+    def activated(place: ir.Value) -> ir.Value:
+        vector = _Vector(code, code.read(place, _FLOATS))
+        KINDS[kind](_Vector, vector)
+        return vector.value
+
+    # The last vector may overlap the one before it, so it is read before any is written.
+    last = code.sub(count, INDEX(_LANES))
+    ending = activated(code.at(values, last))
+    with code.loop(0, last, _LANES) as i:
+        code.write(code.at(values, i), activated(code.at(values, i)))
+    code.write(code.at(values, last), ending)
+    compiled = code.compile()
+
+    def activate(xp: Any, block: Floats) -> None:
+        if block.size >= _LANES and block.flags.c_contiguous and block.dtype.char == "f":
+            compiled(block, block.size)
+        else:
+            KINDS[kind](xp, block)
+
+    return activate
+
+
+@dataclass
+class _Vector:
+    """Stands in for an array, and its class for ``xp``. Every step is taken in place."""
+
+    code: Code
+    value: ir.Value
+
+    def __imul__(self, factor: float) -> Self:
+        self.value = self.code.fmul(self.value, _FLOATS(factor))
+        return self
+
+    def __iadd__(self, term: float) -> Self:
+        self.value = self.code.fadd(self.value, _FLOATS(term))
+        return self
+
+    def negative(self, out: Self) -> None:
+        out.value = self.code.fneg(self.value)
+
+    def clip(self, low: float, high: float, out: Self) -> None:
+        value = self.value
+        for order, limit in (("<", _FLOATS(low)), (">", _FLOATS(high))):
+            value = self.code.select(self.code.fcmp_ordered(order, value, limit), limit, value)
+        out.value = value
+
+    def sqrt(self, out: Self) -> None:
+        name, signature = f"llvm.sqrt.v{_LANES}f32", ir.FunctionType(_FLOATS, [_FLOATS])
+        root = self.code.module.declare_intrinsic(name, fnty=signature)
+        out.value = self.code.call(root, [self.value])
+
+    def exp(self, out: Self) -> None:
+        """Valid while the result is a normal float32, which the activations' clips ensure."""
+        power, rest = self._exp_parts()
+        out.value = self._times_plus(power, rest, power)
+
+    def tanh(self, out: Self) -> None:
+        self.clip(-_TANH_FLAT, _TANH_FLAT, out)
+        out.value = self.code.fadd(out.value, out.value)
+        power, rest = out._exp_parts()
+        expm1 = self._times_plus(power, rest, self.code.fsub(power, _FLOATS(1.0)))
+        out.value = self.code.fdiv(expm1, self.code.fadd(expm1, _FLOATS(2.0)))
+
+    def _exp_parts(self) -> tuple[ir.Value, ir.Value]:
+        """Return 2ⁿ and exp(r) − 1, where the value is n ln 2 + r and n is whole."""
+        code, r = self.code, self.value
+        biased = self._times_plus(r, _FLOATS(1 / math.log(2)), _FLOATS(ROUNDER + 127))
+        n = code.fsub(biased, _FLOATS(ROUNDER + 127))
+        for part in (_LN2_HIGH, math.log(2) - _LN2_HIGH):
+            r = self._times_plus(n, _FLOATS(-part), r)
+        series = _FLOATS(1 / math.factorial(_SERIES_TERMS))
+        for k in range(_SERIES_TERMS - 1, 0, -1):
+            series = self._times_plus(series, r, _FLOATS(1 / math.factorial(k)))
+        power = code.bitcast(code.shl(code.bitcast(biased, _INTS), _INTS(23)), _FLOATS)
+        return power, code.fmul(series, r)
+
+    def _times_plus(self, a: ir.Value, b: ir.Value, c: ir.Value) -> ir.Value:
+        return self.code.fadd(self.code.fmul(a, b, flags=_MAY_FUSE), c, flags=_MAY_FUSE)
