@@ -22,7 +22,8 @@ from ulmus._types import Floats
 _EXCESS_OVER_VARIANCE = 1e-6
 _EXCESS_OVER_RESIDUAL = 1e-4
 _USUAL_PASSES = 4
-_LARGEST_COST = 0.6  # as a share of the direct solution's; leaves room for slow convergence
+# As a share of the direct solution's in float32. Leaves room for the quicker integer product.
+_LARGEST_COST = 0.6
 # In the time of a product's operations, for each entry of H:
 _ACTIVATION_COST = 35
 _THIN_PRODUCT_COST = 60
