@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg
 from sklearn.linear_model import Ridge
 
+from ulmus import ELMRegressor, SparseELMRegressor
 from ulmus._hidden import KINDS, draw_layer
 from ulmus._moments import Engine, cpu, integer_kernel, machine_code
 from ulmus._moments.fused import FUSED_KINDS, fused_activation
@@ -138,6 +139,15 @@ def test_only_large_passes_compile():
     assert kernel_for(5_000, 500) is None
     assert kernel_for(10**8, 50) is None
     assert kernel_for(100_000, 1_000) is integer_kernel.host_kernel()
+
+
+@pytest.mark.parametrize(("family", "rounds"), [(ELMRegressor, True), (SparseELMRegressor, False)])
+def test_elastic_net_paths_are_kept_from_the_rounding(monkeypatch, family, rounds):
+    asked = []
+    monkeypatch.setattr(cpu, "kernel_for", lambda *size: asked.append(size))
+    X = np.random.default_rng(0).normal(size=(3_000, 4))
+    family(nodes="tanh", n_nodes=30, width=1.0).fit(X, np.sin(X[:, 0]))
+    assert bool(asked) == rounds
 
 
 def test_a_system_that_forbids_compiling_has_no_features(monkeypatch):

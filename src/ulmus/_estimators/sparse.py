@@ -40,6 +40,8 @@ class SparseELM(SupervisedELM):
     criterion: str
     max_nodes: int | None
 
+    _may_round = False  # A path's knots move with the noise far more than a ridge solution does.
+
     @property
     def support_(self) -> Bools:
         """Which of the model's nodes each output uses, outputs × nodes."""

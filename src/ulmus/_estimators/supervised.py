@@ -37,6 +37,7 @@ _STREAM_ROWS = 10_000  # a first batch picks a layer for at least so many rows, 
 class SupervisedELM(Predictor):
     """A family gives ``_check_parameters`` and ``_solve``, and may give ``_nodes_wanted``."""
 
+    _may_round = True  # see Engine
     _stream: Stream  # after partial_fit
     _head_start: Stream | None  # after fit, should partial_fit follow; too large for a pickle
 
@@ -85,7 +86,7 @@ class SupervisedELM(Predictor):
 
             def one_pass(dtype: Precision) -> Moments:
                 nonlocal moments
-                moments = setup.moments(source, engine, dtype)
+                moments = setup.moments(source, replace(engine, may_round=self._may_round), dtype)
                 return moments
 
             in_memory = source.batch if isinstance(source, MemorySource) else None

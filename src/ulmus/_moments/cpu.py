@@ -65,6 +65,7 @@ def sum_products(
     weights: Floats | None,
     n_threads: int,
     times: Floats | None = None,
+    may_round: bool = False,
 ) -> tuple[Floats, int]:
     """Return the sum of the blocks' products BBᵀ, and how many separate sums went into it.
 
@@ -74,7 +75,8 @@ def sum_products(
     stages = _stages(layer, len(Z), dtype)
     vectors = None if times is None else np.ascontiguousarray(times.T, dtype)
     shape = (height, height) if vectors is None else vectors.shape
-    kernel = kernel_for(len(Z), height) if times is None and dtype == np.float32 else None
+    rounds = may_round and times is None and dtype == np.float32
+    kernel = kernel_for(len(Z), height) if rounds else None
     most_rows = MOST_CHUNK_ROWS if kernel is None else MOST_BLOCK_ROWS
     # Fresh memory costs more in page faults than used memory to clear.
     spare: list[_FloatSum | IntegerSum] = []

@@ -23,6 +23,7 @@ class Engine:
 
     n_threads: int = 1
     device: str | None = None
+    may_round: bool = True  # whether a float32 pass may multiply in 16-bit integers
 
     @classmethod
     def create(cls, n_jobs: int | None = None, device: str = "cpu") -> "Engine":
@@ -47,7 +48,9 @@ class Engine:
         layout = Layout.estimate(layer, Z, T, weights, dtype)
         epsilon = float(np.finfo(dtype).eps)
         if self.device is None:
-            products, n_sums = cpu.sum_products(layer, layout, Z, T, weights, self.n_threads)
+            products, n_sums = cpu.sum_products(
+                layer, layout, Z, T, weights, self.n_threads, may_round=self.may_round
+            )
         else:
             from ulmus._moments import gpu
 
