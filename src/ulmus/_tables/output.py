@@ -97,7 +97,7 @@ class Output:
 
     def _own(self, rows: Rows, position: int) -> pa.Array:
         column = rows.cells.as_saved(position)
-        return column if self.whole else column.take(rows.data)
+        return column if self.whole else rows.examples_of(column)
 
     def _spread(self, values: pa.Array, rows: Rows) -> pa.Array:
         """Put the examples' values in their places among the other rows."""

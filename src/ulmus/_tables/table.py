@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -42,8 +43,15 @@ class Rows:
         return self.first_row + self.data
 
     def column(self, position: int) -> pa.Array:
-        column = self.cells.columns[position]
-        return column if len(self.data) == len(column) else column.take(self.data)
+        return self.examples_of(self.cells.columns[position])
+
+    def examples_of(self, column: pa.Array) -> pa.Array:
+        """The examples' entries, of a column that has one for every row."""
+        return column if self._are_all_in_order else column.take(self.data)
+
+    @cached_property
+    def _are_all_in_order(self) -> bool:
+        return np.array_equal(self.data, np.arange(len(self.cells)))
 
     def only(self, positions: Ints) -> "Rows":
         """These rows with only some of their examples, counted from the first."""
