@@ -9,7 +9,7 @@ from ulmus._tables.grid import as_text
 from ulmus._tables.phrases import listed, quoted
 from ulmus._tables.words import tally
 
-_ADDED = "source|confidence|low|high|predicted"
+_ADDED = r"_(source|confidence|low|high|predicted)(_\d+)?"
 _INDEX = re.compile(r"__index_level_\d+__")
 
 
@@ -40,7 +40,7 @@ def margin_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
     grid, sizes = table.grid, list(map(len, table.samples))
     named = {j for j, name in enumerate(grid.header or []) if name.strip()}
     # An earlier run put its own columns to the right of the remarks.
-    own = (j for j in named if not re.search(rf"_({_ADDED})(_\d+)?$", grid.names[j]))
+    own = (j for j in named if not re.search(_ADDED + "$", grid.names[j]))
     last = max(own, default=grid.width)
     beyond = (j for j in range(last + 1, grid.width) if j not in named and j not in decided)
     if found := [j for j in beyond if 0 < 2 * sizes[j] < max(sizes)]:
@@ -52,7 +52,7 @@ def margin_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
 def earlier_answers(table: FileTable, target: int, decided: Sequence[int]) -> list[int]:
     """The columns that earlier runs of label or predict added. Later runs number theirs."""
     names = table.grid.names
-    pattern = re.compile(rf"{re.escape(names[target])}_({_ADDED})(_\d+)?")
+    pattern = re.compile(re.escape(names[target]) + _ADDED)
     found = {j: match[1] for j, name in enumerate(names) if (match := pattern.fullmatch(name))}
     ends = set(found.values())
     is_ours = {"source", "predicted"} & ends and {"confidence", "low"} & ends

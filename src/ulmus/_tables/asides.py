@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ulmus._tables.footer import find_footer
-from ulmus._tables.grid import Cells, as_bools
+from ulmus._tables.grid import Cells, as_bools, matching
 from ulmus._tables.headings import find_headings
 from ulmus._tables.options import Note
 from ulmus._tables.phrases import quoted
@@ -79,12 +78,12 @@ def _find_comments(cells: Cells, data: Ints) -> Ints:
     first, last = cells.columns[0], cells.columns[-1]
     if not last.null_count:
         return data[:0]
-    is_marked = as_bools(pc.match_substring_regex(first, r"^#($|\D)"))[data]
+    is_marked = matching(first, r"^#($|\D)")[data]
     is_short = as_bools(last.is_null())[data]
     is_comment = is_marked & is_short
     # Other rows are short too, or start with # too.
     if len(cells.columns) > 1 and (is_marked != is_short).any():
-        is_tag = as_bools(pc.match_substring_regex(first, r"^#\pL"))
+        is_tag = matching(first, r"^#\pL")
         is_comment &= ~(is_tag & as_bools(cells.columns[-2].is_valid()))[data]
     return data[is_comment]
 

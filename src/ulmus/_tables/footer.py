@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ulmus._tables.grid import Cells
+from ulmus._tables.grid import JUDGED_COLUMNS, Cells
 from ulmus._tables.layout import VALUE, n_filled
 from ulmus._tables.totals import read_amounts
 from ulmus._tables.words import GAPS, fold, tally
@@ -21,7 +21,6 @@ _Row: TypeAlias = Sequence[str | None]
 _MOST_ROWS = 60
 _LEAST_ROWS = 5
 _JUDGED_ROWS = 300
-_JUDGED_COLUMNS = 100
 _CAPTION = re.compile(
     r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|average|mean|итого|合计|合計"
     r"|avg|median|minimum|maximum|variance|st(an)?d(ard)?[. ]*(dev(iation)?)?|stdev|count)[.:]?"
@@ -127,7 +126,7 @@ class _Above:
         rows = [row for row in rows if n_filled(row)]
         self.may_end_early = any(row[-1] is None for row in rows)
         self.needed, self.numeric = set[int](), set[int]()
-        for j, column in enumerate(list(zip(*rows, strict=True))[:_JUDGED_COLUMNS]):
+        for j, column in enumerate(list(zip(*rows, strict=True))[:JUDGED_COLUMNS]):
             words = _words(column)
             if j != target and 2 * len(words) > len(rows):
                 self.needed.add(j)
@@ -154,7 +153,7 @@ def _is_known(cells: Cells, row: int, position: int) -> bool:
 def _is_statistic(cells: Cells, row: int, positions: Sequence[int]) -> bool:
     """Whether a row's numbers lie beyond their columns', as sums do, or summarize them."""
     matches = []
-    for j in positions[:_JUDGED_COLUMNS]:
+    for j in positions[:JUDGED_COLUMNS]:
         amounts = read_amounts(cells.columns[j][: row + 1])
         own, others = amounts[-1], amounts[:-1][np.isfinite(amounts[:-1])]
         if not np.isfinite(own):

@@ -13,12 +13,14 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ulmus._tables.dialect import Dialect
 from ulmus._tables.pandas_notes import PandasNotes
 from ulmus._types import Bools
 
 PART_BYTES = 8_000_000
+JUDGED_COLUMNS = 100  # the first so many tell a header, heading or total from an example
 
 # By row and column, from 0: a workbook's code such as "0.0%", or the number of a built-in one.
 Formats: TypeAlias = dict[int, dict[int, str | int]]
@@ -161,6 +163,11 @@ def is_text(column: pa.Array) -> bool:
 def as_bools(truths: pa.Array) -> Bools:
     """Null is false."""
     return truths.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def matching(texts: pa.Array, pattern: str, *, ignore_case: bool = False) -> Bools:
+    """Which texts have the pattern in them. Null has not."""
+    return as_bools(pc.match_substring_regex(texts, pattern, ignore_case=ignore_case))
 
 
 def as_text(column: pa.Array) -> pa.Array:

@@ -4,12 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._tables.grid import Cells, as_bools
+from ulmus._tables.grid import JUDGED_COLUMNS, Cells, as_bools, matching
 from ulmus._tables.words import GAPS, fold, tally
 from ulmus._types import Bools, Ints
 
 _LEAST_ROWS = 5
-_JUDGED_COLUMNS = 100
 _USUALLY = 0.8
 _SHAPES = (r"\d", r"^\W*\d")  # of codes and dates, and of amounts
 
@@ -26,7 +25,7 @@ def find_headings(cells: Cells, data: Ints, target: int | None) -> tuple[Ints, I
     if not len(lone) or len(data) - len(lone) < max(_LEAST_ROWS, 2 * len(lone)):
         return data[:0], data[:0]
     others = np.setdiff1d(data, lone, assume_unique=True)
-    shares = np.array([_is_filled(c.take(others)).mean() for c in cells.columns[:_JUDGED_COLUMNS]])
+    shares = np.array([_is_filled(c.take(others)).mean() for c in cells.columns[:JUDGED_COLUMNS]])
     headings, doubtful = [], []
     for j in np.unique(places):
         n_holes = sum(k not in (j, target) for k in np.flatnonzero(shares >= _USUALLY))
@@ -64,14 +63,10 @@ def _are_foreign(texts: pa.Array, column: pa.Array, *, is_target: bool) -> Bools
     is_new = np.array([fold(text) not in known for text in texts.to_pylist()], bool)
     values = pa.array(counts, pa.string())
     sizes = np.array(list(counts.values()))
-    shapes = [s for s in _SHAPES if sizes[_match(values, s)].sum() >= _USUALLY * sizes.sum() > 0]
+    shapes = [s for s in _SHAPES if sizes[matching(values, s)].sum() >= _USUALLY * sizes.sum() > 0]
     if shapes:
-        return is_new & ~_match(texts, shapes[-1])
+        return is_new & ~matching(texts, shapes[-1])
     return is_new & (is_target or 2 * len(known) <= sizes.sum())
-
-
-def _match(texts: pa.Array, pattern: str) -> Bools:
-    return as_bools(pc.match_substring_regex(texts, pattern))
 
 
 def _is_filled(column: pa.Array) -> Bools:

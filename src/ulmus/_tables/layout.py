@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ulmus._tables.grid import JUDGED_COLUMNS
 from ulmus._tables.options import Note, ReadOptions, check_width
 from ulmus._tables.words import GAPS, fold, name_key
 
 HEAD_ROWS = 300
 _TITLE_ROWS = 60
-_JUDGED_COLUMNS = 100
 VALUE = re.compile(r"[-+−(\s]*(?:[$€£¥₹][-\s]*)?[.,]?\d")
 
 
@@ -31,7 +31,7 @@ class _Profile:
     """What the columns hold, as a measure of whether one row is unlike the rest."""
 
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
-        self.rows = [[fold(cell) for cell in row[:_JUDGED_COLUMNS]] for row in rows]
+        self.rows = [[fold(cell) for cell in row[:JUDGED_COLUMNS]] for row in rows]
         self.columns = [
             Counter(row[j] for row in self.rows if j < len(row) and row[j] not in GAPS)
             for j in range(max(map(len, self.rows)))

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._tables.grid import as_bools
+from ulmus._tables.grid import as_bools, matching
 from ulmus._tables.words import tally
 from ulmus._types import Floats
 
@@ -92,13 +92,13 @@ class NumberEvidence:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "NumberEvidence":
-        if as_bools(pc.match_substring_regex(cells, r"^[-+]?\d+$")).all():
+        if matching(cells, r"^[-+]?\d+$").all():
             return cls(None, None)
         for mark in ".,":  # the usual cases, decided quickly
             plain = rf"^ *-?\d+([{mark}]\d+)?([eE][-+]?\d+)? *$"
             telling = rf"[{mark}](\d\d?|\d{{4,}})\b|\b0[{mark}]"
-            if as_bools(pc.match_substring_regex(cells, plain)).all():
-                if as_bools(pc.match_substring_regex(cells, telling)).any():
+            if matching(cells, plain).all():
+                if matching(cells, telling).any():
                     return cls(mark, None)
                 break
         part = _parts(cells)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._tables.grid import Cells, as_bools
+from ulmus._tables.grid import JUDGED_COLUMNS, Cells, as_bools, matching
 from ulmus._tables.numbers import NumberEvidence, NumberStyle
 from ulmus._types import Bools, Floats, Ints
 
@@ -14,7 +14,6 @@ _WORD = r"(sub-?|zwischen|gesamt)?(total[se]?|totaal|summe|ergebnis|итого|�
 _CAPTION = rf"^\s*{_WORD}($|[\s:])|\s{_WORD}:?\s*$"
 _AMOUNT = re.compile(r"\W*\d[\d\W]*|\W*")  # or a blank
 _CAPTION_COLUMNS = 3
-_JUDGED_COLUMNS = 100
 _LEAST_ROWS = 5
 _USUALLY = 0.95
 
@@ -27,7 +26,7 @@ def find_totals(cells: Cells, data: Ints, target: int | None, *, is_whole: bool)
     """
     captioned: Bools = np.zeros(len(cells), bool)
     for column in reversed(cells.columns[:_CAPTION_COLUMNS]):  # the first filled cell decides
-        matches = as_bools(pc.match_substring_regex(column, _CAPTION, ignore_case=True))
+        matches = matching(column, _CAPTION, ignore_case=True)
         captioned = np.where(_is_filled(column), matches, captioned)
     suspects = data[captioned[data]]
     if is_whole:
@@ -36,7 +35,7 @@ def find_totals(cells: Cells, data: Ints, target: int | None, *, is_whole: bool)
     if not len(suspects) or len(others) < _LEAST_ROWS:
         return data[:0]
     has_hole = np.zeros(len(suspects), bool)
-    for j, column in enumerate(cells.columns[:_JUDGED_COLUMNS]):
+    for j, column in enumerate(cells.columns[:JUDGED_COLUMNS]):
         if j != target and (is_blank := ~_is_filled(column.take(suspects))).any():
             has_hole |= is_blank & (_is_filled(column.take(others)).mean() >= _USUALLY)
     totals = []
@@ -50,7 +49,7 @@ def find_totals(cells: Cells, data: Ints, target: int | None, *, is_whole: bool)
 
 def _adds_up(cells: Cells, others: Ints, row: int) -> bool:
     """Whether a cell of ``row`` is the sum of several amounts above it."""
-    for column in cells.columns[:_JUDGED_COLUMNS]:
+    for column in cells.columns[:JUDGED_COLUMNS]:
         if not re.search(r"[1-9]", column[row].as_py() or ""):
             continue
         values = read_amounts(column.take(np.append(others, row)))
