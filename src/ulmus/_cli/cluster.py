@@ -4,10 +4,9 @@ import operator
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, TypeVar
 
-from ulmus._moments import Batch, Engine, Source, join_batches
+from ulmus._moments import Batch, Source, join_batches
 from ulmus._moments.source import Summable
 from ulmus._moments.threads import limit_blas
 from ulmus._tables import FileRows
@@ -74,8 +73,9 @@ def _answer(work: Callable[[FileRows], T], piece: Piece) -> T:
 
 
 class _ClusterSource(FileSource):
-    def engine(self, engine: Engine) -> Engine:
-        return replace(engine, n_threads=1)  # Dask gives each of its threads a piece
+    @property
+    def has_own_threads(self) -> bool:
+        return True
 
     def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
         import dask

@@ -91,7 +91,7 @@ class BaseELM(BaseEstimator):
     def _map_rows(self, X: Any, work: Callable[[Batch, Engine], Values], empty: Values) -> Any:
         """Return ``work`` over all of X, as ``Source.map`` does."""
         source = open_source(X)
-        engine = source.engine(Engine.create(self.n_jobs, self.device))
+        engine = Engine.create(self.n_jobs, self.device).for_batches_of(source)
 
         def work_on(batch: Batch) -> Values:
             with running_on(engine.n_threads, engine.device):

@@ -25,7 +25,7 @@ def _labeled_outputs(
 ) -> tuple[Values, Floats, Floats | None]:
     """Return the targets, the outputs and the weights of the rows that have a target."""
     network, source = model._fitted.network, model._open(X, y, sample_weight)
-    engine = source.engine(Engine.create(model.n_jobs, model.device))
+    engine = Engine.create(model.n_jobs, model.device).for_batches_of(source)
 
     def labeled(batch: Batch) -> list[tuple[Any, Floats, Any]]:
         known = is_labeled(batch.targets)

@@ -58,7 +58,7 @@ def surplus_moments(
         return []
     surplus = Labels(labels.positions[rows.owner < 0], labels.values[rows.owner < 0])
     source, encoder = rows.pool.source, rows.pool.encoder
-    engine = source.engine(rows.pool.engine)
+    engine = rows.pool.engine.for_batches_of(source)
 
     def own_moments(batch: Batch) -> Moments:
         own, values = surplus.within(batch)

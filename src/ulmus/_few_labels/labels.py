@@ -45,7 +45,7 @@ def transduce(fitted: Fitted, source: Source, labels: Labels, engine: Engine) ->
 
     They are stored in the fitted record if they are in memory, and else returned beside it.
     """
-    network, targets, engine = fitted.network, fitted.targets, source.engine(engine)
+    network, targets, engine = fitted.network, fitted.targets, engine.for_batches_of(source)
 
     def fill(batch: Batch) -> Values:
         filled = network.outputs(batch.table, engine, targets.decode)

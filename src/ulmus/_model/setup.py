@@ -84,7 +84,7 @@ class Setup:
 
     def moments(self, source: Source, engine: Engine, dtype: Precision) -> Moments:
         """Make one pass over all rows."""
-        engine = source.engine(engine)
+        engine = engine.for_batches_of(source)
         return source.reduce(
             lambda batch: engine.moments(self.layer, *self.rows(batch, dtype), dtype)
         )

@@ -4,7 +4,6 @@ import functools
 import operator
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
@@ -14,7 +13,6 @@ import numpy as np
 
 from ulmus._columns.values import as_values, as_weights
 from ulmus._moments.dask_partitions import UNSTEADY, Partitions, in_step
-from ulmus._moments.engine import Engine
 from ulmus._moments.source import Batch, Source, Summable, is_dask
 from ulmus._moments.threads import limit_blas
 from ulmus._types import Values
@@ -61,9 +59,9 @@ class DaskSource(Source):
     def n_rows(self) -> int:
         return sum(length for length, _ in self._batches)
 
-    def engine(self, engine: Engine) -> Engine:
-        """Take one thread: Dask runs a partition on each of its own."""
-        return replace(engine, n_threads=1)
+    @property
+    def has_own_threads(self) -> bool:
+        return True
 
     def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
         shared = dask.delayed(work, traverse=False)  # sent to each worker once

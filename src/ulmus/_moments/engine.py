@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
@@ -12,6 +12,7 @@ from ulmus._moments import cpu
 from ulmus._moments.blocks import Rows
 from ulmus._moments.moments import Moments
 from ulmus._moments.products import Layout
+from ulmus._moments.source import Source
 from ulmus._moments.threads import Item, Result, blas_threads, in_order
 from ulmus._progress import task
 from ulmus._types import Floats, Precision
@@ -29,6 +30,10 @@ class Engine:
         """Interpret an estimator's ``n_jobs`` and ``device``."""
         n_threads = (blas_threads() or cpu_count()) if n_jobs is None else effective_n_jobs(n_jobs)
         return cls(n_threads, None if device == "cpu" else _usable_gpu(device))
+
+    def for_batches_of(self, source: Source) -> "Engine":
+        """Return the engine for the work on one batch."""
+        return replace(self, n_threads=1) if source.has_own_threads else self
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Return ``work(item)`` for each item, from threads with one BLAS thread each."""

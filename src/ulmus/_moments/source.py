@@ -9,7 +9,6 @@ import numpy as np
 
 from ulmus._columns import Table, as_table, concat_tables
 from ulmus._columns.values import as_values, as_weights
-from ulmus._moments.engine import Engine
 from ulmus._types import Floats, Ints, Values
 
 Summable = TypeVar("Summable")
@@ -88,9 +87,10 @@ class Source(ABC):
     def reduce(self, work: Callable[[Batch], Summable]) -> Summable:
         """Return the ``+`` of ``work(batch)`` over all batches, in their order."""
 
-    def engine(self, engine: Engine) -> Engine:
-        """Return the engine for the work on one batch, given the one for all of the work."""
-        return engine
+    @property
+    def has_own_threads(self) -> bool:
+        """Whether several batches are worked on at once, so that each should take one thread."""
+        return False
 
     def map(self, work: Callable[[Batch], Values], empty: Values) -> Any:
         """Return ``work(batch)``, one entry a row, for all rows.

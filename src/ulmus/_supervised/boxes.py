@@ -98,7 +98,7 @@ def add_boxes(
             return []
         source, sampled = drawn_from
         others = np.setdiff1d(draw_positions(source.n_rows, most, rng), sampled, assume_unique=True)
-        workers = source.engine(engine)
+        workers = engine.for_batches_of(source)
 
         def of_batch(batch: Batch) -> list[BinnedRows]:
             own = batch.places_of(others)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ulmus._columns import Encoder
 from ulmus._columns.repeats import are_rare, first_copy, row_keys, with_targets
-from ulmus._moments import Batch, Engine, Source
+from ulmus._moments import Batch, Source
 from ulmus._moments.blocks import MOST_CHUNK_ROWS, even_spans
 from ulmus._moments.source import MemorySource, Summable
 from ulmus._types import Floats, Ints
@@ -54,8 +54,9 @@ class _Merged(Source):
     def n_rows(self) -> int:
         return len(self.kept)
 
-    def engine(self, engine: Engine) -> Engine:
-        return self.source.engine(engine)
+    @property
+    def has_own_threads(self) -> bool:
+        return self.source.has_own_threads
 
     def take(self, positions: Ints) -> Batch:
         return replace(self.source.take(self.kept[positions]), weights=self.weights[positions])
