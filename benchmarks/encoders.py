@@ -29,7 +29,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import ulmus
-from ulmus._encoders import default_model, embed
+from ulmus._data.encoders import default_model, embed
 
 TEXTS = {
     "banking77": (231, 385),

@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.csv
 from common import data_folder, print_table
 
-from ulmus._tables import Answer, NewCells, Output, ReadOptions, open_grid, survey, write_table
+from ulmus._data.tables import Answer, NewCells, Output, ReadOptions, open_grid, survey, write_table
 
 SIZE = 32_000_000
 REPEATED = {"mixed": "tables/income", "categories": "tables/nursery", "texts": "text/ag_news"}

@@ -25,8 +25,8 @@ from sklearn.metrics import r2_score
 from ulmus._cli import main as run_ulmus
 from ulmus._cli.dataset import open_dataset
 from ulmus._cli.options import ALL_COLUMNS, GUESSED
-from ulmus._columns import is_labeled
-from ulmus._tables import Answer, NewCells, Output, write_table
+from ulmus._data.columns import is_labeled
+from ulmus._data.tables import Answer, NewCells, Output, write_table
 
 TARGETS = {
     "auto_imports.csv": "last",

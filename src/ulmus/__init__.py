@@ -21,6 +21,7 @@ from ulmus._version import __version__ as __version__
 
 if TYPE_CHECKING:
     from ulmus import baselines, bounds, export, model_selection  # noqa: F401
+    from ulmus._data.tables.reading import read_table
     from ulmus._estimators.features import ELMFeatures
     from ulmus._estimators.loading import load
     from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from ulmus._estimators.suggestion import suggest
     from ulmus._labeling.labeler import Labeler
     from ulmus._report.page import report
-    from ulmus._tables.reading import read_table
     from ulmus.model_selection._evaluation import evaluate
 
 __all__ = [

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ulmus import load
-from ulmus._columns.written_numbers import NumberStyle
+from ulmus._data.columns.written_numbers import NumberStyle
 
 
 @pytest.mark.parametrize("classes", [(1, 2), (False, True), ("1", "2"), ("01", "02")])

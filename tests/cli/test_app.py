@@ -9,7 +9,7 @@ import pytest
 
 from tests.tables.test_formats import workbook
 from ulmus._cli.app import _with_flags
-from ulmus._tables import writing
+from ulmus._data.tables import writing
 
 QUICK = "--nodes tanh --n-nodes 20"
 

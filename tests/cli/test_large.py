@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ulmus._cli import answers, cluster, dataset
-from ulmus._tables import grid, table
+from ulmus._data.tables import grid, table
 
 FIT = "fit few.csv -t weight -o m.ulmus --nodes tanh --n-nodes 10"
 

@@ -12,7 +12,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from ulmus._columns import as_table, concat_tables, learn_encoder
+from ulmus._data.columns import as_table, concat_tables, learn_encoder
 
 COLUMNS = {
     "number": [1.5, None, -3.0, 4.0],
@@ -141,7 +141,7 @@ class NoPandas:
 
 sys.meta_path.insert(0, NoPandas())
 import pyarrow as pa
-from ulmus._columns import as_table, learn_encoder
+from ulmus._data.columns import as_table, learn_encoder
 
 table = as_table(pa.table(pickle.load(sys.stdin.buffer)))
 print(*(note.kind for note in learn_encoder(table, seed=0).notes()))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from ulmus._columns import as_table, learn_encoder
+from ulmus._data.columns import as_table, learn_encoder
 
 N = 120
 NOISE = np.random.default_rng(0).normal(size=N)

@@ -4,8 +4,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from ulmus._columns.labels import Tally, learn_classes
-from ulmus._columns.values import as_numbers, as_values
+from ulmus._data.columns.labels import Tally, learn_classes
+from ulmus._data.columns.values import as_numbers, as_values
 
 WORDS = ["cat", None, "dog", None]
 NUMBERS = [3, None, 7, None]

@@ -13,7 +13,7 @@ from scipy.stats import skew
 from sklearn.datasets import load_digits
 from sklearn.preprocessing import scale
 
-from ulmus._columns import as_table, learn_encoder
+from ulmus._data.columns import as_table, learn_encoder
 
 
 @pytest.fixture

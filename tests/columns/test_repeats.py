@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from ulmus._columns import as_table
-from ulmus._columns.repeats import first_copy
+from ulmus._data.columns import as_table
+from ulmus._data.columns.repeats import first_copy
 
 
 @given(st.integers(0, 10**6), st.sampled_from(["dense", "single", "sparse", "frame"]))

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 import ulmus
-from ulmus._columns import as_table, learn_encoder
+from ulmus._data.columns import as_table, learn_encoder
 
 N = 90
 RNG = np.random.default_rng(0)

@@ -31,7 +31,7 @@ def encoded(monkeypatch):
     """Every text that a light model is run on."""
     pytest.importorskip("onnxruntime")
     pytest.importorskip("tokenizers")
-    from ulmus._encoders.onnx_text import OnnxText
+    from ulmus._data.encoders.onnx_text import OnnxText
 
     seen, run = [], OnnxText.__call__
     monkeypatch.setattr(

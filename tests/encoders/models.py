@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 
-from ulmus._encoders import EncoderError, default_model, is_installed
+from ulmus._data.encoders import EncoderError, default_model, is_installed
 
 TOPICS = {
     "weather": ["rain", "wind", "cloud", "storm", "snow", "frost"],

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.encoders.models import VOCABULARY, needs, onnx_weights, real_model, sentences, write_onnx
-from ulmus._encoders import EncoderError, cache, embed, extras, find_model, running_on
-from ulmus._encoders.passages import MOST_PASSAGES, passages
+from ulmus._data.encoders import EncoderError, cache, embed, extras, find_model, running_on
+from ulmus._data.encoders.passages import MOST_PASSAGES, passages
 
 
 def vectors(model, texts):
@@ -53,7 +53,7 @@ def test_other_weights_do_not_share_the_cache(light, tmp_path):
 
 
 def test_a_stopped_run_keeps_its_finished_steps(light, encoded, monkeypatch):
-    monkeypatch.setattr("ulmus._encoders.embedding._STEP_COST", 200)
+    monkeypatch.setattr("ulmus._data.encoders.embedding._STEP_COST", 200)
     model, texts, put = find_model(light), sentences(40)[0], cache.Cache.put
 
     def put_and_stop(self, vectors):
@@ -132,7 +132,7 @@ def test_an_unreachable_hub_is_an_error_with_a_cure(tmp_path, monkeypatch):
     needs("text")
     from huggingface_hub import constants
 
-    from ulmus._encoders.files import fetch
+    from ulmus._data.encoders.files import fetch
 
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
@@ -146,7 +146,7 @@ def test_a_download_is_announced_and_holds_no_code(tmp_path, monkeypatch, capsys
 
     from huggingface_hub.utils import filter_repo_objects
 
-    from ulmus._encoders.files import TORCH_WEIGHTS, fetch
+    from ulmus._data.encoders.files import TORCH_WEIGHTS, fetch
 
     offered = ["config.json", "model.safetensors", "pytorch_model.bin", "vocab.py", "modeling.py"]
     taken = []

@@ -5,10 +5,11 @@ import pytest
 
 import ulmus
 from tests.encoders.models import sentences
-from ulmus._columns import as_table, learn_encoder
-from ulmus._columns.blocks import blocks_of
+from ulmus._data.columns import as_table, learn_encoder
+from ulmus._data.columns.blocks import blocks_of
+from ulmus._data.sources import open_source
 from ulmus._few_labels import Pool, classify
-from ulmus._moments import Engine, open_source
+from ulmus._moments import Engine
 from ulmus._structure.known import Known
 from ulmus._structure.meanings import FirstGuess, Space, weigh_blocks
 from ulmus._structure.views import make_views

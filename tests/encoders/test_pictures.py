@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from tests.encoders.models import needs
-from ulmus._encoders import pictures, thumbnail
-from ulmus._encoders.pictures import BadPicture, read_picture
+from ulmus._data.encoders import pictures, thumbnail
+from ulmus._data.encoders.pictures import BadPicture, read_picture
 
 Image = pytest.importorskip("PIL.Image")
 GRAYS = np.linspace(0, 255, 24 * 32).round().astype(np.uint8).reshape(24, 32)

@@ -9,7 +9,7 @@ import pytest
 
 import ulmus as library
 from tests.encoders.models import real_model, sentences, write_picture
-from ulmus._encoders import EncoderError, embed, find_model, running_on
+from ulmus._data.encoders import EncoderError, embed, find_model, running_on
 
 pytestmark = pytest.mark.xdist_group("pretrained")  # one worker imports transformers
 COLORS = ["red", "green", "blue"] * 12
@@ -99,7 +99,7 @@ def test_a_folder_is_labeled_but_for_its_bad_files(ulmus, vit, photos):
 def test_a_folder_of_pictures_implies_the_default_model(ulmus, vit, photos, monkeypatch):
     asked = []
     monkeypatch.setattr(
-        "ulmus._columns.encoder_choice.default_model",
+        "ulmus._data.columns.encoder_choice.default_model",
         lambda medium: asked.append(medium) or find_model(vit),
     )
     assert len(ulmus("suggest photos -n 5").rows) == 5

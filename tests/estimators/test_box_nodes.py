@@ -97,7 +97,7 @@ def test_a_stream_weighs_the_boxes_again_on_later_rows(tmp_path):
 
 @pytest.mark.parametrize("kind", ["array", "dask"])
 def test_rows_beyond_the_sample_go_on_helping(monkeypatch, kind):
-    monkeypatch.setattr("ulmus._moments.sampling.SAMPLE_ROWS", 1_200)
+    monkeypatch.setattr("ulmus._data.sources.sampling.SAMPLE_ROWS", 1_200)
     monkeypatch.setattr("ulmus._boosting.ensemble._WINDOW_ROWS", 5_000)
     X, y = rules(15_000)
     if kind == "dask":
@@ -122,7 +122,7 @@ def test_every_one_of_many_levels_counts_and_none_is_memorized(spread):
 
 
 def test_copies_beyond_the_sample_do_not_teach_the_trees_that_a_row_judges(monkeypatch):
-    monkeypatch.setattr("ulmus._moments.sampling.SAMPLE_ROWS", 500)
+    monkeypatch.setattr("ulmus._data.sources.sampling.SAMPLE_ROWS", 500)
     rng = np.random.default_rng(0)
     X, y = np.tile(rng.normal(size=(300, 5)), (10, 1)), np.tile(rng.normal(size=300), 10)
     check = ELMRegressor().fit(X, y)._head_start.reservoir

@@ -16,7 +16,7 @@ from ulmus._boosting import Loss
 from ulmus._budget.narrowing import keep_columns
 from ulmus._budget.net import L1_RATIO, Net
 from ulmus._budget.rows import Rows
-from ulmus._columns import as_table, learn_encoder
+from ulmus._data.columns import as_table, learn_encoder
 from ulmus.export import to_c
 
 

@@ -132,7 +132,7 @@ def test_the_result_keeps_given_answered_and_predicted_apart(session):
     assert set(session.result(0.05).source[51:]) == {None}
 
 
-@pytest.mark.filterwarnings("ignore::ulmus._columns.encoded.PictureWarning")
+@pytest.mark.filterwarnings("ignore::ulmus._data.columns.encoded.PictureWarning")
 def test_a_damaged_picture_gets_no_guess(tmp_path, monkeypatch):
     monkeypatch.setenv("ULMUS_CACHE", str(tmp_path / "cache"))
     files, colors = [str(tmp_path / f"{i}.png") for i in range(12)], ["red", "blue"] * 6

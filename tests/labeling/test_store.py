@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
-from ulmus._columns import as_table
+from ulmus._data.columns import as_table
 from ulmus._labeling import StoreError, store_beside
 from ulmus._labeling.book import Book
 from ulmus._labeling.store import Store
@@ -229,7 +229,7 @@ def test_two_books_on_one_store_see_each_other(path):
 WRITER = """
 import sys
 import numpy as np
-from ulmus._columns import as_table
+from ulmus._data.columns import as_table
 from ulmus._labeling.book import Book
 book = Book(as_table(np.arange(20000.0)[:, None]), store=sys.argv[1])
 for row in range(int(sys.argv[2]), 20000, 4):

@@ -108,7 +108,7 @@ def test_the_interval_of_r2_holds_about_nine_times_in_ten():
 
 @pytest.mark.parametrize("is_streamed", [False, True])
 def test_copies_outside_the_sample_are_left_out_with_their_row(monkeypatch, is_streamed):
-    monkeypatch.setattr("ulmus._moments.sampling.SAMPLE_ROWS", 400)
+    monkeypatch.setattr("ulmus._data.sources.sampling.SAMPLE_ROWS", 400)
     X, y = np.tile(noise(200), (10, 1)), np.tile(noise(200, 1)[:, 0] > 0, 10)
     if is_streamed:
         X = pytest.importorskip("dask.array").from_array(X, chunks=(150, 5))

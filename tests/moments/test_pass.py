@@ -14,8 +14,8 @@ from scipy.spatial.distance import cdist
 from ulmus._hidden import KINDS, draw_layer
 from ulmus._moments import Engine, LazyRows, Moments, require_memory
 from ulmus._moments.blocks import MOST_CHUNK_ROWS, chunk_spans
-from ulmus._moments.threads import blas_threads, limit_blas
 from ulmus._readout.ridge import NOISE_MARGIN
+from ulmus._threads import blas_threads, limit_blas
 
 HAS_TORCH = importlib.util.find_spec("torch") is not None
 
@@ -177,7 +177,7 @@ def test_work_beyond_memory_is_refused():
 FITS_IN_THREADS = """
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_limits
-from ulmus._moments.threads import blas_threads, limit_blas
+from ulmus._threads import blas_threads, limit_blas
 
 before = blas_threads()
 first, second = limit_blas(1), limit_blas(1)
@@ -206,9 +206,7 @@ def test_a_limit_that_holds_for_one_thread_is_set_in_each_worker_and_restored(mo
             self.num_threads = count
 
     library = OwnLimit()
-    monkeypatch.setattr(
-        "ulmus._moments.threads._libraries", lambda per_thread: [library] * per_thread
-    )
+    monkeypatch.setattr("ulmus._threads._libraries", lambda per_thread: [library] * per_thread)
     with limit_blas(4):
         assert Engine(2).map(lambda _: library.num_threads, range(6)) == [1] * 6
         assert library.num_threads == 4

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ulmus._cli import main
-from ulmus._encoders import EncoderError
+from ulmus._data.encoders import EncoderError
 from ulmus._labeling import StoreError
 
 
@@ -126,7 +126,7 @@ def test_an_encoder_that_is_out_of_reach_stops_only_who_asked_for_it(serve, tabl
         raise EncoderError("the hub is out of reach.")
 
     monkeypatch.setattr("ulmus._cli.page.is_installed", lambda extra: True)
-    monkeypatch.setattr("ulmus._columns.encoder_choice.default_model", unreachable)
+    monkeypatch.setattr("ulmus._data.columns.encoder_choice.default_model", unreachable)
     tables.tickets(30)
     (note,) = serve("tickets.csv", "topic", encoder=None).state()["notes"]
     assert "words alone" in note

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.tables.reading import read_table
-from ulmus._tables import grid, table
+from ulmus._data.tables import grid, table
 
 
 @pytest.fixture

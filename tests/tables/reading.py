@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ulmus._columns import concat_tables
-from ulmus._columns.cells import as_text
-from ulmus._tables import (
+from ulmus._data.columns import concat_tables
+from ulmus._data.columns.cells import as_text
+from ulmus._data.tables import (
     Answer,
     NewCells,
     Output,
@@ -16,7 +16,7 @@ from ulmus._tables import (
     survey,
     write_table,
 )
-from ulmus._tables.typed import learn_schema, typer_for
+from ulmus._data.tables.typed import learn_schema, typer_for
 
 
 @dataclass

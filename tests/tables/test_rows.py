@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ulmus._tables import ReadOptions, open_grid, survey
+from ulmus._data.tables import ReadOptions, open_grid, survey
 
 
 @pytest.mark.parametrize("positions", [[0, 1, 2], [2, 0, 1], [1, 1, 2], [2, 0]])

@@ -13,9 +13,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from ulmus._columns.written_dates import read_dates
-from ulmus._columns.written_numbers import NumberStyle
-from ulmus._tables import ReadOptions, delimited, grid, open_grid, survey, table
+from ulmus._data.columns.written_dates import read_dates
+from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._data.tables import ReadOptions, delimited, grid, open_grid, survey, table
 
 CELLS = st.sampled_from(["", "1.5", "a b", "é", 'say "hi"', "x,y", "two\nlines", "cr\rcr", "NA"])
 PLAIN = st.sampled_from(["", "1.5", "a b", "é", 'say "hi"', "x,y"])

@@ -6,7 +6,7 @@ import gzip
 import pytest
 
 import ulmus
-from ulmus._tables.options import MAX_CELL_BYTES, MAX_COLUMNS
+from ulmus._data.tables.options import MAX_CELL_BYTES, MAX_COLUMNS
 
 CLEAN = "town,size,count,kind\nKöln,1.5,10,a\nBonn,2.25,20,b\nUlm,3.5,30,a\nJena,4.75,40,b\n"
 TABLE = {

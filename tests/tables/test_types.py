@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ulmus._columns.written_dates import read_dates
-from ulmus._columns.written_numbers import NumberStyle
+from ulmus._data.columns.written_dates import read_dates
+from ulmus._data.columns.written_numbers import NumberStyle
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from tests.tables.reading import read_table, rewrite
 from tests.tables.test_formats import ARFF, workbook
-from ulmus._tables import grid
+from ulmus._data.tables import grid
 
 LETTERS = "ab 07.,;|\t\"'\r\n=é€"
 CELLS = st.text(LETTERS, max_size=6)

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ulmus._columns import Encoder
-from ulmus._columns.categories import Categories
-from ulmus._columns.dates import Dates
-from ulmus._columns.encoder import KINDS, Part
-from ulmus._columns.numbers import Numbers
-from ulmus._columns.scaling import Scaler
-from ulmus._columns.wide import WideNumbers
+from ulmus._data.columns import Encoder
+from ulmus._data.columns.categories import Categories
+from ulmus._data.columns.dates import Dates
+from ulmus._data.columns.encoder import KINDS, Part
+from ulmus._data.columns.numbers import Numbers
+from ulmus._data.columns.scaling import Scaler
+from ulmus._data.columns.wide import WideNumbers
 from ulmus._formulas.storage import rounded
 from ulmus._hidden import BoxGroup, HiddenLayer, NodeGroup
 from ulmus._types import Bools, Floats, Ints

@@ -13,7 +13,7 @@ import numpy as np
 
 from ulmus._boosting import Loss
 from ulmus._budget.rows import Rows
-from ulmus._columns.wide import leading_directions
+from ulmus._data.columns.wide import leading_directions
 from ulmus._formulas.storage import rounded
 from ulmus._hidden import ADDITIVE, HiddenLayer, NodeGroup
 from ulmus._types import Bools, Floats, Ints

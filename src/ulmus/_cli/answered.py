@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._columns import Target, is_labeled
-from ulmus._columns.table import CellRows
-from ulmus._columns.written_numbers import NumberStyle
-from ulmus._tables import FileRows, NewCells
+from ulmus._data.columns import Target, is_labeled
+from ulmus._data.columns.table import CellRows
+from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._data.tables import FileRows, NewCells
 from ulmus._types import Bools, Ints, Values
 
 

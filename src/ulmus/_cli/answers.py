@@ -16,15 +16,15 @@ from ulmus._cli.cluster import map_in_order
 from ulmus._cli.dataset import Dataset
 from ulmus._cli.encoding import naming_faults_later, unreadable_rows
 from ulmus._cli.messages import counted, note
-from ulmus._columns import Schema, Table, Target, is_labeled
-from ulmus._columns.cells import cell_text
-from ulmus._columns.table import LONG_ROWS
-from ulmus._columns.target_column import class_values
-from ulmus._columns.words import GAPS, find_name, fold
-from ulmus._columns.written_numbers import NumberStyle
+from ulmus._data.columns import Schema, Table, Target, is_labeled
+from ulmus._data.columns.cells import cell_text
+from ulmus._data.columns.table import LONG_ROWS
+from ulmus._data.columns.target_column import class_values
+from ulmus._data.columns.words import GAPS, find_name, fold
+from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._data.tables import Answer, FileRows, NewCells, Output, write_table
+from ulmus._data.tables.pieces import Piece, reading_ahead
 from ulmus._phrases import listed
-from ulmus._tables import Answer, FileRows, NewCells, Output, write_table
-from ulmus._tables.pieces import Piece, reading_ahead
 from ulmus._types import Bools, Floats, Ints
 
 _CONFIDENCE_DECIMALS = 4

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from ulmus._moments import Batch, Source, join_batches
-from ulmus._moments.source import Summable
-from ulmus._moments.threads import limit_blas
-from ulmus._tables import FileRows
-from ulmus._tables.pieces import Piece
-from ulmus._tables.source import FileSource, Run
+from ulmus._data.sources import Batch, Source, join_batches
+from ulmus._data.sources.source import Summable
+from ulmus._data.tables import FileRows
+from ulmus._data.tables.pieces import Piece
+from ulmus._data.tables.source import FileSource, Run
+from ulmus._threads import limit_blas
 from ulmus._types import Ints
 
 T = TypeVar("T")

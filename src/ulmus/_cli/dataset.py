@@ -13,15 +13,16 @@ from ulmus._cli.encoding import chosen_encoder, media_columns
 from ulmus._cli.left_out import earlier_answers, index_columns, margin_columns
 from ulmus._cli.messages import note
 from ulmus._cli.options import Columns, Reading
-from ulmus._columns import Schema, Target, Typer, learn_target
-from ulmus._columns.words import choose, find_name
-from ulmus._moments import Engine, Source, join_batches
-from ulmus._moments.source import MemorySource
+from ulmus._data.columns import Schema, Target, Typer, learn_target
+from ulmus._data.columns.words import choose, find_name
+from ulmus._data.sources import Source, join_batches
+from ulmus._data.sources.source import MemorySource
+from ulmus._data.tables import FileTable, Grid, ReadOptions, open_grid, survey
+from ulmus._data.tables.folders import is_media_folder
+from ulmus._data.tables.source import FileSource, Run, plan_runs
+from ulmus._data.tables.typed import learn_schema, typer_for
+from ulmus._moments import Engine
 from ulmus._phrases import listed, quoted
-from ulmus._tables import FileTable, Grid, ReadOptions, open_grid, survey
-from ulmus._tables.folders import is_media_folder
-from ulmus._tables.source import FileSource, Run, plan_runs
-from ulmus._tables.typed import learn_schema, typer_for
 from ulmus._types import Ints
 
 MEMORY_BYTES = 128_000_000  # a typed table up to this size is held, and a larger one streamed

@@ -28,7 +28,7 @@ def demo(
     from ulmus._cli.dataset import open_dataset
     from ulmus._cli.results import write_report
     from ulmus._cli.training import Recipe, train
-    from ulmus._columns import is_labeled
+    from ulmus._data.columns import is_labeled
     from ulmus._model.verdict import percent
 
     check_outputs([], report=report)

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from ulmus._cli.messages import note, warn
-from ulmus._columns import Table
-from ulmus._columns.cells import as_text, is_text
-from ulmus._columns.encoded import PictureWarning
-from ulmus._columns.encoder_choice import are_pictures, picture_names
-from ulmus._columns.paths import folder_of, located
-from ulmus._columns.stems import WITHOUT_DIGITS
-from ulmus._encoders import is_installed
+from ulmus._data.columns import Table
+from ulmus._data.columns.cells import as_text, is_text
+from ulmus._data.columns.encoded import PictureWarning
+from ulmus._data.columns.encoder_choice import are_pictures, picture_names
+from ulmus._data.columns.paths import folder_of, located
+from ulmus._data.columns.stems import WITHOUT_DIGITS
+from ulmus._data.encoders import is_installed
+from ulmus._data.tables import FileRows, FileTable
+from ulmus._data.tables.folders import media_of
 from ulmus._estimators.access import empty_rows, picture_faults
 from ulmus._phrases import listed, quoted
-from ulmus._tables import FileRows, FileTable
-from ulmus._tables.folders import media_of
 from ulmus._types import Bools
 
 DECLINED = "none"

@@ -41,7 +41,7 @@ def evaluate(
     from ulmus._cli.labeling import open_answered
     from ulmus._cli.split_columns import read_groups, read_times
     from ulmus._cli.training import Family, Recipe
-    from ulmus._columns import is_labeled
+    from ulmus._data.columns import is_labeled
     from ulmus.model_selection._evaluation import choose_rows
 
     target = require_target(target, reading, table)

@@ -56,7 +56,7 @@ def label(
     from ulmus._cli.encoding import naming_faults_later
     from ulmus._cli.results import judge_and_save, write_labeled
     from ulmus._cli.training import Recipe, train
-    from ulmus._tables import check_format
+    from ulmus._data.tables import check_format
 
     output, target = to_file(output), require_target(target, reading, table)
     check_outputs([table, reading.labels], table=output, model=model, report=report, force=force)

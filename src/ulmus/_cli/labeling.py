@@ -19,8 +19,12 @@ from ulmus._cli.messages import note, warn
 from ulmus._cli.options import Columns, Reading
 from ulmus._cli.results import judge_and_save, write_labeled
 from ulmus._cli.sheets import Sheet, ignore, open_sheet, shown_task, type_answers
-from ulmus._columns import ColumnType, as_table, is_labeled
-from ulmus._columns.written_numbers import NumberStyle
+from ulmus._data.columns import ColumnType, as_table, is_labeled
+from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._data.tables import check_format
+from ulmus._data.tables.folders import media_of
+from ulmus._data.tables.reading import to_arrow
+from ulmus._data.tables.typed import typer_for
 from ulmus._estimators.access import fitted_of
 from ulmus._labeling import Session
 from ulmus._labeling.book import Snapshot
@@ -28,10 +32,6 @@ from ulmus._labeling.filling import Promise, check_max_error
 from ulmus._labeling.fingerprints import Fingerprints, telling_names
 from ulmus._labeling.labels import objects, spelling
 from ulmus._labeling.store import Store, is_store, store_beside
-from ulmus._tables import check_format
-from ulmus._tables.folders import media_of
-from ulmus._tables.reading import to_arrow
-from ulmus._tables.typed import typer_for
 from ulmus._types import Values
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from ulmus._cli.messages import note, warn
-from ulmus._columns.cells import as_text
-from ulmus._columns.words import tally
+from ulmus._data.columns.cells import as_text
+from ulmus._data.columns.words import tally
+from ulmus._data.tables import FileTable
 from ulmus._phrases import listed, quoted
-from ulmus._tables import FileTable
 
 _ADDED = r"_(source|confidence|low|high|predicted|probability(?:_.*)?)(_\d+)?"
 _INDEX = re.compile(r"__index_level_\d+__")

@@ -11,13 +11,13 @@ from ulmus._cli.labeling import Labeling, open_labeling
 from ulmus._cli.messages import note
 from ulmus._cli.options import Columns, Reading
 from ulmus._cli.paths import check_outputs
-from ulmus._columns.written_numbers import NumberStyle
-from ulmus._encoders import EncoderError, is_installed
+from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._data.encoders import EncoderError, is_installed
+from ulmus._data.tables import check_format
+from ulmus._data.tables.unpacking import COMPRESSIONS
 from ulmus._labeling import Session
 from ulmus._page import Cards, Desk, Outputs, Sitting, serving, shown_columns
 from ulmus._progress import listening
-from ulmus._tables import check_format
-from ulmus._tables.unpacking import COMPRESSIONS
 
 # Writing the table encodes every row, and one core does a few hundred a second.
 _MOST_ENCODED_UNASKED = 100_000

@@ -32,9 +32,9 @@ def predict(
     from ulmus._cli.answers import Answerer, holds_text
     from ulmus._cli.cluster import connected
     from ulmus._cli.remembered import load_predictor, open_for, warn_of_new_values
-    from ulmus._columns import ColumnType
+    from ulmus._data.columns import ColumnType
+    from ulmus._data.tables import check_format
     from ulmus._estimators.loading import schema_of
-    from ulmus._tables import check_format
 
     output = to_file(output)
     check_outputs([model, table, reading.labels], table=output, force=force)

@@ -11,14 +11,14 @@ from ulmus._cli.dataset import Dataset, find_columns, read_options, written_deci
 from ulmus._cli.left_out import starts_with_index
 from ulmus._cli.messages import note, warn
 from ulmus._cli.options import Reading
-from ulmus._columns import Schema
-from ulmus._columns.cells import as_text
-from ulmus._columns.matching import no_column
-from ulmus._columns.words import find_name, fold, tally
+from ulmus._data.columns import Schema
+from ulmus._data.columns.cells import as_text
+from ulmus._data.columns.matching import no_column
+from ulmus._data.columns.words import find_name, fold, tally
+from ulmus._data.tables import Grid, open_grid, survey
+from ulmus._data.tables.typed import typer_for
 from ulmus._moments import Engine
 from ulmus._phrases import listed, quoted
-from ulmus._tables import Grid, open_grid, survey
-from ulmus._tables.typed import typer_for
 
 _FEW_VALUES = 20  # with more, new ones are to be expected
 

@@ -8,7 +8,7 @@ from ulmus._cli.answers import Answerer
 from ulmus._cli.dataset import Dataset, checked_target
 from ulmus._cli.encoding import naming_faults_later
 from ulmus._cli.messages import note, uncapitalized, warn
-from ulmus._columns.written_numbers import NumberStyle
+from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._phrases import first_few
 
 _MOST_ISSUES = 5

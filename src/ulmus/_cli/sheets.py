@@ -13,13 +13,10 @@ import pyarrow as pa
 
 from ulmus._cli.dataset import Dataset
 from ulmus._cli.messages import counted, note, warn
-from ulmus._columns import Target, is_labeled, learn_target
-from ulmus._columns.cells import as_text
-from ulmus._columns.words import choose, fold
-from ulmus._labeling.book import Book, Question
-from ulmus._labeling.fingerprints import NOT_FOUND, Hashes
-from ulmus._phrases import quoted
-from ulmus._tables import (
+from ulmus._data.columns import Target, is_labeled, learn_target
+from ulmus._data.columns.cells import as_text
+from ulmus._data.columns.words import choose, fold
+from ulmus._data.tables import (
     Answer,
     FileRows,
     FileTable,
@@ -30,8 +27,11 @@ from ulmus._tables import (
     survey,
     write_table,
 )
-from ulmus._tables.options import Note
-from ulmus._tables.typed import typer_for
+from ulmus._data.tables.options import Note
+from ulmus._data.tables.typed import typer_for
+from ulmus._labeling.book import Book, Question
+from ulmus._labeling.fingerprints import NOT_FOUND, Hashes
+from ulmus._phrases import quoted
 from ulmus._types import Ints
 
 # A row's hash, its number among equal rows, the seed of the checks, and whether it is one. The

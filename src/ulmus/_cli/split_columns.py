@@ -3,9 +3,9 @@
 import numpy as np
 
 from ulmus._cli.dataset import Dataset
-from ulmus._columns.cells import as_text
-from ulmus._columns.table import quantities_of
-from ulmus._columns.words import choose, respell
+from ulmus._data.columns.cells import as_text
+from ulmus._data.columns.table import quantities_of
+from ulmus._data.columns.words import choose, respell
 from ulmus._phrases import quoted
 from ulmus._types import Floats, Ints
 

@@ -40,9 +40,9 @@ def suggest(
     """
     from ulmus._cli.dataset import open_dataset, require_target
     from ulmus._cli.labeling import join_answers
+    from ulmus._data.tables import check_format
+    from ulmus._data.tables.folders import is_media_folder
     from ulmus._estimators.suggestion import MOST_SUGGESTIONS
-    from ulmus._tables import check_format
-    from ulmus._tables.folders import is_media_folder
 
     if not 1 <= count <= MOST_SUGGESTIONS:
         raise ValueError(f"-n must be from 1 to {MOST_SUGGESTIONS:,}, not {count}.")
@@ -95,7 +95,7 @@ def _write_questions(
 def _write_picks(dataset: "Dataset", count: int, seed: int, output: Path | None) -> None:
     import ulmus
     from ulmus._cli.sheets import row_numbers
-    from ulmus._tables import Answer, Output, write_table
+    from ulmus._data.tables import Answer, Output, write_table
 
     known, grid = dataset.target, dataset.table.grid
     task = "regression" if known is not None and known.is_numeric else "classification"

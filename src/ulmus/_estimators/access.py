@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ulmus._columns import Table
+from ulmus._data.columns import Table
+from ulmus._data.sources import Source
 from ulmus._estimators.base import BaseELM
 from ulmus._estimators.predictor import Predictor
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
-from ulmus._moments import Source
 from ulmus._types import Bools
 
 

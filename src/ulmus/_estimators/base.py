@@ -11,14 +11,15 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from ulmus._checks import generator
-from ulmus._columns import Encoder
-from ulmus._encoders import running_on
+from ulmus._data.columns import Encoder
+from ulmus._data.encoders import running_on
+from ulmus._data.sources import Batch, open_source
 from ulmus._estimators.parameters import check_shared
 from ulmus._model.files import Saved, write_model
 from ulmus._model.stream import Stream
-from ulmus._moments import Batch, Engine, open_source
-from ulmus._moments.threads import limit_blas
+from ulmus._moments import Engine
 from ulmus._progress import showing
+from ulmus._threads import limit_blas
 from ulmus._types import Values
 
 

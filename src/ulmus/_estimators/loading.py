@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from ulmus._columns import Schema
+from ulmus._data.columns import Schema
 from ulmus._estimators.base import BaseELM
 from ulmus._estimators.features import ELMFeatures
 from ulmus._estimators.ridge import ELMClassifier, ELMRegressor

@@ -7,8 +7,8 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
 from ulmus._checks import check_choice
-from ulmus._columns.targets import ClassTargets
-from ulmus._columns.values import as_values
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._data.columns.values import as_values
 from ulmus._estimators.predictor import Predictor
 from ulmus._few_labels.biased_step import check_step_options
 from ulmus._few_labels.labels import Labels, transduce

@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 
 from ulmus._checks import is_auto
-from ulmus._columns.labels import UNLABELED, Classes, Tally, learn_classes, spellings
+from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes, spellings
+from ulmus._data.sources import Source
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.tasks import Classifier
 from ulmus._few_labels.classifier import fit_classifier
@@ -19,7 +20,6 @@ from ulmus._few_labels.request import OldModel
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
 from ulmus._model.semi_details import describe_classifier
-from ulmus._moments import Source
 from ulmus._types import Floats, Ints
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.frozen import FrozenEstimator
 
-from ulmus._columns.markers import has_target
-from ulmus._columns.targets import NumberTargets
-from ulmus._columns.values import as_numbers, as_values
+from ulmus._data.columns.markers import has_target
+from ulmus._data.columns.targets import NumberTargets
+from ulmus._data.columns.values import as_numbers, as_values
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.tasks import Regressor
 from ulmus._few_labels.labels import Labels

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from ulmus._checks import check_choice, check_count, generator, is_auto, is_integer
-from ulmus._columns.labels import UNLABELED, Classes, Tally, spellings
-from ulmus._columns.markers import without_marker
-from ulmus._columns.values import as_numbers, find_blanks
-from ulmus._columns.written_targets import read_targets
+from ulmus._data.columns.labels import UNLABELED, Classes, Tally, spellings
+from ulmus._data.columns.markers import without_marker
+from ulmus._data.columns.values import as_numbers, find_blanks
+from ulmus._data.columns.written_targets import read_targets
+from ulmus._data.sources import Batch, Source, open_source
 from ulmus._few_labels import Pool, pick_next
 from ulmus._few_labels.labels import Labels
-from ulmus._moments import Batch, Engine, Source, open_source
-from ulmus._moments.threads import limit_blas
+from ulmus._moments import Engine
 from ulmus._progress import showing
+from ulmus._threads import limit_blas
 from ulmus._types import Ints, Values
 
 MOST_SUGGESTIONS = 1_000

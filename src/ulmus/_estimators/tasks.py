@@ -8,13 +8,14 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 
-from ulmus._columns.labels import UNLABELED
-from ulmus._columns.targets import ClassTargets
-from ulmus._columns.values import as_numbers
-from ulmus._columns.written_targets import read_targets
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._data.columns.values import as_numbers
+from ulmus._data.columns.written_targets import read_targets
+from ulmus._data.sources import Batch, Source
+from ulmus._data.sources.source import is_dask
 from ulmus._estimators.predictor import Predictor
-from ulmus._moments import Batch, Engine, Source
-from ulmus._moments.source import is_dask
+from ulmus._moments import Engine
 from ulmus._readout.calibration import Calibration
 from ulmus._readout.intervals import Intervals
 from ulmus._types import Bools, Floats, Values

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ulmus._columns.labels import Classes
-from ulmus._columns.targets import ClassTargets
+from ulmus._data.columns.labels import Classes
+from ulmus._data.columns.targets import ClassTargets
 from ulmus._few_labels.biased_step import BiasedStep, fit_biased_step
 from ulmus._few_labels.carrier import (
     carry_outputs,

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns.targets import ClassTargets
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._data.sources import Batch, Source
 from ulmus._model.network import Fitted
-from ulmus._moments import Batch, Engine, Source
+from ulmus._moments import Engine
 from ulmus._types import Bools, Ints, Values
 
 

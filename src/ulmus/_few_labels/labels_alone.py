@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ulmus._columns.targets import NumberTargets, Targets
+from ulmus._data.columns.targets import NumberTargets, Targets
+from ulmus._data.sources import Batch
 from ulmus._few_labels.pool import LabeledPool
 from ulmus._hidden import HiddenLayer
-from ulmus._moments import Batch, Engine, Moments
+from ulmus._moments import Engine, Moments
 from ulmus._readout.dual import solve_dual
 from ulmus._readout.gcv import gcv_penalty
 from ulmus._readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge

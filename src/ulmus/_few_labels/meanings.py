@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from ulmus._columns.blocks import Block, blocks_of
+from ulmus._data.columns.blocks import Block, blocks_of
 from ulmus._few_labels.labels_alone import Part
 from ulmus._few_labels.pool import LabeledPool, Pool
 from ulmus._few_labels.request import Request
 from ulmus._hidden import HiddenLayer, NodeGroup
-from ulmus._moments.threads import limit_blas
 from ulmus._readout.weights import Weights
 from ulmus._structure.duplicates import Distinct
 from ulmus._structure.evidence import label_evidence, probabilities_of
@@ -23,6 +22,7 @@ from ulmus._structure.known import Known
 from ulmus._structure.meanings import Space, classify_meanings, weigh_blocks
 from ulmus._structure.reference import Reference, find_reference, know
 from ulmus._structure.views import View, column_scales, make_views
+from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 
 MEANINGS = "meanings"  # the name of its linear nodes, among the parts of a fit

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ulmus._columns import Table, concat_tables, learn_encoder
-from ulmus._columns.repeats import first_copy
-from ulmus._encoders import running_on
+from ulmus._data.columns import Table, concat_tables, learn_encoder
+from ulmus._data.columns.repeats import first_copy
+from ulmus._data.encoders import running_on
+from ulmus._data.sources import Source
+from ulmus._data.sources.sampling import draw_positions
 from ulmus._hidden import HiddenLayer
-from ulmus._moments import Engine, Source
-from ulmus._moments.sampling import draw_positions
+from ulmus._moments import Engine
 from ulmus._structure.duplicates import Distinct
 from ulmus._structure.geometry import Geometry, Structure
 from ulmus._structure.graphs import check_graph, restrict_graph

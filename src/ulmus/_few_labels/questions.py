@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ulmus._few_labels.pool import Pool
-from ulmus._moments.threads import limit_blas
 from ulmus._progress import task
 from ulmus._structure.picking import Chart, pick_rows
+from ulmus._threads import limit_blas
 from ulmus._types import Ints
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns.labels import Classes
-from ulmus._columns.targets import ClassTargets
+from ulmus._data.columns.labels import Classes
+from ulmus._data.columns.targets import ClassTargets
 from ulmus._few_labels.copies import copy_logits
 from ulmus._few_labels.labels_alone import Part, fit_labels_alone
 from ulmus._few_labels.meanings import has_meanings, meaning_reference

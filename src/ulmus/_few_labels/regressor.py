@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.metrics import r2_score
 
 from ulmus._checks import is_auto
-from ulmus._columns.markers import warn_of_minus_one
-from ulmus._columns.targets import NumberTargets
-from ulmus._columns.values import as_numbers
+from ulmus._data.columns.markers import warn_of_minus_one
+from ulmus._data.columns.targets import NumberTargets
+from ulmus._data.columns.values import as_numbers
 from ulmus._few_labels.biased_step import fit_biased_step
 from ulmus._few_labels.carrier import surplus_moments
 from ulmus._few_labels.labels import Labels

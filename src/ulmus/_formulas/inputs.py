@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ulmus._columns import Encoder, categories, scaling, wide
-from ulmus._columns.categories import Categories
-from ulmus._columns.dates import PERIODS, Dates
-from ulmus._columns.encoded import Encoded
-from ulmus._columns.encoder import KINDS
-from ulmus._columns.numbers import Numbers
-from ulmus._columns.wide import WideNumbers
+from ulmus._data.columns import Encoder, categories, scaling, wide
+from ulmus._data.columns.categories import Categories
+from ulmus._data.columns.dates import PERIODS, Dates
+from ulmus._data.columns.encoded import Encoded
+from ulmus._data.columns.encoder import KINDS
+from ulmus._data.columns.numbers import Numbers
+from ulmus._data.columns.wide import WideNumbers
 from ulmus._formulas.language import (
     Constant,
     Formula,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ulmus._columns import Encoder
-from ulmus._columns.targets import ClassTargets, NumberTargets, Targets
+from ulmus._data.columns import Encoder
+from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
 from ulmus._formulas.inputs import Inputs, describe_inputs
 from ulmus._formulas.language import (
     Constant,

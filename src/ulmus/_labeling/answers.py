@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ulmus._columns import Table
-from ulmus._columns.labels import UNLABELED
+from ulmus._data.columns import Table
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.fingerprints import (
     NOT_FOUND,
     Fingerprints,

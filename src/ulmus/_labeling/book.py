@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ulmus._checks import check_choice
-from ulmus._columns import Table
-from ulmus._columns.labels import UNLABELED
-from ulmus._columns.values import as_values, find_blanks
-from ulmus._columns.written_targets import read_targets
+from ulmus._data.columns import Table
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.values import as_values, find_blanks
+from ulmus._data.columns.written_targets import read_targets
+from ulmus._data.sources.source import check_lengths
 from ulmus._labeling.answers import Answers, Line, Undone
 from ulmus._labeling.checks import next_checks
 from ulmus._labeling.labels import Label, Labels, as_label, identity, spelling
 from ulmus._labeling.store import Store
-from ulmus._moments.source import check_lengths
 from ulmus._phrases import quoted
 from ulmus._types import Ints, Values
 

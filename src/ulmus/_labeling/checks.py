@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from ulmus._columns.labels import UNLABELED
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.labels import Labels
 from ulmus._types import Ints
 

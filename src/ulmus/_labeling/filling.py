@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns.labels import UNLABELED
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.checks import sample_size
 from ulmus._labeling.labels import Labels
 from ulmus._labeling.promise import LOOKS, Bound, Prediction, Ranking

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ulmus._columns import Table
+from ulmus._data.columns import Table
 from ulmus._types import Bools, Ints
 
 Hashes: TypeAlias = NDArray[np.uint64]

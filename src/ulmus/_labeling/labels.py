@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ulmus._columns.labels import UNLABELED
-from ulmus._columns.values import find_blanks
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.values import find_blanks
 from ulmus._types import Ints, Values
 
 Label: TypeAlias = str | int | float | bool

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns.labels import UNLABELED
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.book import Snapshot
 from ulmus._labeling.filling import Filling, Promise, check_max_error
 from ulmus._labeling.learner import Fit, Learner

@@ -15,7 +15,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
-from ulmus._columns.labels import UNLABELED
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._types import Bools, Floats, Ints
 
 # Sample sizes, and the risk spent on each: most of it on what a person does in one sitting.

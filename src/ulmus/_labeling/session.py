@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ulmus._checks import check_count, generator, is_integer
-from ulmus._columns import Encoder, as_table
-from ulmus._columns.labels import UNLABELED
+from ulmus._data.columns import Encoder, as_table
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.answers import Line, Undone
 from ulmus._labeling.book import Book, Question, Snapshot
 from ulmus._labeling.checks import next_checks

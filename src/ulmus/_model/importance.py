@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ulmus._columns import Encoder
+from ulmus._data.columns import Encoder
 from ulmus._hidden import HiddenLayer
 from ulmus._types import Floats
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.stats import rankdata
 
-from ulmus._columns import Table
+from ulmus._data.columns import Table
 from ulmus._types import Floats, Ints, Values
 
 _LEAST_PAIRS = 15

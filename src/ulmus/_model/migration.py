@@ -7,9 +7,9 @@ state. Now the encoder holds them.
 from dataclasses import replace
 from typing import Any
 
-from ulmus._columns import ColumnType, Encoder, Schema
-from ulmus._columns.column import QUANTITIES
-from ulmus._columns.written_numbers import NumberStyle
+from ulmus._data.columns import ColumnType, Encoder, Schema
+from ulmus._data.columns.column import QUANTITIES
+from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._model.network import Fitted
 
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns import Encoder, Table
-from ulmus._columns.targets import Targets
+from ulmus._data.columns import Encoder, Table
+from ulmus._data.columns.targets import Targets
 from ulmus._hidden import HiddenLayer
 from ulmus._model.importance import importances
 from ulmus._model.review import Review
 from ulmus._moments import Engine, LazyRows
-from ulmus._moments.threads import limit_blas
 from ulmus._readout.calibration import Calibration
 from ulmus._readout.intervals import Intervals, Reach
 from ulmus._readout.weights import Weights
+from ulmus._threads import limit_blas
 from ulmus._types import Floats, Precision, Values
 
 _PROBE_ROWS = 128

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ulmus._columns import Encoder
-from ulmus._columns.categories import HEIGHT, Categories
-from ulmus._columns.column import Column
-from ulmus._columns.dates import Dates
-from ulmus._columns.numbers import Numbers
-from ulmus._columns.scaling import BOUND, Scaler
+from ulmus._data.columns import Encoder
+from ulmus._data.columns.categories import HEIGHT, Categories
+from ulmus._data.columns.column import Column
+from ulmus._data.columns.dates import Dates
+from ulmus._data.columns.numbers import Numbers
+from ulmus._data.columns.scaling import BOUND, Scaler
 from ulmus._phrases import quoted
 
 _DIGITS = 4

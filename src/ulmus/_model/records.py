@@ -4,21 +4,21 @@ Their class and field names are part of the file format: a change to one needs a
 and a migration. See docs/model-file.md.
 """
 
-from ulmus._columns.categories import Categories
-from ulmus._columns.column_type import ColumnType
-from ulmus._columns.dates import Dates
-from ulmus._columns.encoded import Encoded
-from ulmus._columns.encoder import Encoder
-from ulmus._columns.labels import Classes
-from ulmus._columns.numbers import Numbers
-from ulmus._columns.scaling import Scaler
-from ulmus._columns.stems import Stems
-from ulmus._columns.table import Schema
-from ulmus._columns.targets import ClassTargets, MultilabelTargets, NumberTargets
-from ulmus._columns.text import Text
-from ulmus._columns.wide import WideNumbers
-from ulmus._columns.written_numbers import NumberStyle
-from ulmus._encoders import Pretrained
+from ulmus._data.columns.categories import Categories
+from ulmus._data.columns.column_type import ColumnType
+from ulmus._data.columns.dates import Dates
+from ulmus._data.columns.encoded import Encoded
+from ulmus._data.columns.encoder import Encoder
+from ulmus._data.columns.labels import Classes
+from ulmus._data.columns.numbers import Numbers
+from ulmus._data.columns.scaling import Scaler
+from ulmus._data.columns.stems import Stems
+from ulmus._data.columns.table import Schema
+from ulmus._data.columns.targets import ClassTargets, MultilabelTargets, NumberTargets
+from ulmus._data.columns.text import Text
+from ulmus._data.columns.wide import WideNumbers
+from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._data.encoders import Pretrained
 from ulmus._hidden import BoxGroup, HiddenLayer, LevelReader, LevelScores, NodeGroup
 from ulmus._model.details import RidgeDetails, SparseDetails, TunedDetails
 from ulmus._model.network import Fitted, FittedFeatures, Network

@@ -6,14 +6,14 @@ import numpy as np
 from scipy.stats import binomtest, norm
 from sklearn.metrics import roc_auc_score
 
-from ulmus._columns import Encoder
-from ulmus._columns.encoder import KINDS
-from ulmus._columns.repeats import first_copy
-from ulmus._columns.targets import ClassTargets, NumberTargets, Targets, row_weights
+from ulmus._data.columns import Encoder
+from ulmus._data.columns.encoder import KINDS
+from ulmus._data.columns.repeats import first_copy
+from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets, row_weights
+from ulmus._data.sources import Batch
+from ulmus._data.sources.sampling import thin
 from ulmus._model.leaks import leaking_columns
 from ulmus._model.left_out import LeftOut
-from ulmus._moments import Batch
-from ulmus._moments.sampling import thin
 from ulmus._types import Floats, Ints
 
 LEVEL = 0.9

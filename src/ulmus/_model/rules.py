@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ulmus._columns.targets import ClassTargets, NumberTargets
+from ulmus._data.columns.targets import ClassTargets, NumberTargets
 from ulmus._hidden import BoxGroup, NodeGroup
 from ulmus._hidden.rules import answers_of, are_rules
 from ulmus._model.network import Fitted

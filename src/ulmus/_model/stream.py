@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ulmus._data.sources import Source
+from ulmus._data.sources.sampling import draw_positions
 from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
-from ulmus._moments import Engine, Moments, Source
-from ulmus._moments.sampling import draw_positions
+from ulmus._moments import Engine, Moments
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ulmus._columns import ColumnNote
-from ulmus._columns.targets import ClassTargets, NumberTargets, Targets
+from ulmus._data.columns import ColumnNote
+from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
 from ulmus._model.network import Fitted
 from ulmus._model.review import Review
 from ulmus._model.verdict import Judgment, percent

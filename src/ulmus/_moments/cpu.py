@@ -10,8 +10,8 @@ from ulmus._hidden.layer import with_spans
 from ulmus._moments.blocks import FEWEST_BLOCK_ROWS, Rows, block_spans, chunk_spans
 from ulmus._moments.products import Layout, fill_block
 from ulmus._moments.syrk import add_products
-from ulmus._moments.threads import in_order
 from ulmus._progress import task
+from ulmus._threads import in_order
 from ulmus._types import Floats, Precision
 
 _ACTIVATION_OPERATIONS = 100  # what one activation costs, in the time of a product's operations

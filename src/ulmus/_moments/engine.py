@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
 
+from ulmus._data.sources.source import Source
 from ulmus._hidden import HiddenLayer
 from ulmus._moments import cpu
 from ulmus._moments.blocks import Rows
 from ulmus._moments.moments import Moments
 from ulmus._moments.products import Layout
-from ulmus._moments.source import Source
-from ulmus._moments.threads import Item, Result, blas_threads, in_order
 from ulmus._progress import task
+from ulmus._threads import Item, Result, blas_threads, in_order
 from ulmus._types import Floats, Precision
 
 

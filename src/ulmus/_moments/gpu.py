@@ -14,8 +14,8 @@ import torch
 from ulmus._hidden import AnyStage, HiddenLayer, run_stages
 from ulmus._moments.blocks import MOST_CHUNK_ROWS, Rows, even_spans
 from ulmus._moments.products import Layout, fill_block
-from ulmus._moments.threads import in_order
 from ulmus._progress import task
+from ulmus._threads import in_order
 from ulmus._types import Floats, Ints, Precision
 
 _CHUNK_BYTES = 256 << 20

@@ -13,7 +13,7 @@ import numpy as np
 from ulmus._hidden import AnyStage, HiddenLayer, run_stages
 from ulmus._moments.blocks import Rows, even_spans
 from ulmus._moments.moments import Moments, rounding_noise
-from ulmus._moments.threads import limit_blas
+from ulmus._threads import limit_blas
 from ulmus._types import Floats, Precision
 
 _ROWS_FOR_SHIFT = 128

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from ulmus._columns.cells import cell_text
+from ulmus._data.columns.cells import cell_text
 from ulmus._page.sitting import Sitting
 from ulmus._phrases import quoted
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns.cells import as_text
-from ulmus._encoders import thumbnail
+from ulmus._data.columns.cells import as_text
+from ulmus._data.encoders import thumbnail
 from ulmus._page.relevance import by_relevance
 from ulmus._page.shown import Shown
 from ulmus._types import Floats, Ints, Values

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
-from ulmus._tables.unpacking import COMPRESSIONS
+from ulmus._data.tables.unpacking import COMPRESSIONS
 
 
 @dataclass(frozen=True)

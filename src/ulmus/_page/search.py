@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._columns.cells import as_bools, as_text
+from ulmus._data.columns.cells import as_bools, as_text
 from ulmus._page.cards import Cards
 
 _BLOCK_ROWS = 65_536  # a common word stops the search after one block

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from ulmus._columns import Table
-from ulmus._columns.encoder import LEFT_OUT, Encoder
-from ulmus._tables import FileTable
+from ulmus._data.columns import Table
+from ulmus._data.columns.encoder import LEFT_OUT, Encoder
+from ulmus._data.tables import FileTable
 from ulmus._types import Ints, Values
 
 _ROLES = {"image": "picture", "text": "text"} | dict.fromkeys(LEFT_OUT, "other")

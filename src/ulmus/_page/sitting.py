@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ulmus._columns.written_numbers import NumberStyle
+from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._labeling import Session
 from ulmus._page.cards import Cards
 

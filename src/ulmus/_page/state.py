@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ulmus._columns.cells import cell_text
+from ulmus._data.columns.cells import cell_text
 from ulmus._page.sitting import Sitting
 from ulmus._page.views import labeled
 

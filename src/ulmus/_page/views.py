@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from ulmus._columns.cells import cell_text
+from ulmus._data.columns.cells import cell_text
 from ulmus._page.search import search
 from ulmus._page.sitting import Sitting
 

@@ -13,9 +13,9 @@ from scipy import linalg
 from ulmus._hidden import HiddenLayer
 from ulmus._moments import Engine, Moments, Rows, cpu
 from ulmus._moments.products import Layout
-from ulmus._moments.threads import limit_blas
 from ulmus._readout.ridge import NOISE_MARGIN, RidgeSolution, solve_ridge
 from ulmus._readout.weights import Weights
+from ulmus._threads import limit_blas
 from ulmus._types import Floats
 
 # The outputs end about 0.1% of the targets' deviation, or 1% of the residuals', from exact.

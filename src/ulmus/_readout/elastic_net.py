@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from ulmus._moments import Moments
-from ulmus._moments.threads import in_order
 from ulmus._progress import task
 from ulmus._readout.criteria import information
 from ulmus._readout.homotopy import Problem, follow_path, while_steady
 from ulmus._readout.relaxed import relaxed_path
 from ulmus._readout.span import select_forward
 from ulmus._readout.weights import Weights
+from ulmus._threads import in_order
 from ulmus._types import Bools, Floats, Ints
 
 # A path stops when it is this many nodes past its best score, or this far above it.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ulmus._columns.targets import ClassTargets
+from ulmus._data.columns.targets import ClassTargets
 from ulmus._estimators.access import fitted_of, left_out_of
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ulmus._columns import Table
-from ulmus._encoders import thumbnail
+from ulmus._data.columns import Table
+from ulmus._data.encoders import thumbnail
 from ulmus._model.network import Network
 
 _MOST_COLUMNS = 4

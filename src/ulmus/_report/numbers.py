@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns.values import as_numbers
+from ulmus._data.columns.values import as_numbers
 from ulmus._estimators.access import fitted_of, left_out_of
 from ulmus._model.left_out import LeftOut
 from ulmus._report.axes import Axis

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ulmus._columns.targets import ClassTargets, NumberTargets
+from ulmus._data.columns.targets import ClassTargets, NumberTargets
 from ulmus._estimators.access import fitted_of, left_out_of, source_of
 from ulmus._files import whole_file
 from ulmus._model.details import SparseDetails

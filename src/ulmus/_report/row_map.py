@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.manifold import TSNE
 from sklearn.utils.extmath import randomized_svd
 
-from ulmus._columns import Table
+from ulmus._data.columns import Table
 from ulmus._model.network import Network
 from ulmus._report.axes import Axis
 from ulmus._types import Floats

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from ulmus._columns.labels import UNLABELED
-from ulmus._columns.targets import ClassTargets
-from ulmus._columns.values import find_blanks
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._data.columns.values import find_blanks
+from ulmus._data.sources import Batch, Source
+from ulmus._data.sources.sampling import draw_positions
+from ulmus._data.sources.source import MemorySource
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
-from ulmus._moments import Batch, Source
-from ulmus._moments.sampling import draw_positions
-from ulmus._moments.source import MemorySource
 from ulmus._report.row_map import lay_out
 from ulmus._types import Bools, Floats, Ints
 

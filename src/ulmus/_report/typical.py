@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from ulmus._columns import Encoder, Table
-from ulmus._columns.text import WORD
+from ulmus._data.columns import Encoder, Table
+from ulmus._data.columns.text import WORD
 from ulmus._report.contents import picture_of
 from ulmus._types import Floats, Ints, Values
 

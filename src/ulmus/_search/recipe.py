@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ulmus._columns.wide import leading_directions
+from ulmus._data.columns.wide import leading_directions
 from ulmus._hidden import HiddenLayer, NodeGroup, apply_metric, median_distance, radial_group
 from ulmus._search.metric import Metric
 from ulmus._types import Bools, Floats

@@ -9,7 +9,6 @@ from ulmus._hidden import HiddenLayer, draw_layer
 from ulmus._moments import Engine
 from ulmus._moments.blocks import MOST_CHUNK_ROWS
 from ulmus._moments.moments import rounding_noise
-from ulmus._moments.threads import limit_blas
 from ulmus._progress import task
 from ulmus._readout.ridge import NOISE_MARGIN
 from ulmus._search.contest import Contest
@@ -18,6 +17,7 @@ from ulmus._search.growth import Grower
 from ulmus._search.recipe import at_most, linear_nodes, total_variance
 from ulmus._search.rows import Sample
 from ulmus._search.sizes import fixed_sizes, free_sizes
+from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 
 _LEAST_ROWS = 4

@@ -16,7 +16,6 @@ import numpy as np
 from scipy import sparse
 
 from ulmus._moments import Engine
-from ulmus._moments.threads import limit_blas
 from ulmus._progress import task
 from ulmus._structure.clusters import k_means, memberships
 from ulmus._structure.duplicates import Distinct
@@ -24,6 +23,7 @@ from ulmus._structure.graphs import Diffusion, Graph, is_thin, neighbor_graph, n
 from ulmus._structure.kernels import FeatureKernel, GaussianKernel, GraphKernel, Kernel
 from ulmus._structure.neighbors import Neighbors, nearest_neighbors
 from ulmus._structure.views import View, make_views
+from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 
 STRUCTURES = ("auto", "graph", "clusters", "none")

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.special import logsumexp, softmax
 
-from ulmus._moments.threads import limit_blas
 from ulmus._structure.hamiltonian import draw_settings
+from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 
 # The mean and deviation of each setting's logarithm.

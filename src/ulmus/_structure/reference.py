@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ulmus._moments import Engine
-from ulmus._moments.threads import limit_blas
 from ulmus._structure.assessment import are_right, is_better
 from ulmus._structure.blend import Blends, Expert, RowsToScores, list_blends
 from ulmus._structure.class_sizes import Scaling, fit_scaling
@@ -20,6 +19,7 @@ from ulmus._structure.relevance import column_kernels, emphasize
 from ulmus._structure.remoteness import remote_rows
 from ulmus._structure.self_training import refined_experts
 from ulmus._structure.views import View, blend_scales
+from ulmus._threads import limit_blas
 from ulmus._types import Bools, Floats, Ints
 
 _PROBE_ROWS = 500

@@ -12,7 +12,10 @@ from ulmus._budget.net import L1_RATIO, Net
 from ulmus._budget.rows import Rows
 from ulmus._budget.search import FOLDS, Search
 from ulmus._checks import check_count
-from ulmus._columns.targets import MultilabelTargets, NumberTargets
+from ulmus._data.columns.targets import MultilabelTargets, NumberTargets
+from ulmus._data.sources import Batch, Source
+from ulmus._data.sources.sampling import sample_rows
+from ulmus._data.sources.source import MemorySource
 from ulmus._formulas.inputs import obstacle
 from ulmus._formulas.network import describe
 from ulmus._formulas.size import data_bytes
@@ -21,10 +24,7 @@ from ulmus._model.details import TunedDetails
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
 from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
-from ulmus._moments import Batch, Engine, Moments, Source
-from ulmus._moments.sampling import sample_rows
-from ulmus._moments.source import MemorySource
-from ulmus._moments.threads import limit_blas
+from ulmus._moments import Engine, Moments
 from ulmus._readout.calibration import Calibration
 from ulmus._readout.weights import Weights
 from ulmus._supervised.assessment import assess
@@ -34,6 +34,7 @@ from ulmus._supervised.plan import Plan, set_up_columns
 from ulmus._supervised.preparation import prepare
 from ulmus._supervised.problem import Problem, Solution
 from ulmus._supervised.sparse import ElasticNet
+from ulmus._threads import limit_blas
 from ulmus._types import Floats
 
 _STEPS_TO_RANK_COLUMNS = 500

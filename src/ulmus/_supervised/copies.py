@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._columns import Encoder
-from ulmus._columns.repeats import are_rare, first_copy, row_keys, with_targets
-from ulmus._moments import Batch, Source
+from ulmus._data.columns import Encoder
+from ulmus._data.columns.repeats import are_rare, first_copy, row_keys, with_targets
+from ulmus._data.sources import Batch, Source
+from ulmus._data.sources.source import MemorySource, Summable
 from ulmus._moments.blocks import MOST_CHUNK_ROWS, even_spans
-from ulmus._moments.source import MemorySource, Summable
 from ulmus._types import Floats, Ints
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ulmus._checks import is_auto
-from ulmus._columns import Encoder
-from ulmus._moments import Batch, Engine
-from ulmus._moments.sampling import thin
+from ulmus._data.columns import Encoder
+from ulmus._data.sources import Batch
+from ulmus._data.sources.sampling import thin
+from ulmus._moments import Engine
 from ulmus._search import Choice, search_layer
 from ulmus._types import Floats
 

@@ -9,11 +9,11 @@ from ulmus._boosting import Loss
 from ulmus._budget.rows import Rows
 from ulmus._budget.rules import find_rules
 from ulmus._checks import is_auto
-from ulmus._columns import Encoder
+from ulmus._data.columns import Encoder
+from ulmus._data.sources import Batch
+from ulmus._data.sources.sampling import thin
 from ulmus._formulas.storage import rounded
 from ulmus._hidden import HiddenLayer, NodeGroup, apply_metric, median_distance, radial_group
-from ulmus._moments import Batch
-from ulmus._moments.sampling import thin
 from ulmus._search import Choice
 from ulmus._search.pool import with_more_shapes
 from ulmus._search.recipe import View

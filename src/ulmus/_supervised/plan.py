@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ulmus._checks import is_auto
-from ulmus._columns import Encoder, learn_encoder
-from ulmus._columns.labels import Tally, learn_classes
-from ulmus._columns.targets import (
+from ulmus._data.columns import Encoder, learn_encoder
+from ulmus._data.columns.labels import Tally, learn_classes
+from ulmus._data.columns.targets import (
     ClassTargets,
     MultilabelTargets,
     NumberTargets,
@@ -17,10 +17,11 @@ from ulmus._columns.targets import (
     refuse_blanks,
     row_weights,
 )
-from ulmus._columns.values import as_values
+from ulmus._data.columns.values import as_values
+from ulmus._data.sources import Batch, Source
 from ulmus._hidden import HiddenLayer
 from ulmus._model.setup import Setup
-from ulmus._moments import Batch, Engine, Source, require_memory
+from ulmus._moments import Engine, require_memory
 from ulmus._search import Choice
 from ulmus._supervised.copies import merge_sample
 from ulmus._supervised.layer import LayerRequest, rows_for_layer

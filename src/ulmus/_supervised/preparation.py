@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ulmus._checks import is_auto
+from ulmus._data.sources import Batch, Source
+from ulmus._data.sources.sampling import SAMPLE_ROWS, draw_positions, sample_with_positions
+from ulmus._data.sources.source import MemorySource
 from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
-from ulmus._moments import Batch, Engine, Source
-from ulmus._moments.sampling import SAMPLE_ROWS, draw_positions, sample_with_positions
-from ulmus._moments.source import MemorySource
+from ulmus._moments import Engine
 from ulmus._search import Choice
 from ulmus._supervised.boxes import add_boxes, expected_targets
 from ulmus._supervised.copies import merge_source

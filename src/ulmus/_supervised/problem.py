@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from ulmus._columns import Encoder
+from ulmus._data.columns import Encoder
+from ulmus._data.sources import Batch
 from ulmus._model.setup import CheckRows, Setup
-from ulmus._moments import Batch, Engine, Moments
+from ulmus._moments import Engine, Moments
 from ulmus._readout.weights import Weights
 from ulmus._search import Choice
 from ulmus._supervised.layer import LayerRequest, choose_layer

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from ulmus._checks import check_choice, check_count, check_number, is_auto
-from ulmus._columns import Encoder
-from ulmus._columns.targets import NumberTargets
+from ulmus._data.columns import Encoder
+from ulmus._data.columns.targets import NumberTargets
+from ulmus._data.sources import Batch
 from ulmus._hidden import HiddenLayer
 from ulmus._model.details import SparseDetails
-from ulmus._moments import Batch, Engine
+from ulmus._moments import Engine
 from ulmus._readout.criteria import CRITERIA
 from ulmus._readout.elastic_net import SparseReadout, solve_elastic_net
 from ulmus._readout.elastic_net_left_out import left_out_of

@@ -13,9 +13,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ulmus._checks import check_count, generator
-from ulmus._columns.labels import Tally, learn_classes
-from ulmus._columns.targets import ClassTargets, NumberTargets, refuse_blanks
-from ulmus._columns.values import as_values, find_blanks
+from ulmus._data.columns.labels import Tally, learn_classes
+from ulmus._data.columns.targets import ClassTargets, NumberTargets, refuse_blanks
+from ulmus._data.columns.values import as_values, find_blanks
 from ulmus._hidden import HiddenLayer
 from ulmus._moments import Moments, require_memory
 from ulmus._readout.ridge import solve_pseudoinverse

@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_consistent_length, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ulmus._columns.labels import UNLABELED, Tally, learn_classes
-from ulmus._columns.targets import ClassTargets
-from ulmus._columns.values import as_values, as_weights
+from ulmus._data.columns.labels import UNLABELED, Tally, learn_classes
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._data.columns.values import as_values, as_weights
 from ulmus._types import Floats, Ints, Values
 
 _BLOCK_BYTES = 2**26

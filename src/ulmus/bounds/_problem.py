@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array, check_consistent_length
 
 from ulmus._checks import check_positive
-from ulmus._columns.labels import Tally, learn_classes
-from ulmus._columns.targets import ClassTargets
-from ulmus._columns.values import as_values
+from ulmus._data.columns.labels import Tally, learn_classes
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._data.columns.values import as_values
 from ulmus._readout.design import Design
 from ulmus._types import Floats
 

@@ -4,8 +4,8 @@ import warnings
 
 import numpy as np
 
-from ulmus._columns.dates import Dates
-from ulmus._columns.numbers import Numbers
+from ulmus._data.columns.dates import Dates
+from ulmus._data.columns.numbers import Numbers
 from ulmus._model.network import Network
 from ulmus._phrases import listed
 from ulmus._types import Bools, Floats

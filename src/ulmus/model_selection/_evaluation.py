@@ -11,14 +11,18 @@ from sklearn.base import clone, is_classifier
 
 from ulmus import _progress
 from ulmus._checks import check_choice, check_count, generator
-from ulmus._columns import Encoder, Table, as_table, is_labeled, learn_encoder
-from ulmus._columns.frames import typed
-from ulmus._columns.labels import UNLABELED, Classes, Tally, learn_classes
-from ulmus._columns.markers import without_marker
-from ulmus._columns.repeats import first_copy
-from ulmus._columns.target_column import are_codes
-from ulmus._columns.values import as_numbers, as_values, find_blanks
-from ulmus._columns.written_targets import read_targets
+from ulmus._data.columns import Encoder, Table, as_table, is_labeled, learn_encoder
+from ulmus._data.columns.frames import typed
+from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes
+from ulmus._data.columns.markers import without_marker
+from ulmus._data.columns.repeats import first_copy
+from ulmus._data.columns.target_column import are_codes
+from ulmus._data.columns.values import as_numbers, as_values, find_blanks
+from ulmus._data.columns.written_targets import read_targets
+from ulmus._data.sources import Batch, Source, open_source
+from ulmus._data.sources.opening import in_memory
+from ulmus._data.sources.sampling import SAMPLE_ROWS, draw_positions, thin
+from ulmus._data.sources.source import check_lengths
 from ulmus._estimators.predictor import Predictor
 from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
 from ulmus._estimators.semi_base import SemiSupervisedELM
@@ -26,10 +30,6 @@ from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
 from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
 from ulmus._model.summary import Summary
 from ulmus._model.verdict import leak_warning
-from ulmus._moments import Batch, Source, open_source
-from ulmus._moments.opening import in_memory
-from ulmus._moments.sampling import SAMPLE_ROWS, draw_positions, thin
-from ulmus._moments.source import check_lengths
 from ulmus._types import Floats, Ints, Values
 from ulmus.model_selection._result import as_summary
 from ulmus.model_selection._scores import class_scores, number_scores

@@ -9,9 +9,9 @@ from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length
 
 from ulmus._checks import check_count, generator
-from ulmus._columns.labels import MOST_CLASSES, UNLABELED, Tally, learn_classes
-from ulmus._columns.markers import without_marker
-from ulmus._columns.values import as_numbers, as_values, find_blanks
+from ulmus._data.columns.labels import MOST_CLASSES, UNLABELED, Tally, learn_classes
+from ulmus._data.columns.markers import without_marker
+from ulmus._data.columns.values import as_numbers, as_values, find_blanks
 from ulmus._types import Bools, Floats, Ints, Values
 
 

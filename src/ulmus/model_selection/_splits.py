@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.model_selection import GroupKFold
 
-from ulmus._columns.values import find_blanks
+from ulmus._data.columns.values import find_blanks
 from ulmus._types import Ints, Values
 from ulmus.model_selection._folds import LabeledKFold
 

@@ -1,0 +1,127 @@
+"""A column of texts or pictures, as a pretrained model's vectors. A text keeps its words too."""
+
+import os
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from ulmus._data.columns.column import Column
+from ulmus._data.columns.table import Table
+from ulmus._data.columns.text import TEXT_SIZE, Text, learn_text
+from ulmus._data.encoders import Pretrained, embed, fill_cache
+from ulmus._types import Floats, Ints, Precision, Values
+
+WORDS_SHARE = 0.3  # of a text's variance, until the labels say otherwise
+_NAMED_FAULTS = 5
+
+
+class PictureWarning(UserWarning):
+    """Some files of a column of pictures cannot be read."""
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """The column at ``position``: its vector's direction from ``center``, then its words.
+
+    A gap, or a file that cannot be read, lies at the center.
+    """
+
+    position: int
+    model: Pretrained
+    center: Floats
+    offset: Floats  # the mean direction
+    words: Text | None
+
+    @property
+    def origins(self) -> Ints:
+        return np.full(
+            len(self.center) + (len(self.words.offset) if self.words else 0), self.position
+        )
+
+    @property
+    def units(self) -> Floats:
+        return np.ones(len(self.origins))
+
+    def encode(self, table: Table, dtype: Precision) -> Floats:
+        values = self._values(table)
+        directions = _directions(embed(self.model, values).vectors, values, self.center)
+        Z: Floats = np.asarray(TEXT_SIZE * (directions - self.offset), dtype)
+        if self.words is None:
+            return Z
+        return np.hstack(
+            [(1 - WORDS_SHARE) ** 0.5 * Z, WORDS_SHARE**0.5 * self.words.encode(table, dtype)]
+        )
+
+    def actions(self) -> dict[int, str]:
+        action = f"{len(self.center)} numbers from {self.model.name}"
+        words = self.words and self.words.actions()[self.position]
+        return {self.position: f"{action}, and {words}" if words else action}
+
+    def faults(self, table: Table) -> dict[int, str]:
+        """Encode what the cache lacks, and say by row what is wrong with each unreadable file."""
+        values = self._values(table)
+        faults = fill_cache(self.model, values)
+        return {
+            row: f'"{name}" {faults[name]}' for row, name in enumerate(values) if name in faults
+        }
+
+    def _values(self, table: Table) -> list[str | None]:
+        return values_of(table, self.position, self.model.medium)
+
+
+def learn_encoded(table: Table, position: int, model: Pretrained, seed: int) -> Encoded:
+    values = values_of(table, position, model.medium)
+    embedded = embed(model, values)
+    faults = [f'"{name}" {fault}' for name, fault in embedded.faults.items()]
+    if not embedded.vectors:
+        raise ValueError(
+            f"none of the pictures in {table.label(position)} can be read: {faults[0]}. "
+            "Give the paths of picture files, or leave the column out."
+        )
+    warn_of_faults(table, position, faults)
+    center = np.mean([embedded.vectors[v] for v in values if v in embedded.vectors], axis=0)
+    offset = _directions(embedded.vectors, values, center).mean(axis=0)
+    is_text = model.medium == "text"
+    words = learn_text(position, np.array(values, object), seed) if is_text else None
+    return Encoded(position, model, center, offset, words)
+
+
+def warn_of_faults(table: Table, position: int, faults: list[str]) -> None:
+    if faults := list(dict.fromkeys(faults)):
+        more = len(faults) - _NAMED_FAULTS
+        warnings.warn(
+            f"in {table.label(position)}, {'; '.join(faults[:_NAMED_FAULTS])}"
+            + (f"; and {more:,} more cannot be read" if more > 0 else "")
+            + ". Such a row counts as having no picture, so do not rely on its prediction.",
+            PictureWarning,
+            stacklevel=2,
+        )
+
+
+def values_of(table: Table, position: int, medium: str) -> list[str | None]:
+    """Return a column's texts, or its paths."""
+    column = table.column(position)
+    if medium == "text":
+        return list(column.strings())
+    paths = paths_of(column)
+    for cell in paths:
+        if not isinstance(cell, str | None):
+            raise TypeError(
+                f"{table.label(position)} holds a {type(cell).__name__}. Give each picture as "
+                "the path of its file."
+            )
+    return list(paths)
+
+
+def paths_of(column: Column) -> Values:
+    """Return the cells as strings, but for those that hold neither a string nor a path."""
+    if column.kind != "object":
+        return column.strings()
+    cells = (os.fspath(cell) if isinstance(cell, os.PathLike) else cell for cell in column.values)
+    return np.fromiter(cells, object, len(column.values))
+
+
+def _directions(vectors: dict[str, Floats], values: list[str | None], center: Floats) -> Floats:
+    centered = np.array([vectors.get(value or "", center) for value in values]) - center
+    return centered / np.maximum(np.linalg.norm(centered, axis=1, keepdims=True), 1e-3)

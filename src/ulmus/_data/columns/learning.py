@@ -1,0 +1,176 @@
+"""Decide from a sample of rows what to do with each column. No target is looked at."""
+
+import warnings
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ulmus._data.columns.categories import Categories, learn_categories
+from ulmus._data.columns.column import QUANTITIES
+from ulmus._data.columns.column_type import ColumnType
+from ulmus._data.columns.dates import Dates, learn_dates
+from ulmus._data.columns.encoded import Encoded, learn_encoded
+from ulmus._data.columns.encoder import KINDS, LEFT_OUT, Encoder, Part
+from ulmus._data.columns.encoder_choice import EncoderChoice
+from ulmus._data.columns.frames import typed
+from ulmus._data.columns.kinds import distinct_whole_columns, is_row_number, string_kind
+from ulmus._data.columns.numbers import Extent, Numbers, scaler_for, sorted_sample
+from ulmus._data.columns.stems import Stems, share_words, stems_of
+from ulmus._data.columns.table import Schema, Table, infinity_error
+from ulmus._data.columns.text import Text, learn_text
+from ulmus._data.columns.wide import is_wide, learn_wide
+from ulmus._phrases import listed
+from ulmus._types import Ints
+
+_NUMERIC = [KINDS.index(kind) for kind in ("number", "boolean", "duration")]
+
+
+def learn_encoder(table: Table, *, seed: int, columns: Any = None, encoder: Any = None) -> Encoder:
+    """Fit an encoder to these rows. ``columns`` and ``encoder`` are the user's, unchecked.
+
+    Whoever has read a table, as the command line has, also tells its user what was left out.
+    """
+    rng = np.random.default_rng(seed)
+    seed = int(rng.integers(2**31))
+    choice = EncoderChoice(encoder, table.names, table.n_columns)
+    if table.schema is None:
+        columns = choice.declare(table, columns)
+    if is_raw := table.schema is None or bool(columns):
+        table = typed(table, columns)
+    types = _types_by_position(table)
+    kinds = np.zeros(table.n_columns, np.int8)
+    parts: list[Part] = []
+    for position in sorted(types) if table.is_matrix else range(table.n_columns):
+        kind, part = _learn_column(table, position, types.get(position), choice, parts, seed)
+        kinds[position] = KINDS.index(kind)
+        parts += [part] if part else []
+    choice.refuse_unused({part.model for part in parts if isinstance(part, Encoded)})
+    kept = {position for position, own in types.items() if own.is_kept}
+    numbers = _learn_numbers(table, kinds, kept, is_alone=not parts, seed=seed)
+    if is_raw:
+        _warn_of_identifiers(table, np.flatnonzero(kinds == KINDS.index("identifier")).tolist())
+    parts = [numbers, *parts] if numbers else parts
+    return Encoder(table.names, kinds, tuple(parts), _to_keep(table.schema, types, kinds))
+
+
+def _types_by_position(table: Table) -> dict[int, ColumnType]:
+    columns = table.schema.columns if table.schema else ()
+    if table.names is None:
+        return {column.position: column for column in columns}
+    place = {name: j for j, name in enumerate(table.names)} if columns else {}
+    return {place[name]: column for column in columns for name in column.outputs}
+
+
+def _to_keep(schema: Schema | None, types: dict[int, ColumnType], kinds: Ints) -> Schema | None:
+    """A model keeps the spellings of its categories, and no one's names or texts."""
+    if schema is None or not schema.columns:
+        return None
+    leveled = {own.name for j, own in types.items() if KINDS[kinds[j]] == "category"}
+    columns = (
+        own if own.name in leveled else replace(own, spellings=(), variants=())
+        for own in schema.columns
+    )
+    return replace(schema, columns=tuple(columns), cure=Schema.cure)
+
+
+def _learn_column(
+    table: Table,
+    position: int,
+    own: ColumnType | None,
+    choice: EncoderChoice,
+    earlier: list[Part],
+    seed: int,
+) -> tuple[str, Part | None]:
+    """Return a column's kind and its part. Numeric columns get theirs later, all together."""
+    kind = own.kind if own and own.kind != "vector" else table.column(position).kind
+    if kind == "dropped":
+        return kind, None
+    if kind == "image":
+        if (model := choice.model(position, kind)) is None:
+            raise ValueError(
+                f"{table.label(position)} holds pictures, which need an encoder. "
+                'Pass encoder="auto".'
+            )
+        return kind, learn_encoded(table, position, model, seed)
+    if kind in ("date", "time"):
+        alike = [p.position for p in earlier if isinstance(p, Dates) and p.kind == kind]
+        rng = np.random.default_rng(seed)
+        dates = learn_dates(table, position, kind, alike[-1] if alike else None, rng)
+        return (kind if dates else "constant"), dates
+    if kind in QUANTITIES:
+        return kind, None
+    counts = Counter(table.column(position).strings())
+    if len(counts) == 1:
+        return "constant", None
+    if kind == "string" and (kind := string_kind(counts)) != "text":
+        are_single = 2 * [*counts.values()].count(1) > table.n_rows - counts[None]
+        if are_single and (stems := _learn_stems(table, position, seed)):
+            return "text", stems
+    if kind == "text":
+        if model := choice.model(position, kind):
+            return kind, learn_encoded(table, position, model, seed)
+        if text := learn_text(position, table.column(position).strings(), seed):
+            return kind, text
+        kind = "identifier" if len(counts) == table.n_rows else "category"
+    if kind == "identifier" and not (own and own.is_kept):
+        return kind, None
+    return "category", learn_categories(position, counts)
+
+
+def _learn_stems(table: Table, position: int, seed: int) -> Stems | None:
+    stems = stems_of(table.column(position)).column(0)
+    if not share_words(stems):
+        return None
+    counts = Counter(stems.values)
+    is_few = sum(count == 1 for count in counts.values()) <= table.n_rows / 20 and len(counts) <= 50
+    part: Categories | Text | None
+    part = learn_categories(0, counts) if is_few else learn_text(0, stems.values, seed)
+    return Stems(position, part) if part else None
+
+
+def _learn_numbers(
+    table: Table, kinds: Ints, kept: set[int], *, is_alone: bool, seed: int
+) -> Part | None:
+    """Return the part for all numeric columns, and mark in ``kinds`` those left out."""
+    positions = np.flatnonzero(np.isin(kinds, _NUMERIC))
+    if not positions.size:
+        return None
+    X = table.numbers(positions)
+    extent = Extent.of(X)
+    if (infinite := np.isinf(extent.low) | np.isinf(extent.high)).any():
+        raise infinity_error(table, positions[infinite][0])
+    if not (varies := extent.varies).all():
+        kinds[positions[~varies]] = KINDS.index("constant")
+        X, positions, extent = X[:, varies], positions[varies], extent.select(varies)
+    if not positions.size:
+        return None
+    if is_wide(X):
+        return learn_wide(X, extent.high - extent.low, positions, seed)
+
+    ordered = sorted_sample(X, np.random.default_rng(seed))
+    ids = [
+        j
+        for j in distinct_whole_columns(ordered)
+        if KINDS[kinds[at := positions[j]]] == "number"
+        and at not in kept
+        and is_row_number(table.column(at).values, table.names[at] if table.names else None)
+    ]
+    # A count is all there is to go on in a table such as arange(n)[:, None].
+    if ids and not (is_alone and len(ids) == len(positions)):
+        kinds[positions[ids]] = KINDS.index("identifier")
+        used = np.delete(np.arange(len(positions)), ids)
+        ordered, positions, extent = ordered[used], positions[used], extent.select(used)
+    return Numbers(positions, scaler_for(ordered, extent)) if positions.size else None
+
+
+def _warn_of_identifiers(table: Table, positions: list[int]) -> None:
+    if positions:
+        names = [table.names[j] if table.names else f"x{j}" for j in positions]
+        kind = "category" if table.column(positions[0]).holds_strings else "number"
+        warnings.warn(
+            f"left out {listed(names)} ({LEFT_OUT['identifier']}). To keep a column, pass "
+            f'columns={{"{names[0]}": "{kind}"}}; "drop" leaves it out without this warning.',
+            stacklevel=2,
+        )

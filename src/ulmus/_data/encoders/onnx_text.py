@@ -1,0 +1,61 @@
+"""A text model in ONNX form, run without torch."""
+
+import json
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from ulmus._data.encoders.token_scales import with_token_scales
+from ulmus._types import Floats
+
+_MOST_TOKENS = 256
+_BATCH_TOKENS = 256  # so that a batch's activations stay in a core's own cache
+
+
+class OnnxText:
+    """Averages the tokens' vectors. Batches hold texts of one length, so nothing is padded."""
+
+    def __init__(self, folder: Path, weights: str) -> None:
+        settings = json.loads((folder / "tokenizer.json").read_bytes())
+        tokenizer = Tokenizer.from_str(json.dumps(settings | {"padding": None, "truncation": None}))
+        # From version 1 on, tokenizers encodes only with a compiled copy.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a batch for each core is quicker than a shared one
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            with_token_scales(folder / weights), options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text).ids)
+
+    def __call__(self, texts: list[str], n_threads: int) -> Floats:
+        tokens = [list(self._tokenizer.encode(text).ids) for text in texts]
+        by_length = defaultdict(list)
+        for row, ids in enumerate(tokens):
+            del ids[_MOST_TOKENS - 1 : -1]  # the last token marks the end
+            by_length[len(ids)].append(row)
+        batches = [
+            rows[start : start + size]
+            for length, rows in sorted(by_length.items(), reverse=True)
+            for size in [max(1, _BATCH_TOKENS // max(1, length))]
+            for start in range(0, len(rows), size)
+        ]
+        with ThreadPoolExecutor(n_threads) as threads:
+            done = list(threads.map(lambda rows: self._run([tokens[i] for i in rows]), batches))
+        return np.concatenate(done)[np.argsort(np.concatenate(batches))]
+
+    def _run(self, tokens: list[list[int]]) -> Floats:
+        ids = np.array(tokens, np.int64)
+        known = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        return self._session.run(None, {name: known[name] for name in self._inputs})[0].mean(axis=1)

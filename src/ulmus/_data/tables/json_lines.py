@@ -1,0 +1,104 @@
+"""JSON Lines, and a JSON list of objects."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ulmus._data.tables import grid
+from ulmus._data.tables.grid import Cells, Grid
+from ulmus._data.tables.options import check_width
+from ulmus._data.tables.text_file import Text, read_range, split_lines
+
+WANTED_JSON = (
+    'it should hold an object such as {"length": 5.1, "kind": "a"} for each row, one a line or all '
+    'in a list. From pandas, use to_json(orient="records").'
+)
+
+
+def is_json(text: Text) -> bool:
+    start = next(text.blocks(text.start, 4096), b"")
+    return bool(re.match(rb'\s*(\[\s*)?\{\s*("|\})', start))
+
+
+def _parse(source: str, first_line: int) -> Any:
+    try:
+        return json.loads(source)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise ValueError(
+            f"line {line} is not valid JSON: {error.msg.lower()} at character {error.colno}."
+        ) from error
+    except RecursionError as error:
+        raise ValueError(f"the JSON from line {first_line} on is nested too deeply.") from error
+
+
+def _checked(record: Any, row: int) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise ValueError(f'row {row} is not a JSON object such as {{"length": 5.1, "kind": "a"}}.')
+    return record
+
+
+def _records(lines: list[str], first_line: int) -> dict[int, dict[str, Any]]:
+    """The objects, by their lines' numbers."""
+    filled = ((number, line) for number, line in enumerate(lines, first_line) if line.strip())
+    return {number: _checked(_parse(line.rstrip(), number), number) for number, line in filled}
+
+
+def _cells(records: list[dict[str, Any]], names: list[str]) -> Cells:
+    return Cells.of_values([[record.get(name) for name in names] for record in records], len(names))
+
+
+@dataclass(frozen=True)
+class _JsonPart:
+    path: Path
+    start: int
+    stop: int
+    first_line: int
+    names: list[str]
+
+    def read(self, first_row: int) -> Cells:
+        lines = split_lines(read_range(self.path, self.start, self.stop))
+        records = _records(lines, self.first_line)
+        return replace(_cells([*records.values()], self.names), numbers=np.array([*records], int))
+
+
+def _names(keys: dict[str, None]) -> list[str]:
+    if not keys:
+        raise ValueError("the file's JSON objects are all empty.")
+    check_width(len(keys))
+    return list(keys)
+
+
+def _holds_rows(record: dict[str, Any]) -> bool:
+    """Whether a lone object is a whole table: a wrapper round the rows, or a column a key."""
+    lists = [value for value in record.values() if isinstance(value, list) and value]
+    if any(isinstance(value[0], dict | list) for value in lists):
+        return True
+    are_columns = len(lists) == len(record) and len({len(value) for value in lists}) == 1
+    return len(record) > 1 and (are_columns or all(isinstance(v, dict) for v in record.values()))
+
+
+def open_json(name: str, text: Text) -> Grid:
+    first, *later = islice(filter(None, map(str.strip, text.lines())), 2)
+    if first == "{" or (first[0] == "{" and not later and _holds_rows(_parse(first, 1))):
+        raise ValueError(WANTED_JSON)
+    if first[0] == "[":
+        listed = _parse("".join(text.lines()), 1)
+        records = [_checked(record, row) for row, record in enumerate(listed, 1)]
+        names = _names({key: None for record in records for key in record})
+        return Grid(name, "json", len(names), names, [_cells(records, names)])
+    keys: dict[str, None] = {}
+    ranges, start, row = [], text.start, 1
+    for block in text.blocks(text.start, grid.PART_BYTES):
+        lines = split_lines(block)
+        keys.update((key, None) for record in _records(lines, row).values() for key in record)
+        ranges.append((start, start := start + len(block), row))
+        row += len(lines)
+    names = _names(keys)
+    parts = [_JsonPart(text.path, start, stop, row, names) for start, stop, row in ranges]
+    return Grid(name, "json", len(names), names, parts)

@@ -1,0 +1,201 @@
+"""What is written: the user's rows as they were, with some cells filled and columns added."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ulmus._data.columns.cells import as_text, cell_text
+from ulmus._data.columns.written_dates import read_dates
+from ulmus._data.tables.grid import Grid, distinct_names
+from ulmus._data.tables.pieces import FileRows
+from ulmus._types import Ints
+
+_CANONICAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,15})?")
+
+
+@dataclass(frozen=True)
+class NewCells:
+    """New cells for each example of some rows, null where there is none."""
+
+    text: pa.Array  # as a text file shows them
+    numbers: pa.Array | None = None  # the same, if they are numbers or booleans
+
+    @property
+    def typed(self) -> pa.Array:
+        return self.text if self.numbers is None else self.numbers
+
+
+@dataclass(frozen=True)
+class Answer:
+    rows: FileRows
+    added: Sequence[NewCells]
+    filled: NewCells | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """A table to write. It has every row of the input if it is ``whole``, or else the examples."""
+
+    grid: Grid
+    answers: Iterable[Answer]
+    added: Sequence[str]
+    fills: int | None = None  # the position of the column that is filled in
+    whole: bool = True
+    decimal: str = "."
+    with_title: bool = True  # and with a header of as many rows as it had
+    as_records: bool = False  # for programs: no empty lines, and nulls for a row set aside
+
+    @property
+    def names(self) -> list[str]:
+        """Distinct names, the file's own where it has such."""
+        header = self.grid.header or []
+        are_usable = len(set(header) - {""}) == self.grid.width
+        return distinct_names([*(header if are_usable else self.grid.names), *self.added])
+
+    @property
+    def titles(self) -> list[list[Any]]:
+        return self.grid.above if self.whole and self.with_title else []
+
+    @property
+    def header_rows(self) -> list[list[Any]]:
+        grid, added = self.grid, self.names[self.grid.width :]
+        if grid.header is None:
+            return []
+        saved = (
+            grid.header_rows
+            if len(grid.header_rows) == 1 or (self.whole and self.with_title)
+            else []
+        )
+        first, *rest = ([*row, *[""] * grid.width][: grid.width] for row in saved or [grid.header])
+        return [first + added, *(row + [""] * len(added) for row in rest)]
+
+    def shown(self, rows: FileRows) -> Ints:
+        """Which of the rows are written."""
+        if not self.whole:
+            return rows.data
+        if not self.as_records or len(rows) == len(rows.cells):
+            return np.arange(len(rows.cells))
+        return np.flatnonzero(~rows.cells.empty_lines())
+
+    def columns(self, answer: Answer, *, typed: bool) -> list[pa.Array]:
+        """All columns, as text or else with the types that they have."""
+        rows = answer.rows
+        columns = [self._own(rows, j) for j in range(self.grid.width)]
+        if not typed:
+            columns = [as_text(column) for column in columns]
+        if self.fills is not None and answer.filled is not None:
+            columns[self.fills] = self._fill(columns[self.fills], answer.filled, rows)
+        if typed and self.grid.format == "workbook":  # it is one part, so its types cannot change
+            columns = list(map(_of_one_type, zip(*self.records(answer), strict=True), columns))
+        return columns + [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
+
+    def records(self, answer: Answer) -> list[list[Any]]:
+        """All rows, with the types that a workbook or JSON would give their cells."""
+        rows = answer.rows
+        if rows.cells.native is None:
+            columns = [self._natural(self._own(rows, j)) for j in range(self.grid.width)]
+            records = [list(row) for row in zip(*columns, strict=True)]
+        else:
+            native, blank = rows.cells.native, [None] * self.grid.width
+            records = [
+                list(blank if i is None else native[i]) for i in self._sources(rows).to_pylist()
+            ]
+        if self.fills is not None and answer.filled is not None:
+            given = {cell_text(record[self.fills]): record[self.fills] for record in records}
+            filled = self._spread(answer.filled.typed, rows).to_pylist()
+            for record, value in zip(records, filled, strict=True):
+                if isinstance(value, str):
+                    record[self.fills] = given.get(value, self._number(value))
+                elif value is not None:
+                    record[self.fills] = value
+        for values in answer.added:
+            added = self._natural(self._spread(values.typed, rows))
+            for record, value in zip(records, added, strict=True):
+                record.append(value)
+        return records
+
+    def _sources(self, rows: FileRows) -> pa.Array:
+        """The row whose cells each written row has. A program would take a total for data."""
+        shown = self.shown(rows)
+        return pa.array(shown, mask=self.as_records & ~np.isin(shown, rows.data))
+
+    def _own(self, rows: FileRows, position: int) -> pa.Array:
+        column = rows.cells.as_saved(position)
+        if self.whole and len(rows) < len(rows.cells):
+            return column.take(self._sources(rows))
+        return rows.examples_of(column)
+
+    def _spread(self, values: pa.Array, rows: FileRows) -> pa.Array:
+        """Put the examples' values in their places among the other rows."""
+        if not self.whole or len(rows) == len(rows.cells):
+            return values
+        places = np.full(len(rows.cells), -1)
+        places[rows.data] = np.arange(len(rows))
+        places = places[self.shown(rows)]
+        return values.take(pa.array(places, mask=places < 0))
+
+    def _fill(self, column: pa.Array, filled: NewCells, rows: FileRows) -> pa.Array:
+        kind = column.type
+        if pa.types.is_null(kind):
+            return self._spread(filled.typed, rows)
+        if pa.types.is_dictionary(kind):
+            return self._fill(column.dictionary_decode(), filled, rows).dictionary_encode()
+        if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_nested(kind):
+            return self._fill(as_text(column), filled, rows)  # Arrow cannot parse these from text
+        if filled.numbers is None or pa.types.is_string(kind):
+            return pc.coalesce(self._spread(filled.text, rows).cast(kind), column)
+        kind = kind if pa.types.is_floating(kind) else pa.float64()
+        return pc.coalesce(self._spread(filled.numbers, rows).cast(kind), column.cast(kind, False))
+
+    def _natural(self, column: pa.Array) -> list[Any]:
+        if column.type == pa.float32():
+            column = column.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149
+        elif pa.types.is_timestamp(column.type) and column.type.tz:
+            column = as_text(column)
+        values = column.cast(_in_microseconds(column.type), safe=False).to_pylist()
+        is_untyped = column.type == pa.string() and self.grid.format in ("text", "arff")
+        return [self._number(value) for value in values] if is_untyped else values
+
+    def _number(self, text: str | None) -> Any:
+        """The number that shows as exactly this text, or else the text: 007 stays 007.
+
+        1.50 becomes a Decimal, which keeps its places.
+        """
+        if not text or ("." in text and self.decimal == ","):
+            return text or None
+        plain = text.replace(self.decimal, ".")
+        digits = plain.strip("-0.")
+        if not _CANONICAL.fullmatch(plain) or len(digits) > 15 or (plain[0] == "-" and not digits):
+            return text
+        if "." not in plain:
+            return int(plain)
+        return Decimal(plain) if plain.endswith("0") or "e" in repr(float(plain)) else float(plain)
+
+
+def _of_one_type(values: Sequence[Any], text: pa.Array) -> pa.Array:
+    """A workbook's column with its cells' type, or as text if they have several."""
+    values = [None if value == "" else value for value in values]
+    kinds = {float if type(value) is int else type(value) for value in values if value is not None}
+    if kinds == {date, datetime}:  # midnight is read as a plain date
+        return pa.array(read_dates(text, day_first=True), from_pandas=True)
+    return pa.array(values) if len(kinds) == 1 else text
+
+
+def _in_microseconds(kind: pa.DataType) -> pa.DataType:
+    """Python's own dates, times and durations go no finer."""
+    if isinstance(kind, pa.ListType | pa.LargeListType):
+        return pa.large_list(_in_microseconds(kind.value_type))
+    if isinstance(kind, pa.StructType):
+        return pa.struct([field.with_type(_in_microseconds(field.type)) for field in kind])
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")

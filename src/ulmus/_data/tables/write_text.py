@@ -1,0 +1,135 @@
+"""Writing CSV, aligned text, ARFF and JSON Lines."""
+
+import codecs
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ulmus._data.columns.cells import as_bools, cell_text, is_number_type
+from ulmus._data.tables.arff import arff_value
+from ulmus._data.tables.dialect import Dialect
+from ulmus._data.tables.grid import text_bytes
+from ulmus._data.tables.output import Answer, Output
+from ulmus._phrases import quoted
+from ulmus._threads import running_ahead
+from ulmus._types import Bools
+
+_encode_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
+
+def write_blocks(blocks: Iterable[bytes], file: IO[bytes], dialect: Dialect) -> None:
+    """Write blocks of UTF-8 in the dialect's encoding."""
+    encoder = codecs.getincrementalencoder(dialect.encoding)()
+    if dialect.bom:
+        file.write(encoder.encode("\ufeff"))
+    for block in blocks:
+        try:
+            file.write(block if dialect.encoding == "utf-8" else encoder.encode(block.decode()))
+        except UnicodeEncodeError as error:
+            raise ValueError(
+                f"{quoted(error.object[error.start])} cannot be written in {dialect.encoding}, "
+                "the input's encoding. Save the input as UTF-8, or write to .xlsx."
+            ) from error
+
+
+def delimited_blocks(output: Output, dialect: Dialect) -> Iterator[bytes]:
+    for row in output.titles:
+        line = _lines(
+            [pa.array([cell_text(cell)]) for cell in row], replace(dialect, quote_all=False)
+        )
+        yield line if row else dialect.newline.encode()
+    for row in output.header_rows:
+        yield _lines([pa.array([cell_text(cell)]) for cell in row], dialect)
+
+    def lines_of(answer: Answer) -> bytes:
+        columns, rows = output.columns(answer, typed=False), answer.rows
+        if not output.whole or len(rows) == len(rows.cells):
+            return _lines(columns, dialect)
+        # Comments and remarks are known by being short. Padded, they would read back as data.
+        is_short = as_bools(rows.cells.columns[-1].is_null()) & output.with_title
+        is_short[rows.data] = False
+        return _lines(columns, dialect, is_short, rows.cells.empty_lines())
+
+    # One answer is put into lines while the next is worked out.
+    yield from running_ahead(lines_of, output.answers, 1, 1)
+
+
+def _lines(
+    columns: Sequence[pa.Array],
+    dialect: Dialect,
+    short: Bools | None = None,
+    empty: Bools | None = None,
+) -> bytes:
+    """Nulls are blank cells, except in ``short`` rows, which end before them."""
+    if not columns or not len(columns[0]):
+        return b""
+    filled = [column.fill_null("") if column.null_count else column for column in columns]
+    if has_short := short is not None and bool(short.any()):
+        filled[1:] = [
+            pc.if_else(short, *pair) for pair in zip(columns[1:], filled[1:], strict=True)
+        ]
+    cells = [_quote(column, dialect) for column in filled]
+    separator = dialect.separator + " " * dialect.padded
+    nulls = "skip" if has_short else "emit_null"  # which is the quicker
+    lines = pc.binary_join_element_wise(*cells, separator, null_handling=nulls)
+    if empty is not None and empty.any():
+        lines = pc.if_else(empty, "", lines)
+    return text_bytes(pc.binary_join_element_wise(lines, dialect.newline, ""))
+
+
+def _quote(column: pa.Array, dialect: Dialect) -> pa.Array:
+    special = dialect.separator + "\r\n" + '"' * dialect.quotes
+    pattern = "|".join(f"\\x{ord(letter):02x}" for letter in special)
+    if dialect.quote_all:
+        pattern = "^"
+    elif dialect.aligned:
+        pattern += r"|^$|[^!-~]"
+    elif dialect.padded:
+        pattern += "|^ "
+    elif not any(map(text_bytes(column).__contains__, special.encode())):
+        return column
+    wrapped = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(column, pattern), wrapped, column)
+
+
+def arff_blocks(output: Output) -> Iterator[bytes]:
+    newline = output.grid.dialect.newline
+    for index, answer in enumerate(output.answers):
+        if index == 0:
+            lines = [row[0] for row in output.grid.above]
+            for name, values in zip(output.names[output.grid.width :], answer.added, strict=True):
+                kind = "numeric" if is_number_type(values.typed.type) else "string"
+                lines.append(f"@attribute {arff_value(name)} {kind}")
+            yield newline.join([*lines, "@data", ""]).encode()
+        columns = [column.to_pylist() for column in output.columns(answer, typed=False)]
+        rows = ([arff_value(cell or "") for cell in row] for row in zip(*columns, strict=True))
+        weights = answer.rows.examples_of(answer.rows.cells.weights).to_pylist()
+        lines = [",".join(filter(None, [*row, w])) for row, w in zip(rows, weights, strict=True)]
+        yield "".join(line + newline for line in lines).encode()
+
+
+def json_blocks(output: Output, *, as_list: bool) -> Iterator[bytes]:
+    keys = [_as_json(name) for name in output.names]
+    before = "[\n" if as_list else ""
+    for answer in output.answers:
+        for record in output.records(answer):
+            pairs = (f"{key}: {_as_json(value)}" for key, value in zip(keys, record, strict=True))
+            line = "{" + ", ".join(pairs) + "}"
+            yield (before + line + "\n" * (not as_list)).encode()
+            before = ",\n" if as_list else ""
+    yield b"\n]\n" if as_list else b""
+
+
+def _as_json(value: Any) -> str:
+    if isinstance(value, float):
+        return repr(value) if math.isfinite(value) else "null"
+    if isinstance(value, bytes | timedelta):
+        value = cell_text(value)
+    return f"{value:f}" if isinstance(value, Decimal) else _encode_json(value)
