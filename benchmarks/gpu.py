@@ -12,7 +12,7 @@ import torch
 from common import print_table
 from speed import best_times, make_data, ours
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 
 SHAPES = [(100_000, 50, 1_000), (2_000_000, 50, 1_000), (1_000_000, 256, 4_000)]
 

@@ -36,8 +36,8 @@ from sparse_bytes import error_against_bytes
 
 import ulmus
 from ulmus import baselines
-from ulmus._moments import Moments
-from ulmus._readout.elastic_net import solve_elastic_net
+from ulmus._elm.moments import Moments
+from ulmus._elm.readout.elastic_net import solve_elastic_net
 
 N_SPLITS = 10
 OURS = "default"

@@ -19,9 +19,9 @@ from few_labels import draw_trials, given_labels
 from sklearn.datasets import make_circles, make_moons
 
 from ulmus._data.sources import open_source
+from ulmus._elm.moments import Engine
 from ulmus._few_labels import Pool
 from ulmus._few_labels.references import outsiders_of
-from ulmus._moments import Engine
 from ulmus._structure.blend import Blends
 from ulmus._structure.reference import consult, know
 from ulmus._structure.weighing import Features

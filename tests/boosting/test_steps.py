@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, softmax
 
-from ulmus._boosting import Binner, Loss, grow_boxes
-from ulmus._boosting.binning import Bins, level_scores
-from ulmus._boosting.schedule import Pace, Schedule
-from ulmus._boosting.steps import Room, grow_trees
-from ulmus._hidden import HiddenLayer
-from ulmus._moments import Engine
+from ulmus._elm.boosting import Binner, Loss, grow_boxes
+from ulmus._elm.boosting.binning import Bins, level_scores
+from ulmus._elm.boosting.schedule import Pace, Schedule
+from ulmus._elm.boosting.steps import Room, grow_trees
+from ulmus._elm.hidden import HiddenLayer
+from ulmus._elm.moments import Engine
 
 PENALTY = 2.0
 

@@ -6,8 +6,8 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 from ulmus import SemiSupervisedELMClassifier
+from ulmus._elm.readout.weights import Weights
 from ulmus._few_labels.biased_step import check_step_options, fit_biased_step
-from ulmus._readout.weights import Weights
 
 CHOICES = [
     ("squared", "loo"),

@@ -98,7 +98,7 @@ def test_a_stream_weighs_the_boxes_again_on_later_rows(tmp_path):
 @pytest.mark.parametrize("kind", ["array", "dask"])
 def test_rows_beyond_the_sample_go_on_helping(monkeypatch, kind):
     monkeypatch.setattr("ulmus._data.sources.sampling.SAMPLE_ROWS", 1_200)
-    monkeypatch.setattr("ulmus._boosting.ensemble._WINDOW_ROWS", 5_000)
+    monkeypatch.setattr("ulmus._elm.boosting.ensemble._WINDOW_ROWS", 5_000)
     X, y = rules(15_000)
     if kind == "dask":
         da = pytest.importorskip("dask.array")

@@ -12,7 +12,7 @@ from sklearn.model_selection import train_test_split
 
 import ulmus
 from ulmus import ELMClassifier, ELMFeatures, ELMRegressor, SparseELMRegressor
-from ulmus._hidden import KINDS
+from ulmus._elm.hidden import KINDS
 
 
 def wave(n, seed=0, noise=0.1):
@@ -171,7 +171,7 @@ def test_a_memory_mapped_array_gives_the_same_model(tmp_path):
 
 
 def test_a_fit_beyond_memory_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("ulmus._moments.memory._installed_bytes", lambda: 1e9)
+    monkeypatch.setattr("ulmus._elm.moments.memory._installed_bytes", lambda: 1e9)
     with pytest.raises(MemoryError, match=r"50,000 nodes.*Lower n_nodes"):
         ELMRegressor(nodes="tanh", n_nodes=50_000).fit(*wave(60_000))
 

@@ -17,7 +17,7 @@ from sklearn.base import is_classifier
 from sklearn.exceptions import NotFittedError
 
 import ulmus
-from ulmus._hidden import KINDS, BoxGroup, HiddenLayer
+from ulmus._elm.hidden import KINDS, BoxGroup, HiddenLayer
 from ulmus.export import to_c, to_onnx
 
 AWKWARD = ['say "hi"', "a */ b /* c", "café ñ 雪", "back\\", "what??/", "two\nlines", "%s{0}", "é9"]

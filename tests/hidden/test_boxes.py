@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from ulmus._hidden import BoxGroup, HiddenLayer, LevelReader, LevelScores, draw_layer
-from ulmus._hidden.boxes import LEAF_UNIT
-from ulmus._moments import Engine
+from ulmus._elm.hidden import BoxGroup, HiddenLayer, LevelReader, LevelScores, draw_layer
+from ulmus._elm.hidden.boxes import LEAF_UNIT
+from ulmus._elm.moments import Engine
 
 
 def example(is_shared, n_rows=50, n_trees=7, seed=0, n_nodes=3):

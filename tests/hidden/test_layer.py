@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import expit
 
-from ulmus._hidden import KINDS, RADIAL, draw_layer
+from ulmus._elm.hidden import KINDS, RADIAL, draw_layer
 
 FORMULAS = {
     "sigmoid": expit,

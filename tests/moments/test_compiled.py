@@ -5,10 +5,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg
 from sklearn.linear_model import Ridge
 
-from ulmus._hidden import KINDS, draw_layer, machine_code
-from ulmus._hidden.fused import FUSED_KINDS, fused_activation
-from ulmus._moments import Engine, cpu
-from ulmus._readout.ridge import NOISE_MARGIN, solve_ridge
+from ulmus._elm.hidden import KINDS, draw_layer, machine_code
+from ulmus._elm.hidden.fused import FUSED_KINDS, fused_activation
+from ulmus._elm.moments import Engine, cpu
+from ulmus._elm.readout.ridge import NOISE_MARGIN, solve_ridge
 
 FEATURES = machine_code.processor_features()
 needs_avx2 = pytest.mark.skipif(not {"avx2", "fma"} <= FEATURES, reason="the processor has no AVX2")

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from ulmus._hidden import KINDS, draw_layer
-from ulmus._moments import Engine, LazyRows, Moments, require_memory
-from ulmus._moments.blocks import MOST_CHUNK_ROWS, chunk_spans
-from ulmus._readout.ridge import NOISE_MARGIN
+from ulmus._elm.hidden import KINDS, draw_layer
+from ulmus._elm.moments import Engine, LazyRows, Moments, require_memory
+from ulmus._elm.moments.blocks import MOST_CHUNK_ROWS, chunk_spans
+from ulmus._elm.readout.ridge import NOISE_MARGIN
 from ulmus._threads import blas_threads, limit_blas
 
 HAS_TORCH = importlib.util.find_spec("torch") is not None
@@ -152,7 +152,7 @@ def test_an_error_in_a_thread_reaches_the_caller_and_ends_the_threads():
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_neighbors_on_a_device_are_the_nearest(device):
-    from ulmus._moments.gpu import nearest
+    from ulmus._elm.moments.gpu import nearest
 
     Z = np.random.default_rng(0).normal(size=(500, 6))
     distances = cdist(Z, Z, "sqeuclidean") + np.diag(np.full(500, np.inf))

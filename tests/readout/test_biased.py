@@ -7,9 +7,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
-from ulmus._readout.biased import LOSSES, leave_one_out, pull_toward
-from ulmus._readout.design import Design
-from ulmus._readout.weights import Weights
+from ulmus._elm.readout.biased import LOSSES, leave_one_out, pull_toward
+from ulmus._elm.readout.design import Design
+from ulmus._elm.readout.weights import Weights
 
 SHAPES = [(15, 40), (60, 8)]
 problems = {

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 
-from ulmus._readout.blend import blend_classes, blend_labels, blend_numbers
+from ulmus._elm.readout.blend import blend_classes, blend_labels, blend_numbers
 
 N = 6_000
 

@@ -4,10 +4,10 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 
 from ulmus import ELMRegressor
-from ulmus._hidden import draw_layer
-from ulmus._moments import Engine, Moments
-from ulmus._readout.conjugate import Plan, plan_iterations, solve_iteratively
-from ulmus._readout.ridge import solve_ridge
+from ulmus._elm.hidden import draw_layer
+from ulmus._elm.moments import Engine, Moments
+from ulmus._elm.readout.conjugate import Plan, plan_iterations, solve_iteratively
+from ulmus._elm.readout.ridge import solve_ridge
 
 
 def problem(kind="tanh", n_nodes=60):

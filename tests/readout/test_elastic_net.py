@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import ElasticNet, LassoLarsIC
 
-from ulmus._hidden import draw_layer
-from ulmus._moments import Engine, Moments
-from ulmus._readout.elastic_net import solve_elastic_net
-from ulmus._readout.elastic_net_left_out import left_out_of
-from ulmus._readout.span import select_forward
+from ulmus._elm.hidden import draw_layer
+from ulmus._elm.moments import Engine, Moments
+from ulmus._elm.readout.elastic_net import solve_elastic_net
+from ulmus._elm.readout.elastic_net_left_out import left_out_of
+from ulmus._elm.readout.span import select_forward
 
 
 def problem(n_rows=400, n_nodes=30, seed=0):

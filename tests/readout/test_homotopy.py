@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.linear_model import ElasticNet, lars_path
 
-from ulmus._readout.homotopy import Knots, Problem, follow_path
+from ulmus._elm.readout.homotopy import Knots, Problem, follow_path
 
 
 def standardized(H, t):

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge, RidgeCV
 
-from ulmus._moments import Moments
-from ulmus._readout.dual import solve_dual
-from ulmus._readout.gcv import gcv_penalty, penalty_grid
-from ulmus._readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
+from ulmus._elm.moments import Moments
+from ulmus._elm.readout.dual import solve_dual
+from ulmus._elm.readout.gcv import gcv_penalty, penalty_grid
+from ulmus._elm.readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
 
 
 def problem(n, n_nodes, seed=0, n_outputs=2):

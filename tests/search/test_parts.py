@@ -4,10 +4,10 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import Ridge
 
-from ulmus._hidden import draw_layer
-from ulmus._search.metric import learn_metric, loss_gradient
-from ulmus._search.rows import Sample
-from ulmus._search.trial import PENALTIES, left_out_losses
+from ulmus._elm.hidden import draw_layer
+from ulmus._elm.search.metric import learn_metric, loss_gradient
+from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.trial import PENALTIES, left_out_losses
 
 
 @pytest.mark.parametrize(("n_nodes", "n_centers"), [(6, 0), (19, 19), (40, 0), (40, 19)])
@@ -32,7 +32,7 @@ def test_left_out_losses_equal_those_of_refitting(n_nodes, n_centers, is_weighte
 
 
 def test_the_gradient_matches_finite_differences(monkeypatch):
-    monkeypatch.setattr("ulmus._search.metric._PENALTY", 0)
+    monkeypatch.setattr("ulmus._elm.search.metric._PENALTY", 0)
     rng = np.random.default_rng(0)
     U, T, weights = rng.normal(size=(208, 3)), rng.normal(size=(200, 1)), rng.uniform(1, 2, 200)
     T += np.sin(2 * U[8:, :1])

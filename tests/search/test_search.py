@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ulmus._moments import Engine
-from ulmus._search import search_layer
+from ulmus._elm.moments import Engine
+from ulmus._elm.search import search_layer
 
 
 def search(Z, T, weights=None, **given):

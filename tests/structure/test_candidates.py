@@ -7,7 +7,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KernelCenterer
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.candidates import fit_candidates, label_columns
 from ulmus._structure.duplicates import Distinct
 from ulmus._structure.geometry import Geometry

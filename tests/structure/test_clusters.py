@@ -4,7 +4,7 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.clusters import k_means, name_clusters, settle
 
 

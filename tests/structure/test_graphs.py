@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.datasets import make_swiss_roll
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.graphs import Diffusion, Graph, check_graph, is_thin, restrict_graph
 from ulmus._structure.neighbors import nearest_neighbors
 

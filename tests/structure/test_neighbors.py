@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.neighbors import nearest_neighbors
 
 

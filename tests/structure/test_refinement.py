@@ -3,7 +3,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.preprocessing import scale
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.graphs import Graph
 from ulmus._structure.refinement import along_graph, by_discriminant
 from ulmus._structure.views import make_views

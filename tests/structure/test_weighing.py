@@ -2,7 +2,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_selection import f_classif
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.blend import Expert, list_blends
 from ulmus._structure.known import Known
 from ulmus._structure.relevance import column_kernels

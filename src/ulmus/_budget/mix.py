@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ulmus._boosting import Loss
 from ulmus._budget.net import Net
 from ulmus._budget.rows import Rows
 from ulmus._budget.trees import Trees
+from ulmus._elm.boosting import Loss
+from ulmus._elm.hidden import BoxGroup, HiddenLayer, NodeGroup
+from ulmus._elm.readout.weights import Weights
 from ulmus._formulas.storage import grid_unit, rounded
-from ulmus._hidden import BoxGroup, HiddenLayer, NodeGroup
-from ulmus._readout.weights import Weights
 from ulmus._types import Floats
 
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ulmus._boosting import Loss
 from ulmus._budget.rows import Rows
 from ulmus._data.columns.wide import leading_directions
+from ulmus._elm.boosting import Loss
+from ulmus._elm.hidden import ADDITIVE, HiddenLayer, NodeGroup
 from ulmus._formulas.storage import rounded
-from ulmus._hidden import ADDITIVE, HiddenLayer, NodeGroup
 from ulmus._types import Bools, Floats, Ints
 
 L1_RATIO = 5.0

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ulmus._boosting import Loss
+from ulmus._elm.boosting import Loss
 from ulmus._types import Floats, Ints
 
 _SHARPNESSES = 2.0 ** np.arange(-1.5, 1.1, 0.5)

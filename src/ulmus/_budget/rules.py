@@ -6,10 +6,10 @@ import numpy as np
 
 from ulmus._budget import trees
 from ulmus._budget.rows import Rows
-from ulmus._hidden import BoxGroup, HiddenLayer
-from ulmus._hidden.rules import rule_group
-from ulmus._moments import Moments
-from ulmus._readout.span import Span
+from ulmus._elm.hidden import BoxGroup, HiddenLayer
+from ulmus._elm.hidden.rules import rule_group
+from ulmus._elm.moments import Moments
+from ulmus._elm.readout.span import Span
 from ulmus._types import Floats, Ints
 
 _DEPTH = 3

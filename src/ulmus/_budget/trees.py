@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ulmus._boosting import Binner
-from ulmus._boosting.schedule import Pace, Schedule
 from ulmus._budget.rows import Rows
+from ulmus._elm.boosting import Binner
+from ulmus._elm.boosting.schedule import Pace, Schedule
+from ulmus._elm.hidden import BoxGroup, HiddenLayer
 from ulmus._formulas.storage import rounded
-from ulmus._hidden import BoxGroup, HiddenLayer
 from ulmus._types import Floats
 
 _ENOUGH_TREES = 64  # they are made shallower, down to two questions, until so many fit
@@ -34,7 +34,7 @@ class Trees:
 
 def grow(rows: Rows, count: int, depth: int, rate: float, rng: np.random.Generator) -> Trees | None:
     """Boost up to ``count`` trees."""
-    from ulmus._boosting.ensemble import Ensemble
+    from ulmus._elm.boosting.ensemble import Ensemble
 
     binner, k = Binner.of(rows.Z, ()), rows.T.shape[1]
     schedule = Schedule.of(len(rows), len(rows), k, rows.loss)

@@ -21,7 +21,7 @@ from ulmus._data.tables import FileTable, Grid, ReadOptions, open_grid, survey
 from ulmus._data.tables.folders import is_media_folder
 from ulmus._data.tables.source import FileSource, Run, plan_runs
 from ulmus._data.tables.typed import learn_schema, typer_for
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._phrases import listed, quoted
 from ulmus._types import Ints
 

@@ -17,7 +17,7 @@ from ulmus._data.columns.matching import no_column
 from ulmus._data.columns.words import find_name, fold, tally
 from ulmus._data.tables import Grid, open_grid, survey
 from ulmus._data.tables.typed import typer_for
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._phrases import listed, quoted
 
 _FEW_VALUES = 20  # with more, new ones are to be expected

@@ -14,10 +14,10 @@ from ulmus._checks import generator
 from ulmus._data.columns import Encoder
 from ulmus._data.encoders import running_on
 from ulmus._data.sources import Batch, open_source
+from ulmus._elm.moments import Engine
 from ulmus._estimators.parameters import check_shared
 from ulmus._model.files import Saved, write_model
 from ulmus._model.stream import Stream
-from ulmus._moments import Engine
 from ulmus._progress import showing
 from ulmus._threads import limit_blas
 from ulmus._types import Values

@@ -10,10 +10,10 @@ from ulmus._checks import is_auto
 from ulmus._data.columns import Encoder, learn_encoder
 from ulmus._data.sources import Batch, open_source
 from ulmus._data.sources.sampling import sample_rows
+from ulmus._elm.hidden import HiddenLayer, draw_layer
+from ulmus._elm.moments import Engine
 from ulmus._estimators.base import BaseELM
-from ulmus._hidden import HiddenLayer, draw_layer
 from ulmus._model.network import FittedFeatures, encoded_rows
-from ulmus._moments import Engine
 from ulmus._types import Floats, Precision, Values
 
 _DEFAULT_NODES = 1_000

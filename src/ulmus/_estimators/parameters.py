@@ -4,7 +4,7 @@ from numbers import Integral
 from typing import Any
 
 from ulmus._checks import check_choice, check_number, is_auto, is_integer
-from ulmus._hidden import KINDS
+from ulmus._elm.hidden import KINDS
 
 MOST_NODES = 100_000
 

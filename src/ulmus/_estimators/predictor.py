@@ -9,12 +9,12 @@ import numpy as np
 from ulmus._data.columns import Encoder
 from ulmus._data.columns.targets import Targets
 from ulmus._data.sources import Batch, Source, open_source
+from ulmus._elm.moments import Engine
 from ulmus._estimators.base import BaseELM
 from ulmus._estimators.features import ELMFeatures, features_of
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
 from ulmus._model.summary import Summary, summarize
-from ulmus._moments import Engine
 from ulmus._types import Floats, Values
 
 

@@ -11,6 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from ulmus._data.columns.markers import has_target
 from ulmus._data.columns.targets import NumberTargets
 from ulmus._data.columns.values import as_numbers, as_values
+from ulmus._elm.readout.intervals import Intervals
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.tasks import Regressor
 from ulmus._few_labels.labels import Labels
@@ -20,7 +21,6 @@ from ulmus._few_labels.request import OldModel
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
 from ulmus._model.semi_details import describe_regressor
-from ulmus._readout.intervals import Intervals
 from ulmus._types import Floats
 
 

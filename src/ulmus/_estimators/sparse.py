@@ -5,6 +5,8 @@ from typing import Any, Self
 import numpy as np
 
 from ulmus._data.sources import Source
+from ulmus._elm.moments import Engine
+from ulmus._elm.readout.elastic_net import ElasticNetPath
 from ulmus._estimators.supervised import (
     Result,
     SupervisedClassifier,
@@ -14,8 +16,6 @@ from ulmus._estimators.supervised import (
 from ulmus._formulas.size import describe_size
 from ulmus._model.details import TunedDetails, describe_sparse, describe_tuned
 from ulmus._model.rules import describe_rules
-from ulmus._moments import Engine
-from ulmus._readout.elastic_net import ElasticNetPath
 from ulmus._supervised.budget import fit_within
 from ulmus._supervised.sparse import ElasticNet
 from ulmus._types import Bools, Floats

@@ -9,12 +9,12 @@ from ulmus._data.columns import Encoder
 from ulmus._data.columns.targets import Targets
 from ulmus._data.columns.values import as_values
 from ulmus._data.sources import Source
+from ulmus._elm.moments import Engine
 from ulmus._estimators.predictor import Predictor
 from ulmus._estimators.tasks import Classifier, Regressor
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
 from ulmus._model.stream import Stream
-from ulmus._moments import Engine
 from ulmus._supervised.batches import solve_stream, start_stream
 from ulmus._supervised.fit import fit_supervised
 from ulmus._supervised.layer import LayerRequest

@@ -14,10 +14,10 @@ from ulmus._data.columns.values import as_numbers
 from ulmus._data.columns.written_targets import read_targets
 from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.source import is_dask
+from ulmus._elm.moments import Engine
+from ulmus._elm.readout.calibration import Calibration
+from ulmus._elm.readout.intervals import Intervals
 from ulmus._estimators.predictor import Predictor
-from ulmus._moments import Engine
-from ulmus._readout.calibration import Calibration
-from ulmus._readout.intervals import Intervals
 from ulmus._types import Bools, Floats, Values
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import expit
 
 from ulmus._checks import check_choice, check_number
-from ulmus._readout.biased import LOSSES, leave_one_out, pull_toward
-from ulmus._readout.design import Design
-from ulmus._readout.weights import Weights
+from ulmus._elm.readout.biased import LOSSES, leave_one_out, pull_toward
+from ulmus._elm.readout.design import Design
+from ulmus._elm.readout.weights import Weights
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 from ulmus.bounds import maximal_discrepancy, rademacher

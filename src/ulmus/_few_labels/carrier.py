@@ -7,14 +7,14 @@ import numpy as np
 
 from ulmus._checks import is_auto
 from ulmus._data.sources import Batch
+from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, draw_layer
+from ulmus._elm.moments import Engine, Moments, require_memory
+from ulmus._elm.readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
+from ulmus._elm.readout.weights import Weights
 from ulmus._few_labels.labels import Labels
 from ulmus._few_labels.labels_alone import Part
 from ulmus._few_labels.pool import LabeledPool
-from ulmus._hidden import HiddenLayer, NodeGroup, apply_metric, draw_layer
 from ulmus._model.network import encoded_rows
-from ulmus._moments import Engine, Moments, require_memory
-from ulmus._readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
-from ulmus._readout.weights import Weights
 from ulmus._structure.clusters import settle
 from ulmus._structure.views import View
 from ulmus._supervised.layer import LayerRequest

@@ -7,6 +7,10 @@ import numpy as np
 
 from ulmus._data.columns.labels import Classes
 from ulmus._data.columns.targets import ClassTargets
+from ulmus._elm.hidden import HiddenLayer
+from ulmus._elm.moments import Engine
+from ulmus._elm.readout.calibration import Calibration
+from ulmus._elm.readout.weights import Weights
 from ulmus._few_labels.biased_step import BiasedStep, fit_biased_step
 from ulmus._few_labels.carrier import (
     carry_outputs,
@@ -21,13 +25,9 @@ from ulmus._few_labels.meanings import MEANINGS
 from ulmus._few_labels.pool import LabeledPool, Pool
 from ulmus._few_labels.references import class_reference
 from ulmus._few_labels.request import Request
-from ulmus._hidden import HiddenLayer
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted, Network
 from ulmus._model.semi_details import SemiDetails
-from ulmus._moments import Engine
-from ulmus._readout.calibration import Calibration
-from ulmus._readout.weights import Weights
 from ulmus._structure import assessment
 from ulmus._structure.class_sizes import balance
 from ulmus._structure.evidence import can_judge, probabilities_of

@@ -7,14 +7,14 @@ import numpy as np
 
 from ulmus._data.columns.targets import NumberTargets, Targets
 from ulmus._data.sources import Batch
+from ulmus._elm.hidden import HiddenLayer
+from ulmus._elm.moments import Engine, Moments
+from ulmus._elm.readout.dual import solve_dual
+from ulmus._elm.readout.gcv import gcv_penalty
+from ulmus._elm.readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
+from ulmus._elm.readout.weights import Weights
+from ulmus._elm.search import Choice
 from ulmus._few_labels.pool import LabeledPool
-from ulmus._hidden import HiddenLayer
-from ulmus._moments import Engine, Moments
-from ulmus._readout.dual import solve_dual
-from ulmus._readout.gcv import gcv_penalty
-from ulmus._readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
-from ulmus._readout.weights import Weights
-from ulmus._search import Choice
 from ulmus._supervised.boxes import learn_boxes
 from ulmus._supervised.layer import LayerRequest, choose_layer
 from ulmus._types import Floats, Values

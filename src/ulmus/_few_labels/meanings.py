@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import softmax
 
 from ulmus._data.columns.blocks import Block, blocks_of
+from ulmus._elm.hidden import HiddenLayer, NodeGroup
+from ulmus._elm.readout.weights import Weights
 from ulmus._few_labels.labels_alone import Part
 from ulmus._few_labels.pool import LabeledPool, Pool
 from ulmus._few_labels.request import Request
-from ulmus._hidden import HiddenLayer, NodeGroup
-from ulmus._readout.weights import Weights
 from ulmus._structure.duplicates import Distinct
 from ulmus._structure.evidence import label_evidence, probabilities_of
 from ulmus._structure.geometry import Geometry

@@ -12,8 +12,8 @@ from ulmus._data.columns.repeats import first_copy
 from ulmus._data.encoders import running_on
 from ulmus._data.sources import Source
 from ulmus._data.sources.sampling import draw_positions
-from ulmus._hidden import HiddenLayer
-from ulmus._moments import Engine
+from ulmus._elm.hidden import HiddenLayer
+from ulmus._elm.moments import Engine
 from ulmus._structure.duplicates import Distinct
 from ulmus._structure.geometry import Geometry, Structure
 from ulmus._structure.graphs import check_graph, restrict_graph

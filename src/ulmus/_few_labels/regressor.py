@@ -10,6 +10,8 @@ from ulmus._checks import is_auto
 from ulmus._data.columns.markers import warn_of_minus_one
 from ulmus._data.columns.targets import NumberTargets
 from ulmus._data.columns.values import as_numbers
+from ulmus._elm.readout.intervals import Intervals
+from ulmus._elm.readout.weights import Weights
 from ulmus._few_labels.biased_step import fit_biased_step
 from ulmus._few_labels.carrier import surplus_moments
 from ulmus._few_labels.labels import Labels
@@ -27,8 +29,6 @@ from ulmus._few_labels.starts import (
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted, Network
 from ulmus._model.semi_details import RegressorDetails
-from ulmus._readout.intervals import Intervals
-from ulmus._readout.weights import Weights
 from ulmus._structure.regression import MOST_LABELS
 from ulmus._types import Floats
 

@@ -11,12 +11,12 @@ from functools import reduce
 import numpy as np
 
 from ulmus._checks import is_auto
+from ulmus._elm.hidden import HiddenLayer, NodeGroup
+from ulmus._elm.readout.blend import blend_numbers
+from ulmus._elm.readout.intervals import Intervals
 from ulmus._few_labels.carrier import carry_outputs, draw_carrier
 from ulmus._few_labels.labels_alone import Part, Supervised, side_by_side
 from ulmus._few_labels.pool import LabeledPool
-from ulmus._hidden import HiddenLayer, NodeGroup
-from ulmus._readout.blend import blend_numbers
-from ulmus._readout.intervals import Intervals
 from ulmus._structure.regression import NumberReference
 from ulmus._supervised.layer import LayerRequest
 from ulmus._types import Floats

@@ -8,6 +8,11 @@ from scipy.special import ndtri
 
 from ulmus._data.columns import Encoder
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
+from ulmus._elm.hidden import BoxGroup, HiddenLayer
+from ulmus._elm.hidden.rules import answers_of, are_rules
+from ulmus._elm.readout.calibration import Calibration
+from ulmus._elm.readout.intervals import Intervals
+from ulmus._elm.readout.weights import Weights
 from ulmus._formulas.inputs import Inputs, describe_inputs
 from ulmus._formulas.language import (
     Constant,
@@ -22,12 +27,7 @@ from ulmus._formulas.language import (
     apply,
     clip,
 )
-from ulmus._hidden import BoxGroup, HiddenLayer
-from ulmus._hidden.rules import answers_of, are_rules
 from ulmus._model.network import Fitted
-from ulmus._readout.calibration import Calibration
-from ulmus._readout.intervals import Intervals
-from ulmus._readout.weights import Weights
 from ulmus._types import Floats, Values
 
 

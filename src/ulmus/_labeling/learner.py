@@ -13,6 +13,7 @@ from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.table import LONG_ROWS
 from ulmus._data.sources import Batch
 from ulmus._data.sources.source import MemorySource
+from ulmus._elm.moments import Engine
 from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
 from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
 from ulmus._few_labels import Pool, classify, pick_next, prepare, regress
@@ -21,7 +22,6 @@ from ulmus._labeling.book import Snapshot
 from ulmus._labeling.checks import Checks
 from ulmus._labeling.labels import Label, Labels, objects, spelling
 from ulmus._labeling.promise import Prediction
-from ulmus._moments import Engine
 from ulmus._types import Floats, Ints
 
 _MOST_ROWS = 16_000  # in the pool. Rows outside it have no guess until the finish.

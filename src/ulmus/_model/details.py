@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ulmus._readout.elastic_net import ElasticNetPath
+from ulmus._elm.readout.elastic_net import ElasticNetPath
 from ulmus._types import Floats
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ulmus._data.columns import Encoder
-from ulmus._hidden import HiddenLayer
+from ulmus._elm.hidden import HiddenLayer
 from ulmus._types import Floats
 
 _MOST_SWAPPED_COLUMNS = 64

@@ -8,13 +8,13 @@ import numpy as np
 
 from ulmus._data.columns import Encoder, Table
 from ulmus._data.columns.targets import Targets
-from ulmus._hidden import HiddenLayer
+from ulmus._elm.hidden import HiddenLayer
+from ulmus._elm.moments import Engine, LazyRows
+from ulmus._elm.readout.calibration import Calibration
+from ulmus._elm.readout.intervals import Intervals, Reach
+from ulmus._elm.readout.weights import Weights
 from ulmus._model.importance import importances
 from ulmus._model.review import Review
-from ulmus._moments import Engine, LazyRows
-from ulmus._readout.calibration import Calibration
-from ulmus._readout.intervals import Intervals, Reach
-from ulmus._readout.weights import Weights
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Precision, Values
 

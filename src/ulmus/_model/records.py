@@ -19,18 +19,18 @@ from ulmus._data.columns.text import Text
 from ulmus._data.columns.wide import WideNumbers
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.encoders import Pretrained
-from ulmus._hidden import BoxGroup, HiddenLayer, LevelReader, LevelScores, NodeGroup
+from ulmus._elm.hidden import BoxGroup, HiddenLayer, LevelReader, LevelScores, NodeGroup
+from ulmus._elm.moments import Moments
+from ulmus._elm.readout.calibration import Calibration
+from ulmus._elm.readout.elastic_net import ElasticNetPath
+from ulmus._elm.readout.intervals import Intervals, Reach
+from ulmus._elm.readout.weights import Weights
 from ulmus._model.details import RidgeDetails, SparseDetails, TunedDetails
 from ulmus._model.network import Fitted, FittedFeatures, Network
 from ulmus._model.review import Review
 from ulmus._model.semi_details import RegressorDetails, SemiDetails
 from ulmus._model.setup import BoxNodes, CheckRows, Setup
 from ulmus._model.stream import Stream
-from ulmus._moments import Moments
-from ulmus._readout.calibration import Calibration
-from ulmus._readout.elastic_net import ElasticNetPath
-from ulmus._readout.intervals import Intervals, Reach
-from ulmus._readout.weights import Weights
 from ulmus._structure.assessment import Accuracy
 
 RECORDS: dict[str, type] = {

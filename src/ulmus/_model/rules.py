@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ulmus._data.columns.targets import ClassTargets, NumberTargets
-from ulmus._hidden import BoxGroup, NodeGroup
-from ulmus._hidden.rules import answers_of, are_rules
+from ulmus._elm.hidden import BoxGroup, NodeGroup
+from ulmus._elm.hidden.rules import answers_of, are_rules
 from ulmus._model.network import Fitted
 from ulmus._model.readings import Reading, number, readings_of
 from ulmus._phrases import quoted

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._elm.readout.intervals import Intervals
 from ulmus._phrases import first_few
-from ulmus._readout.intervals import Intervals
 from ulmus._structure.assessment import Accuracy
 from ulmus._types import Ints
 

@@ -8,9 +8,9 @@ from ulmus._data.columns import Encoder
 from ulmus._data.columns.targets import NumberTargets, Targets, row_weights
 from ulmus._data.columns.values import largest_size
 from ulmus._data.sources import Batch, Source
-from ulmus._hidden import BoxGroup, HiddenLayer
+from ulmus._elm.hidden import BoxGroup, HiddenLayer
+from ulmus._elm.moments import Engine, LazyRows, Moments, Rows
 from ulmus._model.network import encoded_rows
-from ulmus._moments import Engine, LazyRows, Moments, Rows
 from ulmus._types import Floats, Precision
 
 CHECK_ROWS = 1_000

@@ -6,8 +6,8 @@ import numpy as np
 
 from ulmus._data.sources import Source
 from ulmus._data.sources.sampling import draw_positions
+from ulmus._elm.moments import Engine, Moments
 from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
-from ulmus._moments import Engine, Moments
 
 
 @dataclass(frozen=True, eq=False)

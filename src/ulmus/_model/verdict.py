@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._elm.readout.intervals import rows_needed
 from ulmus._model.review import Review
 from ulmus._phrases import cures, listed, quoted
-from ulmus._readout.intervals import rows_needed
 
 _FEW_LABELS = 5  # of a class: with so many, all may be missed by a model that gets half of it right
 _ENOUGH_TO_GIVE_UP = 100  # labels; with fewer, a pattern of some strength can still hide

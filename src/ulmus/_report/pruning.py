@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._readout.elastic_net import ElasticNetPath
+from ulmus._elm.readout.elastic_net import ElasticNetPath
 from ulmus._report.axes import Axis
 
 _MOST_CURVES = 6

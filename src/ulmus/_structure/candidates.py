@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._progress import task
 from ulmus._structure.kernels import Kernel
 from ulmus._types import Floats, Ints

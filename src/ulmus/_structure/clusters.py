@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._types import Floats, Ints
 
 _FITTING_ROWS = 2000

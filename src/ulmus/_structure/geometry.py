@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._progress import task
 from ulmus._structure.clusters import k_means, memberships
 from ulmus._structure.duplicates import Distinct

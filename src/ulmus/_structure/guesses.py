@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.candidate_features import candidate_features
 from ulmus._structure.candidates import Candidates, fit_candidates, label_columns
 from ulmus._structure.evidence import deal_folds, label_evidence

@@ -19,7 +19,7 @@ from scipy.linalg import lapack
 from scipy.sparse.linalg import matrix_power
 from scipy.special import softmax
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.class_sizes import balance, fit_scaling
 from ulmus._structure.evidence import deal_folds, label_evidence, probabilities_of
 from ulmus._structure.kept_columns import KeptColumns

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._types import Floats, Ints
 
 _TILE = 512  # so many distances, squared, stay in the cache
@@ -32,7 +32,7 @@ def nearest_neighbors(
     """Find the ``count`` nearest points of each of the ``others``, or else of each other."""
     points = np.ascontiguousarray(points, dtype=np.float32)
     if engine.device is not None and others is None:
-        from ulmus._moments import gpu
+        from ulmus._elm.moments import gpu
 
         return Neighbors(*gpu.nearest(points, count, engine.device))
     asked = points if others is None else others.astype(np.float32)

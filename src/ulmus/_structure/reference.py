@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._structure.assessment import are_right, is_better
 from ulmus._structure.blend import Blends, Expert, RowsToScores, list_blends
 from ulmus._structure.class_sizes import Scaling, fit_scaling

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, stdtrit
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._progress import task
 from ulmus._structure.geometry import Structure
 from ulmus._structure.kernels import Kernel

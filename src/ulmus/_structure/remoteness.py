@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ulmus._hidden import median_distance
+from ulmus._elm.hidden import median_distance
 from ulmus._structure.geometry import Structure
 from ulmus._structure.neighbors import Neighbors
 from ulmus._structure.views import View

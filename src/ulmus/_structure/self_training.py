@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._progress import task
 from ulmus._structure.blend import Expert
 from ulmus._structure.class_sizes import Scaling

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ulmus._moments import Engine
+from ulmus._elm.moments import Engine
 from ulmus._types import Floats, Ints
 
 _MOST_COMPONENTS = 128

@@ -5,11 +5,11 @@ import warnings
 import numpy as np
 
 from ulmus._data.sources import Batch, Source
+from ulmus._elm.moments import Engine
 from ulmus._model.left_out import LeftOut
 from ulmus._model.network import Fitted
 from ulmus._model.setup import Setup
 from ulmus._model.stream import Stream
-from ulmus._moments import Engine
 from ulmus._supervised.assessment import assess
 from ulmus._supervised.plan import Plan
 from ulmus._supervised.preparation import prepare

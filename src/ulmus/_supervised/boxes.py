@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from ulmus._boosting import BinnedRows, Binner, Loss, grow_boxes
 from ulmus._data.columns import Encoder
 from ulmus._data.columns.categories import Categories
 from ulmus._data.columns.targets import ClassTargets, MultilabelTargets, NumberTargets, Targets
 from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.sampling import draw_positions
-from ulmus._hidden import HiddenLayer, LevelReader
+from ulmus._elm.boosting import BinnedRows, Binner, Loss, grow_boxes
+from ulmus._elm.hidden import HiddenLayer, LevelReader
+from ulmus._elm.moments import Engine
+from ulmus._elm.moments.blocks import MOST_CHUNK_ROWS
+from ulmus._elm.readout.blend import blend_classes, blend_labels, blend_numbers
+from ulmus._elm.readout.weights import Weights
 from ulmus._model.setup import BoxNodes, CheckRows, Setup
-from ulmus._moments import Engine
-from ulmus._moments.blocks import MOST_CHUNK_ROWS
-from ulmus._readout.blend import blend_classes, blend_labels, blend_numbers
-from ulmus._readout.weights import Weights
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 

@@ -10,7 +10,7 @@ from ulmus._data.columns import Encoder
 from ulmus._data.columns.repeats import are_rare, first_copy, row_keys, with_targets
 from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.source import MemorySource, Summable
-from ulmus._moments.blocks import MOST_CHUNK_ROWS, even_spans
+from ulmus._elm.moments.blocks import MOST_CHUNK_ROWS, even_spans
 from ulmus._types import Floats, Ints
 
 

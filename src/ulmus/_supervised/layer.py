@@ -8,8 +8,8 @@ from ulmus._checks import is_auto
 from ulmus._data.columns import Encoder
 from ulmus._data.sources import Batch
 from ulmus._data.sources.sampling import thin
-from ulmus._moments import Engine
-from ulmus._search import Choice, search_layer
+from ulmus._elm.moments import Engine
+from ulmus._elm.search import Choice, search_layer
 from ulmus._types import Floats
 
 _ROWS_FOR_DRAWING = 2_000

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._boosting import Loss
 from ulmus._budget.rows import Rows
 from ulmus._budget.rules import find_rules
 from ulmus._checks import is_auto
 from ulmus._data.columns import Encoder
 from ulmus._data.sources import Batch
 from ulmus._data.sources.sampling import thin
+from ulmus._elm.boosting import Loss
+from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, median_distance, radial_group
+from ulmus._elm.search import Choice
+from ulmus._elm.search.pool import with_more_shapes
+from ulmus._elm.search.recipe import View
 from ulmus._formulas.storage import rounded
-from ulmus._hidden import HiddenLayer, NodeGroup, apply_metric, median_distance, radial_group
-from ulmus._search import Choice
-from ulmus._search.pool import with_more_shapes
-from ulmus._search.recipe import View
 from ulmus._supervised.layer import LayerRequest, choose_layer
 from ulmus._types import Bools, Floats, Ints
 

@@ -9,9 +9,9 @@ from ulmus._checks import is_auto
 from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.sampling import SAMPLE_ROWS, draw_positions, sample_with_positions
 from ulmus._data.sources.source import MemorySource
+from ulmus._elm.moments import Engine
+from ulmus._elm.search import Choice
 from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
-from ulmus._moments import Engine
-from ulmus._search import Choice
 from ulmus._supervised.boxes import add_boxes, expected_targets
 from ulmus._supervised.copies import merge_source
 from ulmus._supervised.plan import Plan, search_nodes, set_up_columns

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 from ulmus._data.columns import Encoder
 from ulmus._data.sources import Batch
+from ulmus._elm.moments import Engine, Moments
+from ulmus._elm.readout.weights import Weights
+from ulmus._elm.search import Choice
 from ulmus._model.setup import CheckRows, Setup
-from ulmus._moments import Engine, Moments
-from ulmus._readout.weights import Weights
-from ulmus._search import Choice
 from ulmus._supervised.layer import LayerRequest, choose_layer
 from ulmus._types import Floats, Ints, Precision
 

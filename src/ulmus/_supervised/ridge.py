@@ -6,12 +6,17 @@ import numpy as np
 
 from ulmus._checks import check_number, is_auto
 from ulmus._data.sources.sampling import thin
+from ulmus._elm.moments import Engine
+from ulmus._elm.readout.conjugate import plan_iterations, solve_iteratively
+from ulmus._elm.readout.dual import solve_dual
+from ulmus._elm.readout.gcv import gcv_penalty
+from ulmus._elm.readout.ridge import (
+    RidgeSolution,
+    left_out_outputs,
+    solve_pseudoinverse,
+    solve_ridge,
+)
 from ulmus._model.details import RidgeDetails
-from ulmus._moments import Engine
-from ulmus._readout.conjugate import plan_iterations, solve_iteratively
-from ulmus._readout.dual import solve_dual
-from ulmus._readout.gcv import gcv_penalty
-from ulmus._readout.ridge import RidgeSolution, left_out_outputs, solve_pseudoinverse, solve_ridge
 from ulmus._supervised.layer import LayerRequest
 from ulmus._supervised.problem import Method, Problem, Solution
 from ulmus._threads import limit_blas

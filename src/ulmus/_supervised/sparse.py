@@ -10,13 +10,13 @@ from ulmus._checks import check_choice, check_count, check_number, is_auto
 from ulmus._data.columns import Encoder
 from ulmus._data.columns.targets import NumberTargets
 from ulmus._data.sources import Batch
-from ulmus._hidden import HiddenLayer
+from ulmus._elm.hidden import HiddenLayer
+from ulmus._elm.moments import Engine
+from ulmus._elm.readout.criteria import CRITERIA
+from ulmus._elm.readout.elastic_net import SparseReadout, solve_elastic_net
+from ulmus._elm.readout.elastic_net_left_out import left_out_of
+from ulmus._elm.search import Choice
 from ulmus._model.details import SparseDetails
-from ulmus._moments import Engine
-from ulmus._readout.criteria import CRITERIA
-from ulmus._readout.elastic_net import SparseReadout, solve_elastic_net
-from ulmus._readout.elastic_net_left_out import left_out_of
-from ulmus._search import Choice
 from ulmus._supervised.layer import LayerRequest, choose_layer
 from ulmus._supervised.offers import bumps_of, plain_offer, readable_offer, thrifty_offer
 from ulmus._supervised.problem import Method, Problem, Solution

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from ulmus._checks import check_positive
-from ulmus._moments import require_memory
+from ulmus._elm.moments import require_memory
 from ulmus._types import Floats
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
-from ulmus._hidden import HiddenLayer, NodeGroup, draw_layer
-from ulmus._readout.ridge import left_out_outputs
-from ulmus._readout.span import Span
+from ulmus._elm.hidden import HiddenLayer, NodeGroup, draw_layer
+from ulmus._elm.readout.ridge import left_out_outputs
+from ulmus._elm.readout.span import Span
 from ulmus._types import Floats, Ints
 from ulmus.baselines._pruned_base import LEAST_SPREAD, PrunedClassifier, PrunedRival
 

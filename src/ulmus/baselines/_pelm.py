@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ulmus._checks import check_choice
-from ulmus._hidden import HiddenLayer, draw_layer
-from ulmus._readout.criteria import information
-from ulmus._readout.span import Span
+from ulmus._elm.hidden import HiddenLayer, draw_layer
+from ulmus._elm.readout.criteria import information
+from ulmus._elm.readout.span import Span
 from ulmus._types import Floats, Ints
 from ulmus.baselines._pruned_base import LEAST_SPREAD, PrunedClassifier
 

@@ -16,9 +16,9 @@ from ulmus._checks import check_count, generator
 from ulmus._data.columns.labels import Tally, learn_classes
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, refuse_blanks
 from ulmus._data.columns.values import as_values, find_blanks
-from ulmus._hidden import HiddenLayer
-from ulmus._moments import Moments, require_memory
-from ulmus._readout.ridge import solve_pseudoinverse
+from ulmus._elm.hidden import HiddenLayer
+from ulmus._elm.moments import Moments, require_memory
+from ulmus._elm.readout.ridge import solve_pseudoinverse
 from ulmus._types import Floats, Ints, Values
 
 # A unit-norm node whose squared distance from the earlier ones is below this adds nothing.

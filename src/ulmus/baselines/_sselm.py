@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._checks import check_choice, check_count, check_positive, generator
-from ulmus._hidden import KINDS, draw_layer
+from ulmus._elm.hidden import KINDS, draw_layer
 from ulmus._types import Floats, Ints
 from ulmus.baselines._manifold import Deformation, laplacian_times
 from ulmus.baselines._semi_base import SemiSupervisedRival

@@ -12,7 +12,7 @@ from ulmus._checks import check_positive
 from ulmus._data.columns.labels import Tally, learn_classes
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._data.columns.values import as_values
-from ulmus._readout.design import Design
+from ulmus._elm.readout.design import Design
 from ulmus._types import Floats
 
 

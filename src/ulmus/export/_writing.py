@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._checks import check_choice
+from ulmus._elm.readout.intervals import Intervals
 from ulmus._estimators.access import fitted_of
 from ulmus._estimators.predictor import Predictor
 from ulmus._files import whole_file
@@ -17,7 +18,6 @@ from ulmus._formulas.c_source import Source
 from ulmus._formulas.c_text import identifier
 from ulmus._formulas.language import Step
 from ulmus._formulas.network import Model, describe_fitted, interval_ends
-from ulmus._readout.intervals import Intervals
 from ulmus._types import Precision
 from ulmus.export._c import render_c
 from ulmus.export._single import check_single

@@ -10,10 +10,10 @@ from functools import partial
 import numpy as np
 from sklearn.neighbors import KNeighborsRegressor
 
-from ulmus._moments import Moments
-from ulmus._readout.calibration import calibrate
-from ulmus._readout.gcv import gcv_penalty
-from ulmus._readout.ridge import left_out_outputs, solve_pseudoinverse
+from ulmus._elm.moments import Moments
+from ulmus._elm.readout.calibration import calibrate
+from ulmus._elm.readout.gcv import gcv_penalty
+from ulmus._elm.readout.ridge import left_out_outputs, solve_pseudoinverse
 from ulmus._types import Floats
 
 _MOST_NEIGHBORS = 5

@@ -1,0 +1,1 @@
+"""The machine: nodes, the pass over the rows, and the solvers."""

@@ -1,0 +1,32 @@
+"""X → H: additive, radial and box nodes, and how they are drawn."""
+
+from ulmus._elm.hidden.activations import ADDITIVE, KINDS, RADIAL, Activation
+from ulmus._elm.hidden.boxes import BoxGroup, LevelReader, LevelScores
+from ulmus._elm.hidden.drawing import draw_layer, median_distance, radial_group
+from ulmus._elm.hidden.layer import (
+    AnyStage,
+    HiddenLayer,
+    NodeGroup,
+    Stage,
+    apply_metric,
+    run_stages,
+)
+
+__all__ = [
+    "ADDITIVE",
+    "KINDS",
+    "RADIAL",
+    "Activation",
+    "AnyStage",
+    "BoxGroup",
+    "HiddenLayer",
+    "LevelReader",
+    "LevelScores",
+    "NodeGroup",
+    "Stage",
+    "apply_metric",
+    "draw_layer",
+    "median_distance",
+    "radial_group",
+    "run_stages",
+]

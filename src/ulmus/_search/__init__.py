@@ -1,5 +1,0 @@
-"""From a sample of rows to the hidden layer that suits them."""
-
-from ulmus._search.search import Choice, search_layer
-
-__all__ = ["Choice", "search_layer"]
