@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import ulmus
 from tests.export.device import DOUBLE_ROUTINE, call, on_cortex_m4
 from ulmus._elm.hidden import KINDS
-from ulmus._formulas.storage import rounded, stored
+from ulmus._model.formulas.storage import rounded, stored
 from ulmus.export import to_c, to_onnx
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import ulmus
-from ulmus._model.left_out import LeftOut
-from ulmus._model.review import _score_range
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.estimate.review import _score_range
 
 QUICK = {"nodes": "tanh", "n_nodes": 20}
 

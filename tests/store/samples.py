@@ -13,7 +13,7 @@ from sklearn.base import is_classifier
 from sklearn.cluster import KMeans
 
 import ulmus
-from ulmus._store import FORMAT_VERSION
+from ulmus._model.container import FORMAT_VERSION
 
 FOLDER = Path(__file__).parent
 WORDS = ["quick", "late", "broken", "parcel", "refund", "thanks", "great", "price", "again", "slow"]

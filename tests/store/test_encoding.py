@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays_of
 from numpy.testing import assert_array_equal
 
-from ulmus._store import decode, encode, read_file, write_file
+from ulmus._model.container import decode, encode, read_file, write_file
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from sklearn.exceptions import NotFittedError
 import ulmus
 from tests.encoders.models import real_model
 from tests.store.samples import FOLDER, answers, fitted_models, table
-from ulmus._model.records import RECORDS
-from ulmus._store import FORMAT_VERSION, read_file, write_file
+from ulmus._model.container import FORMAT_VERSION, read_file, write_file
+from ulmus._model.container.catalog import RECORDS
 
 RELEASED = sorted(FOLDER.glob("version_*/*.ulmus"))
 
@@ -119,7 +119,7 @@ def test_foreign_and_newer_files_are_explained(models, path, monkeypatch):
     with pytest.raises(ValueError, match="is not an Ulmus model"):
         ulmus.load(path)
     with monkeypatch.context() as later:
-        later.setattr("ulmus._store.container.FORMAT_VERSION", FORMAT_VERSION + 1)
+        later.setattr("ulmus._model.container.container.FORMAT_VERSION", FORMAT_VERSION + 1)
         models["regressor"].save(path)
     with pytest.raises(ValueError, match="Upgrade Ulmus"):
         ulmus.load(path)

@@ -10,7 +10,7 @@ from ulmus._budget.trees import Trees
 from ulmus._elm.boosting import Loss
 from ulmus._elm.hidden import BoxGroup, HiddenLayer, NodeGroup
 from ulmus._elm.readout.weights import Weights
-from ulmus._formulas.storage import grid_unit, rounded
+from ulmus._model.formulas.storage import grid_unit, rounded
 from ulmus._types import Floats
 
 

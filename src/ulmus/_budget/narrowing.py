@@ -12,7 +12,7 @@ from ulmus._data.columns.numbers import Numbers
 from ulmus._data.columns.scaling import Scaler
 from ulmus._data.columns.wide import WideNumbers
 from ulmus._elm.hidden import BoxGroup, HiddenLayer, NodeGroup
-from ulmus._formulas.storage import rounded
+from ulmus._model.formulas.storage import rounded
 from ulmus._types import Bools, Floats, Ints
 
 _MOST_SLIP = 0.2  # of a center or a scale, in scales; the nodes are fitted afterwards

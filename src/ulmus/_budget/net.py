@@ -15,7 +15,7 @@ from ulmus._budget.rows import Rows
 from ulmus._data.columns.wide import leading_directions
 from ulmus._elm.boosting import Loss
 from ulmus._elm.hidden import ADDITIVE, HiddenLayer, NodeGroup
-from ulmus._formulas.storage import rounded
+from ulmus._model.formulas.storage import rounded
 from ulmus._types import Bools, Floats, Ints
 
 L1_RATIO = 5.0

@@ -8,7 +8,7 @@ from ulmus._budget.rows import Rows
 from ulmus._elm.boosting import Binner
 from ulmus._elm.boosting.schedule import Pace, Schedule
 from ulmus._elm.hidden import BoxGroup, HiddenLayer
-from ulmus._formulas.storage import rounded
+from ulmus._model.formulas.storage import rounded
 from ulmus._types import Floats
 
 _ENOUGH_TREES = 64  # they are made shallower, down to two questions, until so many fit

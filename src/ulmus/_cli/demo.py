@@ -29,7 +29,7 @@ def demo(
     from ulmus._cli.results import write_report
     from ulmus._cli.training import Recipe, train
     from ulmus._data.columns import is_labeled
-    from ulmus._model.verdict import percent
+    from ulmus._model.verdict.judgment import percent
 
     check_outputs([], report=report)
     digits, rng = load_digits(), np.random.default_rng(0)

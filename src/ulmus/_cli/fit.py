@@ -36,7 +36,7 @@ def fit(
     from ulmus._cli.results import judge_and_save
     from ulmus._cli.training import Recipe, train
     from ulmus._estimators.access import fitted_of
-    from ulmus._formulas.size import describe_size
+    from ulmus._model.formulas.size import describe_size
 
     target = require_target(target, reading, table)
     check_outputs([table, reading.labels, *answers], model=output, report=report)

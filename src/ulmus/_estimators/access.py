@@ -6,8 +6,8 @@ from ulmus._data.columns import Table
 from ulmus._data.sources import Source
 from ulmus._estimators.base import BaseELM
 from ulmus._estimators.predictor import Predictor
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
 from ulmus._types import Bools
 
 

@@ -16,8 +16,8 @@ from ulmus._data.encoders import running_on
 from ulmus._data.sources import Batch, open_source
 from ulmus._elm.moments import Engine
 from ulmus._estimators.parameters import check_shared
-from ulmus._model.files import Saved, write_model
-from ulmus._model.stream import Stream
+from ulmus._model.container.files import Saved, write_model
+from ulmus._model.records.stream import Stream
 from ulmus._progress import showing
 from ulmus._threads import limit_blas
 from ulmus._types import Values

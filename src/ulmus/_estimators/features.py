@@ -13,7 +13,7 @@ from ulmus._data.sources.sampling import sample_rows
 from ulmus._elm.hidden import HiddenLayer, draw_layer
 from ulmus._elm.moments import Engine
 from ulmus._estimators.base import BaseELM
-from ulmus._model.network import FittedFeatures, encoded_rows
+from ulmus._model.records.network import FittedFeatures, encoded_rows
 from ulmus._types import Floats, Precision, Values
 
 _DEFAULT_NODES = 1_000

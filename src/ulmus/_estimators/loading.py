@@ -10,7 +10,7 @@ from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
 from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
 from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
 from ulmus._estimators.sparse import SparseELMClassifier, SparseELMRegressor
-from ulmus._model.files import read_model, unknown_model
+from ulmus._model.container.files import read_model, unknown_model
 
 _ESTIMATORS: dict[str, Any] = {
     estimator.__name__: estimator

@@ -12,9 +12,9 @@ from ulmus._data.sources import Batch, Source, open_source
 from ulmus._elm.moments import Engine
 from ulmus._estimators.base import BaseELM
 from ulmus._estimators.features import ELMFeatures, features_of
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
-from ulmus._model.summary import Summary, summarize
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
+from ulmus._model.verdict.summary import Summary, summarize
 from ulmus._types import Floats, Values
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ulmus._estimators.supervised import SupervisedClassifier, SupervisedELM, SupervisedRegressor
-from ulmus._model.details import describe_ridge
+from ulmus._model.records.details import describe_ridge
 from ulmus._supervised.ridge import Ridge
 
 

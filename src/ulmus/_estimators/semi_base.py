@@ -15,8 +15,8 @@ from ulmus._few_labels.labels import Labels, transduce
 from ulmus._few_labels.pool import LabeledPool, Pool
 from ulmus._few_labels.request import Clusterer, Request
 from ulmus._few_labels.review import reviewed
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
 from ulmus._structure.geometry import STRUCTURES
 from ulmus._supervised.layer import LayerRequest
 from ulmus._types import Ints, Values

@@ -17,9 +17,9 @@ from ulmus._few_labels.classifier import fit_classifier
 from ulmus._few_labels.labels import Labels
 from ulmus._few_labels.pool import LabeledPool, Pool
 from ulmus._few_labels.request import OldModel
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
-from ulmus._model.semi_details import describe_classifier
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
+from ulmus._model.records.semi_details import describe_classifier
 from ulmus._types import Floats, Ints
 
 

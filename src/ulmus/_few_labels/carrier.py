@@ -14,7 +14,7 @@ from ulmus._elm.readout.weights import Weights
 from ulmus._few_labels.labels import Labels
 from ulmus._few_labels.labels_alone import Part
 from ulmus._few_labels.pool import LabeledPool
-from ulmus._model.network import encoded_rows
+from ulmus._model.records.network import encoded_rows
 from ulmus._structure.clusters import settle
 from ulmus._structure.views import View
 from ulmus._supervised.layer import LayerRequest

@@ -25,9 +25,9 @@ from ulmus._few_labels.meanings import MEANINGS
 from ulmus._few_labels.pool import LabeledPool, Pool
 from ulmus._few_labels.references import class_reference
 from ulmus._few_labels.request import Request
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted, Network
-from ulmus._model.semi_details import SemiDetails
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted, Network
+from ulmus._model.records.semi_details import SemiDetails
 from ulmus._structure import assessment
 from ulmus._structure.class_sizes import balance
 from ulmus._structure.evidence import can_judge, probabilities_of

@@ -9,7 +9,7 @@ import numpy as np
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._data.sources import Batch, Source
 from ulmus._elm.moments import Engine
-from ulmus._model.network import Fitted
+from ulmus._model.records.network import Fitted
 from ulmus._types import Bools, Ints, Values
 
 

@@ -26,9 +26,9 @@ from ulmus._few_labels.starts import (
     rival_shares,
     supervised_start,
 )
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted, Network
-from ulmus._model.semi_details import RegressorDetails
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted, Network
+from ulmus._model.records.semi_details import RegressorDetails
 from ulmus._structure.regression import MOST_LABELS
 from ulmus._types import Floats
 

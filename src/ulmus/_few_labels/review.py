@@ -9,9 +9,9 @@ from ulmus._data.sources.sampling import draw_positions
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._few_labels.labels import Labels
 from ulmus._few_labels.pool import Pool
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
-from ulmus._model.review import review
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.estimate.review import review
+from ulmus._model.records.network import Fitted
 
 _BLANK_ROWS = 2_000  # enough to know a share to a point or two
 

@@ -13,8 +13,8 @@ from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.book import Snapshot
 from ulmus._labeling.filling import Filling, Promise, check_max_error
 from ulmus._labeling.learner import Fit, Learner
-from ulmus._model.network import Fitted
-from ulmus._model.semi_details import SemiDetails
+from ulmus._model.records.network import Fitted
+from ulmus._model.records.semi_details import SemiDetails
 from ulmus._types import Floats, Ints, Values
 
 

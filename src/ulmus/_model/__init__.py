@@ -1,1 +1,1 @@
-"""Fitted models as frozen records: what they compute, say and store. No estimator is known here."""
+"""What a fit leaves, what is said of it, and how it is stored. No estimator is known here."""

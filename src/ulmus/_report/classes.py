@@ -8,9 +8,9 @@ from scipy.spatial.distance import cdist
 
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._estimators.access import fitted_of, left_out_of
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
-from ulmus._model.semi_details import SemiDetails
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
+from ulmus._model.records.semi_details import SemiDetails
 from ulmus._report.contents import contents_of
 from ulmus._report.sample import PageSample
 from ulmus._report.typical import describe_typical

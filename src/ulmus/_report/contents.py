@@ -8,7 +8,7 @@ import numpy as np
 
 from ulmus._data.columns import Table
 from ulmus._data.encoders import thumbnail
-from ulmus._model.network import Network
+from ulmus._model.records.network import Network
 
 _MOST_COLUMNS = 4
 _THUMBNAIL_SIDE = 128

@@ -7,7 +7,7 @@ import numpy as np
 
 from ulmus._data.columns.values import as_numbers
 from ulmus._estimators.access import fitted_of, left_out_of
-from ulmus._model.left_out import LeftOut
+from ulmus._model.estimate.left_out import LeftOut
 from ulmus._report.axes import Axis
 from ulmus._report.contents import contents_of
 from ulmus._report.sample import PageSample

@@ -13,8 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ulmus._data.columns.targets import ClassTargets, NumberTargets
 from ulmus._estimators.access import fitted_of, left_out_of, source_of
 from ulmus._files import whole_file
-from ulmus._model.details import SparseDetails
-from ulmus._model.verdict import percent
+from ulmus._model.records.details import SparseDetails
+from ulmus._model.verdict.judgment import percent
 from ulmus._progress import showing, task
 from ulmus._report.axes import rounded
 from ulmus._report.classes import describe_classes

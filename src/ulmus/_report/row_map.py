@@ -5,7 +5,7 @@ from sklearn.manifold import TSNE
 from sklearn.utils.extmath import randomized_svd
 
 from ulmus._data.columns import Table
-from ulmus._model.network import Network
+from ulmus._model.records.network import Network
 from ulmus._report.axes import Axis
 from ulmus._types import Floats
 

@@ -12,8 +12,8 @@ from ulmus._data.columns.values import find_blanks
 from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.sampling import draw_positions
 from ulmus._data.sources.source import MemorySource
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
 from ulmus._report.row_map import lay_out
 from ulmus._types import Bools, Floats, Ints
 

@@ -1,12 +1,12 @@
 """What left-out outputs say of the model, and of the labels themselves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import beta
 
+from ulmus._model.estimate.accuracy import Accuracy
 from ulmus._structure.evidence import can_judge, probabilities_of
 from ulmus._structure.fitted_weights import WEIGHTS
 from ulmus._structure.known import expected_shares
@@ -20,19 +20,6 @@ _DOUBTFUL_ODDS = 0.2
 # A right label's row is this much rarer in its class than in the others, at most this often.
 _DOUBTFUL_RATIO = 0.1
 _LOG_SHARPNESS = (-3.0, 4.0)
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    """An estimate of the accuracy on unlabeled rows, with a 90% interval."""
-
-    estimate: float
-    low: float
-    high: float
-
-    def allowing(self, loss: float) -> "Accuracy":
-        """Widen the interval by a ``loss`` on sampled rows, which may be double on the others."""
-        return replace(self, low=max(self.low - 2 * loss, 0.0))
 
 
 def are_right(left_out: Floats, codes: Ints) -> Bools:

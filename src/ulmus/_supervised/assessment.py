@@ -7,10 +7,10 @@ from ulmus._data.columns.targets import MultilabelTargets, NumberTargets, Target
 from ulmus._data.sources import Batch
 from ulmus._elm.readout.calibration import Calibration, calibrate
 from ulmus._elm.readout.intervals import Intervals
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted, Network
-from ulmus._model.review import review
-from ulmus._model.setup import CheckRows
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.estimate.review import review
+from ulmus._model.records.network import Fitted, Network
+from ulmus._model.records.setup import CheckRows
 from ulmus._supervised.boxes import join_boxes
 from ulmus._supervised.problem import Problem, Solution
 from ulmus._types import Floats

@@ -6,10 +6,10 @@ import numpy as np
 
 from ulmus._data.sources import Batch, Source
 from ulmus._elm.moments import Engine
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
-from ulmus._model.setup import Setup
-from ulmus._model.stream import Stream
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
+from ulmus._model.records.setup import Setup
+from ulmus._model.records.stream import Stream
 from ulmus._supervised.assessment import assess
 from ulmus._supervised.plan import Plan
 from ulmus._supervised.preparation import prepare

@@ -18,7 +18,7 @@ from ulmus._elm.moments import Engine
 from ulmus._elm.moments.blocks import MOST_CHUNK_ROWS
 from ulmus._elm.readout.blend import blend_classes, blend_labels, blend_numbers
 from ulmus._elm.readout.weights import Weights
-from ulmus._model.setup import BoxNodes, CheckRows, Setup
+from ulmus._model.records.setup import BoxNodes, CheckRows, Setup
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 

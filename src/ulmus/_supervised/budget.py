@@ -20,13 +20,13 @@ from ulmus._elm.hidden import HiddenLayer, NodeGroup
 from ulmus._elm.moments import Engine, Moments
 from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.weights import Weights
-from ulmus._formulas.inputs import obstacle
-from ulmus._formulas.network import describe
-from ulmus._formulas.size import data_bytes
-from ulmus._model.details import TunedDetails
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
-from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.formulas.inputs import obstacle
+from ulmus._model.formulas.network import describe
+from ulmus._model.formulas.size import data_bytes
+from ulmus._model.records.details import TunedDetails
+from ulmus._model.records.network import Fitted
+from ulmus._model.records.setup import CHECK_ROWS, CheckRows, Setup
 from ulmus._supervised.assessment import assess
 from ulmus._supervised.boxes import loss_of
 from ulmus._supervised.layer import LayerRequest

@@ -5,9 +5,9 @@ import numpy as np
 from ulmus._data.sources import Source
 from ulmus._data.sources.source import MemorySource
 from ulmus._elm.moments import Engine, Moments
-from ulmus._model.left_out import LeftOut
-from ulmus._model.network import Fitted
-from ulmus._model.stream import Stream
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
+from ulmus._model.records.stream import Stream
 from ulmus._supervised.assessment import assess
 from ulmus._supervised.plan import Plan
 from ulmus._supervised.preparation import prepare

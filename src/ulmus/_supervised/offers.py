@@ -16,7 +16,7 @@ from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, median_dista
 from ulmus._elm.search import Choice
 from ulmus._elm.search.pool import with_more_shapes
 from ulmus._elm.search.recipe import View
-from ulmus._formulas.storage import rounded
+from ulmus._model.formulas.storage import rounded
 from ulmus._supervised.layer import LayerRequest, choose_layer
 from ulmus._types import Bools, Floats, Ints
 

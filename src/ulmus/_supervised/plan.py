@@ -22,7 +22,7 @@ from ulmus._data.sources import Batch, Source
 from ulmus._elm.hidden import HiddenLayer
 from ulmus._elm.moments import Engine, require_memory
 from ulmus._elm.search import Choice
-from ulmus._model.setup import Setup
+from ulmus._model.records.setup import Setup
 from ulmus._supervised.copies import merge_sample
 from ulmus._supervised.layer import LayerRequest, rows_for_layer
 from ulmus._supervised.problem import Method

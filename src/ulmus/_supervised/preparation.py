@@ -11,7 +11,7 @@ from ulmus._data.sources.sampling import SAMPLE_ROWS, draw_positions, sample_wit
 from ulmus._data.sources.source import MemorySource
 from ulmus._elm.moments import Engine
 from ulmus._elm.search import Choice
-from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
+from ulmus._model.records.setup import CHECK_ROWS, CheckRows, Setup
 from ulmus._supervised.boxes import add_boxes, expected_targets
 from ulmus._supervised.copies import merge_source
 from ulmus._supervised.plan import Plan, search_nodes, set_up_columns

@@ -10,7 +10,7 @@ from ulmus._data.sources import Batch
 from ulmus._elm.moments import Engine, Moments
 from ulmus._elm.readout.weights import Weights
 from ulmus._elm.search import Choice
-from ulmus._model.setup import CheckRows, Setup
+from ulmus._model.records.setup import CheckRows, Setup
 from ulmus._supervised.layer import LayerRequest, choose_layer
 from ulmus._types import Floats, Ints, Precision
 

@@ -16,7 +16,7 @@ from ulmus._elm.readout.ridge import (
     solve_pseudoinverse,
     solve_ridge,
 )
-from ulmus._model.details import RidgeDetails
+from ulmus._model.records.details import RidgeDetails
 from ulmus._supervised.layer import LayerRequest
 from ulmus._supervised.problem import Method, Problem, Solution
 from ulmus._threads import limit_blas

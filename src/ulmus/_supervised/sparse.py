@@ -16,7 +16,7 @@ from ulmus._elm.readout.criteria import CRITERIA
 from ulmus._elm.readout.elastic_net import SparseReadout, solve_elastic_net
 from ulmus._elm.readout.elastic_net_left_out import left_out_of
 from ulmus._elm.search import Choice
-from ulmus._model.details import SparseDetails
+from ulmus._model.records.details import SparseDetails
 from ulmus._supervised.layer import LayerRequest, choose_layer
 from ulmus._supervised.offers import bumps_of, plain_offer, readable_offer, thrifty_offer
 from ulmus._supervised.problem import Method, Problem, Solution

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 import ulmus
-from ulmus._formulas.c_source import Array, Source
-from ulmus._formulas.c_text import string_array
-from ulmus._formulas.language import Step
-from ulmus._formulas.network import Model
+from ulmus._model.formulas.c_source import Array, Source
+from ulmus._model.formulas.c_text import string_array
+from ulmus._model.formulas.language import Step
+from ulmus._model.formulas.network import Model
 
 _FILE = """\
 /* {estimator} with {n_nodes:,} nodes, exported by Ulmus {version}. Compile it as C99 with -lm.

@@ -8,7 +8,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 import ulmus
-from ulmus._formulas.language import (
+from ulmus._model.formulas.language import (
     Apply,
     Constant,
     Distances,
@@ -22,8 +22,8 @@ from ulmus._formulas.language import (
     Take,
     Trees,
 )
-from ulmus._formulas.network import Model
-from ulmus._formulas.storage import Stored, stored
+from ulmus._model.formulas.network import Model
+from ulmus._model.formulas.storage import Stored, stored
 from ulmus._types import Floats, Precision, Values
 
 _IR_VERSION = 8

@@ -6,7 +6,7 @@ import numpy as np
 
 from ulmus._data.columns.dates import Dates
 from ulmus._data.columns.numbers import Numbers
-from ulmus._model.network import Network
+from ulmus._model.records.network import Network
 from ulmus._phrases import listed
 from ulmus._types import Bools, Floats
 

@@ -14,10 +14,10 @@ from ulmus._elm.readout.intervals import Intervals
 from ulmus._estimators.access import fitted_of
 from ulmus._estimators.predictor import Predictor
 from ulmus._files import whole_file
-from ulmus._formulas.c_source import Source
-from ulmus._formulas.c_text import identifier
-from ulmus._formulas.language import Step
-from ulmus._formulas.network import Model, describe_fitted, interval_ends
+from ulmus._model.formulas.c_source import Source
+from ulmus._model.formulas.c_text import identifier
+from ulmus._model.formulas.language import Step
+from ulmus._model.formulas.network import Model, describe_fitted, interval_ends
 from ulmus._types import Precision
 from ulmus.export._c import render_c
 from ulmus.export._single import check_single

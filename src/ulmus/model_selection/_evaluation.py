@@ -28,8 +28,8 @@ from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
 from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
-from ulmus._model.summary import Summary
-from ulmus._model.verdict import leak_warning
+from ulmus._model.verdict.judgment import leak_warning
+from ulmus._model.verdict.summary import Summary
 from ulmus._types import Floats, Ints, Values
 from ulmus.model_selection._result import as_summary
 from ulmus.model_selection._scores import class_scores, number_scores

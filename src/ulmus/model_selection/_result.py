@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ulmus._model.summary import Summary
+from ulmus._model.verdict.summary import Summary
 from ulmus._phrases import quoted
 
 _MOST_CLASSES = 30

@@ -10,7 +10,7 @@ from typing import Any
 from ulmus._data.columns import ColumnType, Encoder, Schema
 from ulmus._data.columns.column import QUANTITIES
 from ulmus._data.columns.written_numbers import NumberStyle
-from ulmus._model.network import Fitted
+from ulmus._model.records.network import Fitted
 
 
 def without_retired_fields(node: Any) -> Any:

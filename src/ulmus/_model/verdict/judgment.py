@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._elm.readout.intervals import rows_needed
-from ulmus._model.review import Review
+from ulmus._model.estimate.review import Review
 from ulmus._phrases import cures, listed, quoted
 
 _FEW_LABELS = 5  # of a class: with so many, all may be missed by a model that gets half of it right

@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from ulmus._model.migration import with_notes, without_retired_fields
-from ulmus._model.network import Fitted, FittedFeatures
-from ulmus._model.records import RECORDS
-from ulmus._model.stream import Stream
-from ulmus._store import decode, encode, read_file, write_file
+from ulmus._model.container import decode, encode, read_file, write_file
+from ulmus._model.container.catalog import RECORDS
+from ulmus._model.container.migration import with_notes, without_retired_fields
+from ulmus._model.records.network import Fitted, FittedFeatures
+from ulmus._model.records.stream import Stream
 from ulmus._types import Values
 from ulmus._version import __version__
 

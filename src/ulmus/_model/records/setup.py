@@ -10,7 +10,7 @@ from ulmus._data.columns.values import largest_size
 from ulmus._data.sources import Batch, Source
 from ulmus._elm.hidden import BoxGroup, HiddenLayer
 from ulmus._elm.moments import Engine, LazyRows, Moments, Rows
-from ulmus._model.network import encoded_rows
+from ulmus._model.records.network import encoded_rows
 from ulmus._types import Floats, Precision
 
 CHECK_ROWS = 1_000

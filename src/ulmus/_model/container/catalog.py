@@ -25,13 +25,13 @@ from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.elastic_net import ElasticNetPath
 from ulmus._elm.readout.intervals import Intervals, Reach
 from ulmus._elm.readout.weights import Weights
-from ulmus._model.details import RidgeDetails, SparseDetails, TunedDetails
-from ulmus._model.network import Fitted, FittedFeatures, Network
-from ulmus._model.review import Review
-from ulmus._model.semi_details import RegressorDetails, SemiDetails
-from ulmus._model.setup import BoxNodes, CheckRows, Setup
-from ulmus._model.stream import Stream
-from ulmus._structure.assessment import Accuracy
+from ulmus._model.estimate.accuracy import Accuracy
+from ulmus._model.estimate.review import Review
+from ulmus._model.records.details import RidgeDetails, SparseDetails, TunedDetails
+from ulmus._model.records.network import Fitted, FittedFeatures, Network
+from ulmus._model.records.semi_details import RegressorDetails, SemiDetails
+from ulmus._model.records.setup import BoxNodes, CheckRows, Setup
+from ulmus._model.records.stream import Stream
 
 RECORDS: dict[str, type] = {
     record.__name__: record

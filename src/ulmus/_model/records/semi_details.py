@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ulmus._elm.readout.intervals import Intervals
+from ulmus._model.estimate.accuracy import Accuracy
 from ulmus._phrases import first_few
-from ulmus._structure.assessment import Accuracy
 from ulmus._types import Ints
 
 _SOURCES = {

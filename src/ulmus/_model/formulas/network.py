@@ -13,8 +13,8 @@ from ulmus._elm.hidden.rules import answers_of, are_rules
 from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._elm.readout.weights import Weights
-from ulmus._formulas.inputs import Inputs, describe_inputs
-from ulmus._formulas.language import (
+from ulmus._model.formulas.inputs import Inputs, describe_inputs
+from ulmus._model.formulas.language import (
     Constant,
     Distances,
     Formula,
@@ -27,7 +27,7 @@ from ulmus._formulas.language import (
     apply,
     clip,
 )
-from ulmus._model.network import Fitted
+from ulmus._model.records.network import Fitted
 from ulmus._types import Floats, Values
 
 

@@ -12,7 +12,7 @@ from ulmus._data.columns.encoded import Encoded
 from ulmus._data.columns.encoder import KINDS
 from ulmus._data.columns.numbers import Numbers
 from ulmus._data.columns.wide import WideNumbers
-from ulmus._formulas.language import (
+from ulmus._model.formulas.language import (
     Constant,
     Formula,
     LevelCode,

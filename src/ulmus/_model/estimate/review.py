@@ -12,8 +12,8 @@ from ulmus._data.columns.repeats import first_copy
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets, row_weights
 from ulmus._data.sources import Batch
 from ulmus._data.sources.sampling import thin
-from ulmus._model.leaks import leaking_columns
-from ulmus._model.left_out import LeftOut
+from ulmus._model.estimate.leaks import leaking_columns
+from ulmus._model.estimate.left_out import LeftOut
 from ulmus._types import Floats, Ints
 
 LEVEL = 0.9

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._formulas.c_source import Array, Source
-from ulmus._formulas.inputs import obstacle
-from ulmus._formulas.network import Model, describe_fitted
-from ulmus._model.network import Fitted
+from ulmus._model.formulas.c_source import Array, Source
+from ulmus._model.formulas.inputs import obstacle
+from ulmus._model.formulas.network import Model, describe_fitted
+from ulmus._model.records.network import Fitted
 from ulmus._phrases import listed
 
 _PURPOSES = {

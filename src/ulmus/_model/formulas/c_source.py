@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ulmus._formulas.c_text import FUNCTIONS, HELPERS, TYPES, number_array, string_array
-from ulmus._formulas.language import (
+from ulmus._model.formulas.c_text import FUNCTIONS, HELPERS, TYPES, number_array, string_array
+from ulmus._model.formulas.language import (
     Apply,
     Constant,
     Distances,
@@ -24,7 +24,7 @@ from ulmus._formulas.language import (
     Take,
     Trees,
 )
-from ulmus._formulas.storage import as_indices, stored
+from ulmus._model.formulas.storage import as_indices, stored
 from ulmus._types import Floats, Precision, Values
 
 _WORD = 4  # the bytes of a pointer on a 32-bit processor, and the most that an array is aligned to

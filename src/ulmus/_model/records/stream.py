@@ -7,7 +7,7 @@ import numpy as np
 from ulmus._data.sources import Source
 from ulmus._data.sources.sampling import draw_positions
 from ulmus._elm.moments import Engine, Moments
-from ulmus._model.setup import CHECK_ROWS, CheckRows, Setup
+from ulmus._model.records.setup import CHECK_ROWS, CheckRows, Setup
 
 
 @dataclass(frozen=True, eq=False)

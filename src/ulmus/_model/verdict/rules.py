@@ -8,8 +8,8 @@ import numpy as np
 from ulmus._data.columns.targets import ClassTargets, NumberTargets
 from ulmus._elm.hidden import BoxGroup, NodeGroup
 from ulmus._elm.hidden.rules import answers_of, are_rules
-from ulmus._model.network import Fitted
-from ulmus._model.readings import Reading, number, readings_of
+from ulmus._model.records.network import Fitted
+from ulmus._model.verdict.readings import Reading, number, readings_of
 from ulmus._phrases import quoted
 
 

@@ -13,8 +13,8 @@ from ulmus._elm.moments import Engine, LazyRows
 from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.intervals import Intervals, Reach
 from ulmus._elm.readout.weights import Weights
-from ulmus._model.importance import importances
-from ulmus._model.review import Review
+from ulmus._model.estimate.review import Review
+from ulmus._model.records.importance import importances
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Precision, Values
 

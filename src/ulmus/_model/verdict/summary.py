@@ -7,9 +7,9 @@ from typing import Any
 
 from ulmus._data.columns import ColumnNote
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
-from ulmus._model.network import Fitted
-from ulmus._model.review import Review
-from ulmus._model.verdict import Judgment, percent
+from ulmus._model.estimate.review import Review
+from ulmus._model.records.network import Fitted
+from ulmus._model.verdict.judgment import Judgment, percent
 from ulmus._phrases import first_few
 
 _MOST_LISTED = 30

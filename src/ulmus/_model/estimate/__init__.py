@@ -1,0 +1,1 @@
+"""How good a model is: the one record of that, and what a fit finds out for it."""

@@ -1,0 +1,1 @@
+"""A model in words: whether to use it, its summary, and its rules."""
