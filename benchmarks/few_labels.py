@@ -29,7 +29,7 @@ from sklearn.datasets import make_circles, make_moons
 from ulmus import SemiSupervisedELMClassifier, suggest
 from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
-from ulmus._few_labels import Pool
+from ulmus._fits.few_labels import Pool
 
 HIDDEN = {"ionosphere": (10, 40), "letter": (104,), "shuttle": (70,)}
 HIDDEN_NUMBERS = ("cal_housing", "delta_ailerons", "elevators", "pol", "stock")

@@ -25,9 +25,9 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from weight_trials import Trial, all_trials
 
-from ulmus._structure import assessment, fitted_weights
-from ulmus._structure.evidence import probabilities_of
-from ulmus._structure.fitted_weights import WEIGHTS
+from ulmus._fits.reference import assessment, fitted_weights
+from ulmus._fits.reference.evidence import probabilities_of
+from ulmus._fits.reference.fitted_weights import WEIGHTS
 
 PARTS = 4
 PENALTIES = {"candidates": 5e-5, "blend": 3e-4, "accuracy": 1e-4}

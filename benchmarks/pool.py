@@ -15,7 +15,7 @@ from sklearn.datasets import make_blobs
 from ulmus import SemiSupervisedELMClassifier
 from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
-from ulmus._few_labels import Pool, classify
+from ulmus._fits.few_labels import Pool, classify
 
 CASES = ((10_000, 50, 10, 100), (13_000, 384, 77, 400))  # rows, columns, classes, labels
 

@@ -148,7 +148,7 @@ def iterate_row(n, d, L, rounds):
     iterative, direct = ours("tanh", L), ours("tanh", L)
 
     def fit_directly():
-        with mock.patch("ulmus._supervised.ridge.plan_iterations", return_value=None):
+        with mock.patch("ulmus._fits.supervised.ridge.plan_iterations", return_value=None):
             direct.fit(X, Y)
 
     seconds = best_times({"rule": partial(iterative.fit, X, Y), "direct": fit_directly}, rounds)

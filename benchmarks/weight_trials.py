@@ -20,11 +20,11 @@ from sklearn.datasets import make_circles, make_moons
 
 from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
-from ulmus._few_labels import Pool
-from ulmus._few_labels.references import outsiders_of
-from ulmus._structure.blend import Blends
-from ulmus._structure.reference import consult, know
-from ulmus._structure.weighing import Features
+from ulmus._fits.few_labels import Pool
+from ulmus._fits.few_labels.references import outsiders_of
+from ulmus._fits.reference.blend import Blends
+from ulmus._fits.reference.reference import consult, know
+from ulmus._fits.reference.weighing import Features
 
 ROWS, SCORED_BY_CANDIDATES = 2000, 250
 # For each set, the numbers of labels.

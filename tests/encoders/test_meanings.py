@@ -9,10 +9,10 @@ from ulmus._data.columns import as_table, learn_encoder
 from ulmus._data.columns.blocks import blocks_of
 from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
-from ulmus._few_labels import Pool, classify
-from ulmus._structure.known import Known
-from ulmus._structure.meanings import FirstGuess, Space, weigh_blocks
-from ulmus._structure.views import make_views
+from ulmus._fits.few_labels import Pool, classify
+from ulmus._fits.reference.known import Known
+from ulmus._fits.reference.meanings import FirstGuess, Space, weigh_blocks
+from ulmus._fits.structure.views import make_views
 
 CODES = np.arange(300) % 3
 

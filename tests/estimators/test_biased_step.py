@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 
 from ulmus import SemiSupervisedELMClassifier
 from ulmus._elm.readout.weights import Weights
-from ulmus._few_labels.biased_step import check_step_options, fit_biased_step
+from ulmus._fits.few_labels.biased_step import check_step_options, fit_biased_step
 
 CHOICES = [
     ("squared", "loo"),

@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 
 import ulmus
 from ulmus import ELMClassifier, ELMRegressor, SparseELMClassifier, SparseELMRegressor
-from ulmus._supervised import ridge
+from ulmus._fits.supervised import ridge
 
 
 def batches(n=3_000):

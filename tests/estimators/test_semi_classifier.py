@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 
 import ulmus
 from ulmus import ELMClassifier, SemiSupervisedELMClassifier
-from ulmus._few_labels import pool
+from ulmus._fits.few_labels import pool
 
 X, Y = make_blobs(240, centers=[[0, 0], [6, 0], [0, 6]], random_state=0)
 GIVEN = np.where(np.arange(240) < 15, Y, -1)

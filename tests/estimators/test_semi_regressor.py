@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 
 import ulmus
 from ulmus import ELMRegressor, SemiSupervisedELMRegressor
-from ulmus._few_labels import pool
+from ulmus._fits.few_labels import pool
 from ulmus.model_selection import LabeledKFold
 
 

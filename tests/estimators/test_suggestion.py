@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.datasets import load_digits
 
 from ulmus import SemiSupervisedELMClassifier, suggest
-from ulmus._few_labels import pool
-from ulmus._structure import picking
+from ulmus._fits.few_labels import pool
+from ulmus._fits.reference import picking
 
 
 def clouds(*sizes):

@@ -7,9 +7,9 @@ from ulmus import SemiSupervisedELMClassifier, SemiSupervisedELMRegressor
 from ulmus._data.sources import open_source
 from ulmus._elm.hidden import BoxGroup
 from ulmus._elm.moments import Engine
-from ulmus._few_labels import Pool, classify, pick_next, regress
-from ulmus._few_labels import pool as pool_module
-from ulmus._structure.graphs import Diffusion
+from ulmus._fits.few_labels import Pool, classify, pick_next, regress
+from ulmus._fits.few_labels import pool as pool_module
+from ulmus._fits.structure.graphs import Diffusion
 
 X, Y = make_blobs(600, n_features=6, centers=4, cluster_std=3, random_state=0)
 

@@ -50,6 +50,6 @@ def test_the_estimator_iterates_or_falls_back(monkeypatch, most_passes, has_mome
     model = ELMRegressor(nodes="tanh", n_nodes=60, alpha=1.0)
     exact = model.fit(X, Y).predict(X)
     plan = Plan(1_000, most_passes)
-    monkeypatch.setattr("ulmus._supervised.ridge.plan_iterations", lambda *_: plan)
+    monkeypatch.setattr("ulmus._fits.supervised.ridge.plan_iterations", lambda *_: plan)
     assert ((model.fit(X, Y).predict(X) - exact).std(axis=0) < 2e-3 * Y.std(axis=0)).all()
     assert (model._progress() is not None) == has_moments

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from ulmus._structure.assessment import (
+from ulmus._fits.reference.assessment import (
     doubtful_labels,
     estimate_accuracy,
     is_better,

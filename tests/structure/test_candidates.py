@@ -8,10 +8,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KernelCenterer
 
 from ulmus._elm.moments import Engine
-from ulmus._structure.candidates import fit_candidates, label_columns
-from ulmus._structure.duplicates import Distinct
-from ulmus._structure.geometry import Geometry
-from ulmus._structure.views import make_views
+from ulmus._fits.reference.candidates import fit_candidates, label_columns
+from ulmus._fits.structure.duplicates import Distinct
+from ulmus._fits.structure.geometry import Geometry
+from ulmus._fits.structure.views import make_views
 
 LABELED = np.arange(12)
 

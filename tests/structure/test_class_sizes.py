@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import softmax
 
-from ulmus._structure.class_sizes import balance, fit_scaling
-from ulmus._structure.known import Known, expected_shares
+from ulmus._fits.reference.class_sizes import balance, fit_scaling
+from ulmus._fits.reference.known import Known, expected_shares
 
 
 def test_shares_follow_the_labels_and_are_no_surer_than_those_allow():

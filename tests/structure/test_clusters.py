@@ -5,7 +5,7 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from ulmus._elm.moments import Engine
-from ulmus._structure.clusters import k_means, name_clusters, settle
+from ulmus._fits.structure.clusters import k_means, name_clusters, settle
 
 
 def test_k_means_finds_clear_clusters():

@@ -5,8 +5,8 @@ from scipy import sparse
 from sklearn.datasets import make_swiss_roll
 
 from ulmus._elm.moments import Engine
-from ulmus._structure.graphs import Diffusion, Graph, check_graph, is_thin, restrict_graph
-from ulmus._structure.neighbors import nearest_neighbors
+from ulmus._fits.structure.graphs import Diffusion, Graph, check_graph, is_thin, restrict_graph
+from ulmus._fits.structure.neighbors import nearest_neighbors
 
 
 @pytest.mark.parametrize(("reach", "power"), [(0.9, 1), (0.99, 2), (0.999, 1), (0.9999, 2)])

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import laplacian_kernel
 
-from ulmus._structure.landmarks import fit_in_span, pick_landmarks
+from ulmus._fits.reference.landmarks import fit_in_span, pick_landmarks
 
 
 def test_with_every_label_in_the_basis_it_is_kernel_ridge():

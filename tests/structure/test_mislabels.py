@@ -2,8 +2,8 @@ import numpy as np
 from numpy.testing import assert_array_equal
 from sklearn.metrics.pairwise import rbf_kernel
 
-from ulmus._structure.known import Known
-from ulmus._structure.mislabels import credible_labels
+from ulmus._fits.reference.known import Known
+from ulmus._fits.reference.mislabels import credible_labels
 
 TRUTH = np.arange(90) % 3
 POINTS = 5 * TRUTH[:, None] + np.random.default_rng(0).normal(0, 0.3, (90, 1))

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 from ulmus._elm.moments import Engine
-from ulmus._structure.neighbors import nearest_neighbors
+from ulmus._fits.structure.neighbors import nearest_neighbors
 
 
 def check_against_scikit_learn(points, count, engine):

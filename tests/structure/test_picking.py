@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ulmus._structure.picking import _NOISE, _OFFSET, _doubt, _features, _greedy
+from ulmus._fits.reference.picking import _NOISE, _OFFSET, _doubt, _features, _greedy
 
 
 def total_variance(K, labeled, stakes):

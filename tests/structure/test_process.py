@@ -5,8 +5,8 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import Matern
 
-from ulmus._structure.hamiltonian import draw_settings
-from ulmus._structure.process import _LEAST_NOISE, _cost, fit_process
+from ulmus._fits.reference.hamiltonian import draw_settings
+from ulmus._fits.reference.process import _LEAST_NOISE, _cost, fit_process
 
 
 @given(seed=st.integers(0, 1000), n_kernels=st.integers(0, 2))

@@ -4,9 +4,9 @@ from scipy.spatial.distance import cdist
 from sklearn.preprocessing import scale
 
 from ulmus._elm.moments import Engine
-from ulmus._structure.graphs import Graph
-from ulmus._structure.refinement import along_graph, by_discriminant
-from ulmus._structure.views import make_views
+from ulmus._fits.reference.refinement import along_graph, by_discriminant
+from ulmus._fits.structure.graphs import Graph
+from ulmus._fits.structure.views import make_views
 
 TRUTH = np.repeat([0, 1], 300)
 LABELED = np.array([0, 599])

@@ -3,11 +3,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_selection import f_classif
 
 from ulmus._elm.moments import Engine
-from ulmus._structure.blend import Expert, list_blends
-from ulmus._structure.known import Known
-from ulmus._structure.relevance import column_kernels
-from ulmus._structure.views import make_views
-from ulmus._structure.weighing import Rivals
+from ulmus._fits.reference.blend import Expert, list_blends
+from ulmus._fits.reference.known import Known
+from ulmus._fits.reference.relevance import column_kernels
+from ulmus._fits.reference.weighing import Rivals
+from ulmus._fits.structure.views import make_views
 
 CODES = np.arange(40) % 2
 KNOWN = Known.of(np.arange(40), CODES, np.arange(40), None)

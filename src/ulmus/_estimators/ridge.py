@@ -3,8 +3,8 @@
 from typing import Any
 
 from ulmus._estimators.supervised import SupervisedClassifier, SupervisedELM, SupervisedRegressor
+from ulmus._fits.supervised.ridge import Ridge
 from ulmus._model.records.details import describe_ridge
-from ulmus._supervised.ridge import Ridge
 
 
 class RidgeELM(SupervisedELM):

@@ -10,15 +10,15 @@ from ulmus._checks import check_choice
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._data.columns.values import as_values
 from ulmus._estimators.predictor import Predictor
-from ulmus._few_labels.biased_step import check_step_options
-from ulmus._few_labels.labels import Labels, transduce
-from ulmus._few_labels.pool import LabeledPool, Pool
-from ulmus._few_labels.request import Clusterer, Request
-from ulmus._few_labels.review import reviewed
+from ulmus._fits.few_labels.biased_step import check_step_options
+from ulmus._fits.few_labels.labels import Labels, transduce
+from ulmus._fits.few_labels.pool import LabeledPool, Pool
+from ulmus._fits.few_labels.request import Clusterer, Request
+from ulmus._fits.few_labels.review import reviewed
+from ulmus._fits.structure.geometry import STRUCTURES
+from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
-from ulmus._structure.geometry import STRUCTURES
-from ulmus._supervised.layer import LayerRequest
 from ulmus._types import Ints, Values
 
 

@@ -13,10 +13,10 @@ from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes,
 from ulmus._data.sources import Source
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.tasks import Classifier
-from ulmus._few_labels.classifier import fit_classifier
-from ulmus._few_labels.labels import Labels
-from ulmus._few_labels.pool import LabeledPool, Pool
-from ulmus._few_labels.request import OldModel
+from ulmus._fits.few_labels.classifier import fit_classifier
+from ulmus._fits.few_labels.labels import Labels
+from ulmus._fits.few_labels.pool import LabeledPool, Pool
+from ulmus._fits.few_labels.request import OldModel
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import describe_classifier

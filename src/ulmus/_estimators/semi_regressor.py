@@ -14,10 +14,10 @@ from ulmus._data.columns.values import as_numbers, as_values
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.tasks import Regressor
-from ulmus._few_labels.labels import Labels
-from ulmus._few_labels.pool import LabeledPool, Pool
-from ulmus._few_labels.regressor import fit_regressor
-from ulmus._few_labels.request import OldModel
+from ulmus._fits.few_labels.labels import Labels
+from ulmus._fits.few_labels.pool import LabeledPool, Pool
+from ulmus._fits.few_labels.regressor import fit_regressor
+from ulmus._fits.few_labels.request import OldModel
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import describe_regressor

@@ -13,11 +13,11 @@ from ulmus._estimators.supervised import (
     SupervisedELM,
     SupervisedRegressor,
 )
+from ulmus._fits.supervised.budget import fit_within
+from ulmus._fits.supervised.sparse import ElasticNet
 from ulmus._model.formulas.size import describe_size
 from ulmus._model.records.details import TunedDetails, describe_sparse, describe_tuned
 from ulmus._model.verdict.rules import describe_rules
-from ulmus._supervised.budget import fit_within
-from ulmus._supervised.sparse import ElasticNet
 from ulmus._types import Bools, Floats
 
 

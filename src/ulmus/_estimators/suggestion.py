@@ -12,8 +12,8 @@ from ulmus._data.columns.values import as_numbers, find_blanks
 from ulmus._data.columns.written_targets import read_targets
 from ulmus._data.sources import Batch, Source, open_source
 from ulmus._elm.moments import Engine
-from ulmus._few_labels import Pool, pick_next
-from ulmus._few_labels.labels import Labels
+from ulmus._fits.few_labels import Pool, pick_next
+from ulmus._fits.few_labels.labels import Labels
 from ulmus._progress import showing
 from ulmus._threads import limit_blas
 from ulmus._types import Ints, Values

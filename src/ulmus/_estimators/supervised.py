@@ -12,14 +12,14 @@ from ulmus._data.sources import Source
 from ulmus._elm.moments import Engine
 from ulmus._estimators.predictor import Predictor
 from ulmus._estimators.tasks import Classifier, Regressor
+from ulmus._fits.supervised.batches import solve_stream, start_stream
+from ulmus._fits.supervised.fit import fit_supervised
+from ulmus._fits.supervised.layer import LayerRequest
+from ulmus._fits.supervised.plan import Plan
+from ulmus._fits.supervised.problem import Method
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.stream import Stream
-from ulmus._supervised.batches import solve_stream, start_stream
-from ulmus._supervised.fit import fit_supervised
-from ulmus._supervised.layer import LayerRequest
-from ulmus._supervised.plan import Plan
-from ulmus._supervised.problem import Method
 
 Result: TypeAlias = tuple[Fitted, LeftOut, Stream | None]
 

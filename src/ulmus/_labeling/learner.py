@@ -16,7 +16,7 @@ from ulmus._data.sources.source import MemorySource
 from ulmus._elm.moments import Engine
 from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
 from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
-from ulmus._few_labels import Pool, classify, pick_next, prepare, regress
+from ulmus._fits.few_labels import Pool, classify, pick_next, prepare, regress
 from ulmus._labeling import accuracy
 from ulmus._labeling.book import Snapshot
 from ulmus._labeling.checks import Checks

@@ -8,13 +8,13 @@ from scipy.spatial.distance import cdist
 
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._estimators.access import fitted_of, left_out_of
+from ulmus._fits.reference.assessment import doubtful_labels
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import SemiDetails
 from ulmus._report.contents import contents_of
 from ulmus._report.sample import PageSample
 from ulmus._report.typical import describe_typical
-from ulmus._structure.assessment import doubtful_labels
 from ulmus._types import Floats, Ints, Values
 
 _COLORS = 20  # as in style.css; smaller classes share one gray

@@ -1,0 +1,1 @@
+"""Rows and labels → a model, as functions."""

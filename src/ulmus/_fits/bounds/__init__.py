@@ -1,0 +1,1 @@
+"""The generalization bounds that `ulmus.bounds` makes public."""

@@ -1,0 +1,1 @@
+"""What rows show without any label: views, neighbors, graphs, clusters and kernels."""

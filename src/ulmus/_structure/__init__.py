@@ -1,1 +1,0 @@
-"""From all rows and a few labels to reference targets."""
