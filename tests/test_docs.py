@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.encoders.models import real_model
-from ulmus._cli import main
+from ulmus._apps.cli import main
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)

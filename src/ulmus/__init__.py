@@ -21,6 +21,7 @@ from ulmus._version import __version__ as __version__
 
 if TYPE_CHECKING:
     from ulmus import baselines, bounds, export, model_selection  # noqa: F401
+    from ulmus._apps.report.page import report
     from ulmus._data.tables.reading import read_table
     from ulmus._estimators.features import ELMFeatures
     from ulmus._estimators.loading import load
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from ulmus._estimators.sparse import SparseELMClassifier, SparseELMRegressor
     from ulmus._estimators.suggestion import suggest
     from ulmus._labeling.labeler import Labeler
-    from ulmus._report.page import report
     from ulmus.model_selection._evaluation import evaluate
 
 __all__ = [
@@ -61,8 +61,8 @@ _HOMES = {
     "SparseELMRegressor": "_estimators.sparse",
     "evaluate": "model_selection._evaluation",
     "load": "_estimators.loading",
-    "read_table": "_tables.reading",
-    "report": "_report.page",
+    "read_table": "_data.tables.reading",
+    "report": "_apps.report.page",
     "suggest": "_estimators.suggestion",
 }
 _MODULES = ("baselines", "bounds", "export", "model_selection")

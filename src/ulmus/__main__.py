@@ -2,7 +2,7 @@
 
 import sys
 
-from ulmus._cli import main
+from ulmus._apps.cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

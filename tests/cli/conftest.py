@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ulmus._cli import main
+from ulmus._apps.cli import main
 
 
 @dataclass

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.tables.test_formats import workbook
-from ulmus._cli.app import _with_flags
+from ulmus._apps.cli.app import _with_flags
 from ulmus._data.tables import writing
 
 QUICK = "--nodes tanh --n-nodes 20"

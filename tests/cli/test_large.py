@@ -5,7 +5,7 @@ import socket
 import numpy as np
 import pytest
 
-from ulmus._cli import answers, cluster, dataset
+from ulmus._apps.cli import answers, cluster, dataset
 from ulmus._data.tables import grid, table
 
 FIT = "fit few.csv -t weight -o m.ulmus --nodes tanh --n-nodes 10"

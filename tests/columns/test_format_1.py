@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import ulmus
-from ulmus._cli import main
+from ulmus._apps.cli import main
 
 FOLDER = Path(__file__).parent / "format_1"
 # ulmus fit parcels.csv -t late --missing -999 --nodes linear. Its zip codes were numbers, its

@@ -10,7 +10,7 @@ from sklearn.base import is_classifier
 
 import ulmus as library
 from tests.encoders.models import TOPICS, real_model, sentences, write_onnx
-from ulmus._report.typical import typical_words
+from ulmus._apps.report.typical import typical_words
 from ulmus.export import to_c
 
 TEXTS, Y = sentences(90)

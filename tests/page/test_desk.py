@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ulmus._cli import main
+from ulmus._apps.cli import main
 from ulmus._data.encoders import EncoderError
 from ulmus._labeling import StoreError
 
@@ -125,7 +125,7 @@ def test_an_encoder_that_is_out_of_reach_stops_only_who_asked_for_it(serve, tabl
     def unreachable(medium):
         raise EncoderError("the hub is out of reach.")
 
-    monkeypatch.setattr("ulmus._cli.page.is_installed", lambda extra: True)
+    monkeypatch.setattr("ulmus._apps.cli.page.is_installed", lambda extra: True)
     monkeypatch.setattr("ulmus._data.columns.encoder_choice.default_model", unreachable)
     tables.tickets(30)
     (note,) = serve("tickets.csv", "topic", encoder=None).state()["notes"]

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from ulmus._page import Desk, serving
-from ulmus._page.routes import make_app
-from ulmus._page.views import VIEWS
+from ulmus._apps.page import Desk, serving
+from ulmus._apps.page.routes import make_app
+from ulmus._apps.page.views import VIEWS
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ulmus._report.axes import Axis, rounded
+from ulmus._apps.report.axes import Axis, rounded
 
 SUFFIXES = {"k": "e3", "M": "e6", "B": "e9", "T": "e12", ",": "", "−": "-"}
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ulmus
-from ulmus._cli import main
+from ulmus._apps.cli import main
 
 PHONE, TABLET, DESKTOP = 360, 768, 1280
 # What reaches out of its card or section, other than inside a box that scrolls or cuts it.

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import confusion_matrix
 
 import ulmus
-from ulmus._report import sample as sampling
+from ulmus._apps.report import sample as sampling
 
 
 def part(path, id):

@@ -1,0 +1,59 @@
+"""``ulmus annotate``"""
+
+import threading
+import time
+import webbrowser
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from ulmus._apps.cli import options as shared
+from ulmus._apps.cli.messages import counted, note, tell
+
+
+def annotate(
+    table: shared.NamedTable,
+    /,
+    *,
+    target: Annotated[
+        str | None, Parameter(alias="-t", help="The column to fill in. It need not exist yet.")
+    ] = None,
+    classes: Annotated[
+        str | None, Parameter(help="Classes to offer from the start, separated by commas.")
+    ] = None,
+    port: Annotated[
+        int,
+        Parameter(
+            help="The port on this machine. Default: any free one.",
+            validator=validators.Number(gte=0, lte=65535),
+        ),
+    ] = 0,
+    no_browser: Annotated[bool, Parameter(help="Only print the page's address.")] = False,
+    seed: shared.Seed = 0,
+    columns: shared.Columns = shared.ALL_COLUMNS,
+    reading: shared.Reading = shared.GUESSED,
+) -> None:
+    """Label a table in your browser, while a model learns and says when to stop.
+
+    Each answer is saved beside the table at once, and the same command resumes.
+    """
+    from ulmus._apps.cli.dataset import require_target
+    from ulmus._apps.cli.page import open_page
+
+    target = require_target(target, reading, table)
+    names = [name.strip() for name in (classes or "").split(",") if name.strip()]
+    with open_page(table, target, reading, columns, classes=names, port=port, seed=seed) as page:
+        print(page.address, flush=True)
+        note("open that address to label. Ctrl-C stops; every answer is saved as you give it.")
+        if not no_browser:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[page.address], daemon=True).start()
+        page.prepare()
+        try:
+            while True:
+                time.sleep(0.2)  # a signal that reaches another thread waits for this one
+        except KeyboardInterrupt:
+            n_answers = page.labeling.session.status().n_answers
+            tell(
+                f'\nStopped, with {counted(n_answers, "answer")} in "{page.labeling.store}". '
+                "The same command resumes."
+            )

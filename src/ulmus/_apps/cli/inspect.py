@@ -1,0 +1,29 @@
+"""``ulmus inspect``"""
+
+from ulmus._apps.cli import options as shared
+from ulmus._apps.cli.messages import show, show_json
+
+
+def inspect(model: shared.ModelPath, /, *, json: shared.Json = False) -> None:
+    """Describe a saved model: its target, quality, nodes and columns."""
+    import ulmus
+    from ulmus._estimators.loading import schema_of
+    from ulmus._phrases import listed, quoted
+
+    fitted = ulmus.load(model)
+    if hasattr(fitted, "summary"):
+        summary = fitted.summary()
+        lines, facts = [str(summary)], summary.to_dict()
+    else:
+        name, n_nodes = type(fitted).__name__, len(fitted.get_feature_names_out())
+        lines = [f"{name}: {n_nodes:,} nodes on {fitted.n_features_in_:,} columns."]
+        facts = {"estimator": name, "n_nodes": n_nodes}
+    target = schema_of(fitted).target
+    if target is not None:
+        lines.append(f"Target: {quoted(target.name)}.")
+    if "classes" in facts:
+        lines.append(f"Classes: {listed(facts['classes'])}.")
+    if json:
+        show_json({"target": target and target.name, **facts, "parameters": fitted.get_params()})
+    else:
+        show("\n".join(lines))

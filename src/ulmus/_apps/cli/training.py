@@ -1,0 +1,70 @@
+"""Fitting an estimator to a dataset, and saying which columns it left out or should."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import ulmus
+from ulmus._apps.cli.cluster import cluster_source
+from ulmus._apps.cli.dataset import Dataset, checked_target
+from ulmus._apps.cli.encoding import offer_encoder
+from ulmus._apps.cli.messages import note
+from ulmus._apps.cli.options import Hardware, Layer
+from ulmus._phrases import listed
+
+_UNUSED = {
+    "identifier": "(a different value in every row). To keep a column, use --keep NAME.",
+    "constant": "(the same value in every row).",
+}
+
+Family: TypeAlias = Literal["ridge", "sparse", "few labels"]
+_ESTIMATORS: dict[Family, tuple[Any, Any]] = {
+    "ridge": (ulmus.ELMClassifier, ulmus.ELMRegressor),
+    "sparse": (ulmus.SparseELMClassifier, ulmus.SparseELMRegressor),
+    "few labels": (ulmus.SemiSupervisedELMClassifier, ulmus.SemiSupervisedELMRegressor),
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The estimators that a command's options describe."""
+
+    layer: Layer
+    hardware: Hardware
+    max_nodes: int | None = None
+    max_bytes: int | None = None
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether an option is given that only a sparse model takes."""
+        return bool(self.max_nodes or self.max_bytes) or self.layer.nodes == "rules"
+
+    def make(self, family: Family, *, is_numeric: bool, encoder: str | None = None) -> Any:
+        kinds = [kind.strip() for kind in (self.layer.nodes or "auto").split(",")]
+        classifier, regressor = _ESTIMATORS[family]
+        model = (regressor if is_numeric else classifier)(
+            n_nodes="auto" if self.layer.n_nodes is None else self.layer.n_nodes,
+            nodes=kinds[0] if len(kinds) == 1 else kinds,
+            encoder=encoder,
+            random_state=self.layer.seed,
+            n_jobs=self.hardware.n_jobs,
+            device=self.hardware.device,
+        )
+        if family == "sparse":
+            model.set_params(max_nodes=self.max_nodes, max_bytes=self.max_bytes)
+        if family == "few labels" and not is_numeric:
+            model.set_params(unlabeled=None)  # blanks are true blanks here, so -1 is a class
+        return model
+
+
+def train(dataset: Dataset, recipe: Recipe, family: Family, client: Any = None) -> Any:
+    """Fit here, or on the workers of a Dask ``client``."""
+    target = checked_target(dataset)
+    model = recipe.make(family, is_numeric=target.is_numeric, encoder=dataset.encoder)
+    model.fit(dataset.source if client is None else cluster_source(dataset.runs))
+    columns = model.summary().to_dict()["columns"]
+    for kind, reason in _UNUSED.items():
+        if names := [column["name"] for column in columns if column["kind"] == kind]:
+            note(f"left out {listed(names)} {reason}")
+    if dataset.offers_encoder and dataset.encoder is None:
+        offer_encoder(model)
+    return model

@@ -1,0 +1,91 @@
+"""The page's own few routes. They are no API, and change with the static files."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+
+from ulmus._apps.page.desk import Desk, Stale
+from ulmus._apps.page.state import as_sentence
+from ulmus._apps.page.views import VIEWS
+
+# Python's own table of types reads Windows's registry, which may call a script plain text.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_TYPES |= {".svg": "image/svg+xml"}
+_CACHED = {"Cache-Control": "private, max-age=3600"}
+
+
+def make_app(desk: Desk, token: str) -> Starlette:
+    static = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
+
+    async def file(request: Request) -> Response:
+        name = request.path_params.get("name", "index.html")
+        if name not in static:
+            raise HTTPException(404)
+        return Response(static[name], media_type=_TYPES.get(PurePath(name).suffix))
+
+    def state(_: Request) -> Response:
+        return _reply(desk.poll, "Ulmus cannot go on.")
+
+    def view(request: Request) -> Response:
+        if (show := VIEWS.get(request.path_params["name"])) is None:
+            raise HTTPException(404)
+        return _reply(lambda: show(desk.sitting, request.query_params), "That cannot be shown.")
+
+    async def act(request: Request) -> Response:
+        try:
+            details = await request.json()
+        except ValueError:
+            details = None
+        if not isinstance(details, dict):
+            raise HTTPException(400)
+        title = "Not written." if details.get("action") == "write" else "That was not saved."
+        return await run_in_threadpool(_reply, partial(desk.act, details), title)
+
+    def picture(request: Request) -> Response:
+        try:
+            content = desk.sitting.cards.picture(**request.path_params)
+        except ValueError:
+            raise HTTPException(404) from None
+        return Response(content, media_type="image/jpeg", headers=_CACHED)
+
+    routes = [
+        Route("/", file),
+        Route("/state", state),
+        Route("/act", act, methods=["POST"]),
+        Route("/view/{name}", view),
+        Route("/picture/{column:int}/{position:int}/{size}", picture),
+        Route("/{name}", file),
+    ]
+    return Starlette(routes=[Mount(f"/{token}", routes=routes)])
+
+
+def _reply(work: Callable[[], Any], failure: str) -> Response:
+    try:
+        return _json(work())
+    except Stale as stale:
+        detail = "Another tab or window had moved on, so this one has caught up. Answer again."
+        return _json({"title": failure, "detail": detail, "state": stale.state}, 409)
+    except (ValueError, OSError) as error:
+        status = 507 if isinstance(error, OSError) else 400
+        return _json({"title": failure, "detail": _sentence(error)}, status)
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    """In ASCII, which can also spell a file's name that is not Unicode."""
+    return Response(json.dumps(content, allow_nan=False), status, media_type="application/json")
+
+
+def _sentence(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}. Mend that, and try again."
+    return as_sentence(str(error))
