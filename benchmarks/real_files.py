@@ -23,8 +23,8 @@ from common import data_folder, print_table, timed
 from sklearn.metrics import r2_score
 
 from ulmus._apps.cli import main as run_ulmus
-from ulmus._apps.cli.dataset import open_dataset
-from ulmus._apps.cli.options import ALL_COLUMNS, GUESSED
+from ulmus._apps.jobs.dataset import open_dataset
+from ulmus._apps.options import ALL_COLUMNS, GUESSED
 from ulmus._data.columns import is_labeled
 from ulmus._data.tables import Answer, NewCells, Output, write_table
 

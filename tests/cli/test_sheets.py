@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from ulmus import Labeler, load, read_table
-from ulmus._apps.cli.labeling import open_labeling
-from ulmus._apps.cli.options import Columns, Reading
+from ulmus._apps.jobs.labeling import open_labeling
+from ulmus._apps.options import Columns, Reading
 
 
 def read(name):

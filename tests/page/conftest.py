@@ -10,8 +10,8 @@ from urllib.parse import urlencode, urlsplit
 import numpy as np
 import pytest
 
-from ulmus._apps.cli.options import Columns, Reading
 from ulmus._apps.cli.page import open_page
+from ulmus._apps.options import Columns, Reading
 
 TOPICS = {
     "billing": "invoice charged refund payment receipt price",

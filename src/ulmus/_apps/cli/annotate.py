@@ -7,8 +7,8 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import counted, note, tell
+from ulmus._apps import options as shared
+from ulmus._apps.messages import counted, note, tell
 
 
 def annotate(
@@ -37,8 +37,8 @@ def annotate(
 
     Each answer is saved beside the table at once, and the same command resumes.
     """
-    from ulmus._apps.cli.dataset import require_target
     from ulmus._apps.cli.page import open_page
+    from ulmus._apps.jobs.dataset import require_target
 
     target = require_target(target, reading, table)
     names = [name.strip() for name in (classes or "").split(",") if name.strip()]

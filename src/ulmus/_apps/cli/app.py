@@ -22,9 +22,9 @@ from ulmus._apps.cli.export import export
 from ulmus._apps.cli.fit import fit
 from ulmus._apps.cli.inspect import inspect
 from ulmus._apps.cli.label import label
-from ulmus._apps.cli.messages import tell, uncapitalized, warn
 from ulmus._apps.cli.predict import predict
 from ulmus._apps.cli.suggest import suggest
+from ulmus._apps.messages import tell, uncapitalized, warn
 from ulmus._phrases import Cures, advising
 from ulmus._progress import showing
 

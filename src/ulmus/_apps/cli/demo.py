@@ -8,9 +8,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import show
-from ulmus._apps.cli.paths import check_outputs
+from ulmus._apps import options as shared
+from ulmus._apps.jobs.paths import check_outputs
+from ulmus._apps.messages import show
 
 _LABELS_A_CLASS = 3
 
@@ -25,9 +25,9 @@ def demo(
     import numpy as np
     from sklearn.datasets import load_digits
 
-    from ulmus._apps.cli.dataset import open_dataset
-    from ulmus._apps.cli.results import write_report
-    from ulmus._apps.cli.training import Recipe, train
+    from ulmus._apps.jobs.dataset import open_dataset
+    from ulmus._apps.jobs.results import write_report
+    from ulmus._apps.jobs.training import Recipe, train
     from ulmus._data.columns import is_labeled
     from ulmus._model.verdict.judgment import percent
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import note, show, show_json
+from ulmus._apps import options as shared
+from ulmus._apps.messages import note, show, show_json
 
 
 def evaluate(
@@ -37,10 +37,10 @@ def evaluate(
     import numpy as np
 
     import ulmus
-    from ulmus._apps.cli.dataset import checked_target, require_target
-    from ulmus._apps.cli.labeling import open_answered
-    from ulmus._apps.cli.split_columns import read_groups, read_times
-    from ulmus._apps.cli.training import Family, Recipe
+    from ulmus._apps.jobs.dataset import checked_target, require_target
+    from ulmus._apps.jobs.labeling import open_answered
+    from ulmus._apps.jobs.split_columns import read_groups, read_times
+    from ulmus._apps.jobs.training import Family, Recipe
     from ulmus._data.columns import is_labeled
     from ulmus.model_selection._evaluation import choose_rows
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import counted, note
-from ulmus._apps.cli.paths import check_outputs
+from ulmus._apps import options as shared
+from ulmus._apps.jobs.paths import check_outputs
+from ulmus._apps.messages import counted, note
 
 _MOST_LISTED = 30
 
@@ -30,7 +30,7 @@ def export(
     ] = False,
 ) -> None:
     """Write a saved model as an ONNX graph, or as one C file."""
-    from ulmus._apps.cli.remembered import load_predictor
+    from ulmus._apps.jobs.new_table import load_predictor
     from ulmus._phrases import quoted
     from ulmus.export import to_c, to_onnx
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import counted, note, uncapitalized
-from ulmus._apps.cli.paths import check_outputs
+from ulmus._apps import options as shared
+from ulmus._apps.jobs.paths import check_outputs
+from ulmus._apps.messages import counted, note, uncapitalized
 
 
 def fit(
@@ -30,11 +30,11 @@ def fit(
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
     """Fit a model to the labeled rows of a table, and save it."""
-    from ulmus._apps.cli.cluster import connected
-    from ulmus._apps.cli.dataset import require_target
-    from ulmus._apps.cli.labeling import open_answered
-    from ulmus._apps.cli.results import judge_and_save
-    from ulmus._apps.cli.training import Recipe, train
+    from ulmus._apps.jobs.cluster import connected
+    from ulmus._apps.jobs.dataset import require_target
+    from ulmus._apps.jobs.labeling import open_answered
+    from ulmus._apps.jobs.results import judge_and_save
+    from ulmus._apps.jobs.training import Recipe, train
     from ulmus._estimators.access import fitted_of
     from ulmus._model.formulas.size import describe_size
 

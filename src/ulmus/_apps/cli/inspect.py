@@ -1,7 +1,7 @@
 """``ulmus inspect``"""
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import show, show_json
+from ulmus._apps import options as shared
+from ulmus._apps.messages import show, show_json
 
 
 def inspect(model: shared.ModelPath, /, *, json: shared.Json = False) -> None:

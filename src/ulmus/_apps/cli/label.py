@@ -7,9 +7,9 @@ from typing import Annotated
 
 from cyclopts import Parameter, Token
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import counted, note, uncapitalized, warn
-from ulmus._apps.cli.paths import check_outputs, to_file
+from ulmus._apps import options as shared
+from ulmus._apps.jobs.paths import check_outputs, to_file
+from ulmus._apps.messages import counted, note, uncapitalized, warn
 
 _FOR_SESSION = ("n_nodes", "nodes", "n_jobs", "device")
 
@@ -50,12 +50,17 @@ def label(
 
     Writes the table back, and marks which labels were predicted, and how surely.
     """
-    from ulmus._apps.cli.answers import check_class_options
-    from ulmus._apps.cli.cluster import connected
-    from ulmus._apps.cli.dataset import checked_target, open_dataset, require_target, unlabeled_hint
-    from ulmus._apps.cli.encoding import naming_faults_later
-    from ulmus._apps.cli.results import judge_and_save, write_labeled
-    from ulmus._apps.cli.training import Recipe, train
+    from ulmus._apps.jobs.cells import check_class_options
+    from ulmus._apps.jobs.cluster import connected
+    from ulmus._apps.jobs.dataset import (
+        checked_target,
+        open_dataset,
+        require_target,
+        unlabeled_hint,
+    )
+    from ulmus._apps.jobs.encoding import naming_faults_later
+    from ulmus._apps.jobs.results import judge_and_save, write_labeled
+    from ulmus._apps.jobs.training import Recipe, train
     from ulmus._data.tables import check_format
 
     output, target = to_file(output), require_target(target, reading, table)
@@ -70,7 +75,7 @@ def label(
         )
     showing = {"min_confidence": min_confidence, "probabilities": probabilities}
     if answers:
-        from ulmus._apps.cli.labeling import open_labeling
+        from ulmus._apps.jobs.labeling import open_labeling
 
         if scheduler is not None:
             raise ValueError("label --answers works in memory. Leave out --scheduler.")

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ulmus._apps.cli.labeling import Labeling, open_labeling
-from ulmus._apps.cli.messages import note
-from ulmus._apps.cli.options import Columns, Reading
-from ulmus._apps.cli.paths import check_outputs
+from ulmus._apps.jobs.labeling import Labeling, open_labeling
+from ulmus._apps.jobs.paths import check_outputs
+from ulmus._apps.messages import note
+from ulmus._apps.options import Columns, Reading
 from ulmus._apps.page import Cards, Desk, Outputs, Sitting, serving, shown_columns
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.encoders import EncoderError, is_installed

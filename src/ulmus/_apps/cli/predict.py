@@ -5,8 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.paths import check_outputs, to_file
+from ulmus._apps import options as shared
+from ulmus._apps.jobs.paths import check_outputs, to_file
 
 
 def predict(
@@ -29,9 +29,9 @@ def predict(
     """Add a saved model's predictions to a table."""
     from sklearn.base import is_classifier
 
-    from ulmus._apps.cli.answers import Answerer, holds_text
-    from ulmus._apps.cli.cluster import connected
-    from ulmus._apps.cli.remembered import load_predictor, open_for, warn_of_new_values
+    from ulmus._apps.jobs.cells import Answerer, holds_text
+    from ulmus._apps.jobs.cluster import connected
+    from ulmus._apps.jobs.new_table import load_predictor, open_for, warn_of_new_values
     from ulmus._data.columns import ColumnType
     from ulmus._data.tables import check_format
     from ulmus._estimators.loading import schema_of

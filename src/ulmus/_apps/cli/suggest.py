@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from ulmus._apps.cli import options as shared
-from ulmus._apps.cli.messages import counted, note
-from ulmus._apps.cli.paths import check_outputs, to_file
+from ulmus._apps import options as shared
+from ulmus._apps.jobs.paths import check_outputs, to_file
+from ulmus._apps.messages import counted, note
 
 if TYPE_CHECKING:
-    from ulmus._apps.cli.dataset import Dataset
-    from ulmus._apps.cli.labeling import Labeling
+    from ulmus._apps.jobs.dataset import Dataset
+    from ulmus._apps.jobs.labeling import Labeling
 
 _MOST_SHEET_CELLS = 100_000_000  # keys need the whole table in memory, and picks alone do not
 
@@ -38,8 +38,8 @@ def suggest(
     One row in five is a random check, which measures the accuracy.
     Fill in the sheet, and pass it to suggest or label with --answers.
     """
-    from ulmus._apps.cli.dataset import open_dataset, require_target
-    from ulmus._apps.cli.labeling import join_answers
+    from ulmus._apps.jobs.dataset import open_dataset, require_target
+    from ulmus._apps.jobs.labeling import join_answers
     from ulmus._data.tables import check_format
     from ulmus._data.tables.folders import is_media_folder
     from ulmus._estimators.suggestion import MOST_SUGGESTIONS
@@ -67,7 +67,7 @@ def suggest(
 def _write_questions(
     labeling: "Labeling", count: int, output: Path | None, *, checks: bool
 ) -> None:
-    from ulmus._apps.cli.sheets import holds_new_answers, write_sheet
+    from ulmus._apps.jobs.sheets import holds_new_answers, write_sheet
     from ulmus._phrases import quoted
 
     dataset, given = labeling.dataset, labeling.book.answers.given_sums
@@ -94,7 +94,7 @@ def _write_questions(
 
 def _write_picks(dataset: "Dataset", count: int, seed: int, output: Path | None) -> None:
     import ulmus
-    from ulmus._apps.cli.sheets import row_numbers
+    from ulmus._apps.jobs.sheets import row_numbers
     from ulmus._data.tables import Answer, Output, write_table
 
     known, grid = dataset.target, dataset.table.grid
@@ -113,7 +113,7 @@ def _write_picks(dataset: "Dataset", count: int, seed: int, output: Path | None)
 
 
 def _tell_of_few(dataset: "Dataset", n_found: int, count: int) -> None:
-    from ulmus._apps.cli.dataset import unlabeled_hint
+    from ulmus._apps.jobs.dataset import unlabeled_hint
 
     if not n_found:
         hint = unlabeled_hint(dataset.target)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ulmus._apps.cli.dataset import Dataset
+from ulmus._apps.jobs.dataset import Dataset
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.table import quantities_of
 from ulmus._data.columns.words import choose, respell

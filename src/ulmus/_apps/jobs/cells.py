@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn.base import is_classifier
 
-from ulmus._apps.cli.answered import AnsweredTarget
-from ulmus._apps.cli.cluster import map_in_order
-from ulmus._apps.cli.dataset import Dataset
-from ulmus._apps.cli.encoding import naming_faults_later, unreadable_rows
-from ulmus._apps.cli.messages import counted, note
+from ulmus._apps.jobs.answered import AnsweredTarget
+from ulmus._apps.jobs.cluster import map_in_order
+from ulmus._apps.jobs.dataset import Dataset
+from ulmus._apps.jobs.encoding import naming_faults_later, unreadable_rows
+from ulmus._apps.messages import counted, note
 from ulmus._data.columns import Schema, Table, Target, is_labeled
 from ulmus._data.columns.cells import cell_text
 from ulmus._data.columns.table import LONG_ROWS

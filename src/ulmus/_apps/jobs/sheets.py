@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ulmus._apps.cli.dataset import Dataset
-from ulmus._apps.cli.messages import counted, note, warn
+from ulmus._apps.jobs.dataset import Dataset
+from ulmus._apps.messages import counted, note, warn
 from ulmus._data.columns import Target, is_labeled, learn_target
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import choose, fold

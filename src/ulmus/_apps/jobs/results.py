@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import ulmus
-from ulmus._apps.cli.answers import Answerer
-from ulmus._apps.cli.dataset import Dataset, checked_target
-from ulmus._apps.cli.encoding import naming_faults_later
-from ulmus._apps.cli.messages import note, uncapitalized, warn
+from ulmus._apps.jobs.cells import Answerer
+from ulmus._apps.jobs.dataset import Dataset, checked_target
+from ulmus._apps.jobs.encoding import naming_faults_later
+from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._phrases import first_few
 

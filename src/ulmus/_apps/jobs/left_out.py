@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ulmus._apps.cli.messages import note, warn
+from ulmus._apps.messages import note, warn
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import tally
 from ulmus._data.tables import FileTable

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ulmus._apps.cli.encoding import chosen_encoder, media_columns
-from ulmus._apps.cli.left_out import earlier_answers, index_columns, margin_columns
-from ulmus._apps.cli.messages import note
-from ulmus._apps.cli.options import Columns, Reading
+from ulmus._apps.jobs.encoding import chosen_encoder, media_columns
+from ulmus._apps.jobs.left_out import earlier_answers, index_columns, margin_columns
+from ulmus._apps.messages import note
+from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns import Schema, Target, Typer, learn_target
 from ulmus._data.columns.words import choose, find_name
 from ulmus._data.sources import Source, join_batches

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ulmus._apps.cli.answered import AnsweredTarget
-from ulmus._apps.cli.dataset import Dataset, checked_target, open_dataset
-from ulmus._apps.cli.encoding import offer_encoder
-from ulmus._apps.cli.messages import note, warn
-from ulmus._apps.cli.options import Columns, Reading
-from ulmus._apps.cli.results import judge_and_save, write_labeled
-from ulmus._apps.cli.sheets import Sheet, ignore, open_sheet, shown_task, type_answers
+from ulmus._apps.jobs.answered import AnsweredTarget
+from ulmus._apps.jobs.dataset import Dataset, checked_target, open_dataset
+from ulmus._apps.jobs.encoding import offer_encoder
+from ulmus._apps.jobs.results import judge_and_save, write_labeled
+from ulmus._apps.jobs.sheets import Sheet, ignore, open_sheet, shown_task, type_answers
+from ulmus._apps.messages import note, warn
+from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns import ColumnType, as_table, is_labeled
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._apps.cli.messages import note, warn
+from ulmus._apps.messages import note, warn
 from ulmus._data.columns import Table
 from ulmus._data.columns.cells import as_text, is_text
 from ulmus._data.columns.encoded import PictureWarning

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import ulmus
-from ulmus._apps.cli.dataset import Dataset, find_columns, read_options, written_decimal
-from ulmus._apps.cli.left_out import starts_with_index
-from ulmus._apps.cli.messages import note, warn
-from ulmus._apps.cli.options import Reading
+from ulmus._apps.jobs.dataset import Dataset, find_columns, read_options, written_decimal
+from ulmus._apps.jobs.left_out import starts_with_index
+from ulmus._apps.messages import note, warn
+from ulmus._apps.options import Reading
 from ulmus._data.columns import Schema
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.matching import no_column

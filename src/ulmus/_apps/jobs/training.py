@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import ulmus
-from ulmus._apps.cli.cluster import cluster_source
-from ulmus._apps.cli.dataset import Dataset, checked_target
-from ulmus._apps.cli.encoding import offer_encoder
-from ulmus._apps.cli.messages import note
-from ulmus._apps.cli.options import Hardware, Layer
+from ulmus._apps.jobs.cluster import cluster_source
+from ulmus._apps.jobs.dataset import Dataset, checked_target
+from ulmus._apps.jobs.encoding import offer_encoder
+from ulmus._apps.messages import note
+from ulmus._apps.options import Hardware, Layer
 from ulmus._phrases import listed
 
 _UNUSED = {
