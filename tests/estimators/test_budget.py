@@ -11,9 +11,10 @@ from sklearn.model_selection import train_test_split
 
 from tests.export.device import call, on_cortex_m4
 from tests.export.test_options import orders
-from ulmus import SparseELMClassifier, SparseELMRegressor, _budget, load
+from ulmus import SparseELMClassifier, SparseELMRegressor, load
 from ulmus._data.columns import as_table, learn_encoder
 from ulmus._elm.boosting import Loss
+from ulmus._fits import budget as _budget
 from ulmus._fits.budget.narrowing import keep_columns
 from ulmus._fits.budget.net import L1_RATIO, Net
 from ulmus._fits.budget.rows import Rows
