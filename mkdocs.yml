@@ -31,7 +31,6 @@ nav:
       - index.md
       - tutorial.md
       - terms.md
-      - upgrading.md
   - Label:
       - annotate.md
       - sheets.md
