@@ -1,5 +1,6 @@
 """Who is let in, and what is served."""
 
+import http.client
 import json
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from ulmus._apps.page import Desk, serving
-from ulmus._apps.page.routes import make_app
+from ulmus._apps.page.routes import MOST_ACTION_BYTES, make_app
 from ulmus._apps.page.views import VIEWS
 
 
@@ -92,4 +93,28 @@ def test_malformed_actions_change_nothing(client):
     for label in ("", "  ", None, 3, ["a"], "x" * 201, "\ud800"):
         client.act("answer", 400, row=0, label=label)
     client.act("explode", 400)
+    assert client.state()["nAnswered"] == 0
+
+
+def test_an_action_that_nests_deeply_is_refused(client):
+    answer = {"action": "answer", "row": 0, "label": "x", "revision": client.state()["revision"]}
+    for depth, status in ((100_000, 400), (500, 400), (9, 400), (2, 200)):
+        body = f'{json.dumps(answer)[:-1]}, "more": {"[" * depth}{"]" * depth}}}'
+        assert client.send("act", body).status == status
+        assert client.state()["nAnswered"] == (status == 200)
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+def test_a_large_action_is_refused_before_it_has_all_come(client, is_chunked):
+    address, start = urlsplit(client.address), b" " * (MOST_ACTION_BYTES + 1)
+    connection = http.client.HTTPConnection(address.netloc, timeout=20)
+    connection.putrequest("POST", address.path + "act")
+    if is_chunked:
+        connection.putheader("Transfer-Encoding", "chunked")
+        start = b"%x\r\n%s\r\n" % (len(start), start)
+    else:
+        connection.putheader("Content-Length", 200_000_000)
+    connection.endheaders(start)
+    assert connection.getresponse().status == 413
+    connection.close()
     assert client.state()["nAnswered"] == 0

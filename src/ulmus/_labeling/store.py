@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ulmus._files import check_writable
+from ulmus._files import check_writable, restrict
 
 FORMAT_VERSION = 1
 _APPLICATION = int.from_bytes(b"Ulma")
@@ -71,6 +71,7 @@ class Store:
         self.path = None if path is None else Path(path)
         if self.path is not None and not self.path.is_file():
             check_writable(self.path)
+            restrict(self.path)
         with self._explained("open"):
             self._db = _connect(":memory:" if self.path is None else self.path)
         try:

@@ -1,14 +1,14 @@
 """``ulmus annotate``"""
 
-import threading
 import time
-import webbrowser
+from contextlib import nullcontext
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
 from ulmus._apps import options as shared
 from ulmus._apps.messages import counted, note, tell
+from ulmus._files import keep_as_private_as
 
 
 def annotate(
@@ -37,16 +37,19 @@ def annotate(
 
     Each answer is saved beside the table at once, and the same command resumes.
     """
+    from ulmus._apps.cli.browser import opened_in_browser
     from ulmus._apps.cli.page import open_page
     from ulmus._apps.jobs.dataset import require_target
 
     target = require_target(target, reading, table)
     names = [name.strip() for name in (classes or "").split(",") if name.strip()]
-    with open_page(table, target, reading, columns, classes=names, port=port, seed=seed) as page:
+    keep_as_private_as([table, reading.labels])
+    with (
+        open_page(table, target, reading, columns, classes=names, port=port, seed=seed) as page,
+        nullcontext() if no_browser else opened_in_browser(page.address),
+    ):
         print(page.address, flush=True)
         note("open that address to label. Ctrl-C stops; every answer is saved as you give it.")
-        if not no_browser:  # some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=[page.address], daemon=True).start()
         page.prepare()
         try:
             while True:

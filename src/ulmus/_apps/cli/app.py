@@ -25,6 +25,7 @@ from ulmus._apps.cli.label import label
 from ulmus._apps.cli.predict import predict
 from ulmus._apps.cli.suggest import suggest
 from ulmus._apps.messages import tell, uncapitalized, warn
+from ulmus._files import forgetting_inputs
 from ulmus._phrases import Cures, advising
 from ulmus._progress import showing
 
@@ -71,6 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _cleaning_up_when_terminated(),
             showing("auto"),
             advising(_CURES),
+            forgetting_inputs(),
         ):
             warnings.showwarning = lambda message, *_, **__: warn(
                 _with_flags(uncapitalized(str(message)))

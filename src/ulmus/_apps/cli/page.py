@@ -16,6 +16,7 @@ from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.encoders import EncoderError, is_installed
 from ulmus._data.tables import check_format
 from ulmus._data.tables.unpacking import COMPRESSIONS
+from ulmus._files import restrict
 from ulmus._labeling import Session
 from ulmus._progress import listening
 
@@ -116,6 +117,8 @@ def _sharing(store: Path | None) -> Iterator[bool]:
     its process."""
     assert store is not None
     marker = store.with_name(f".{store.name}.open")
+    restrict(store)  # an earlier sitting may have left it more open than the table is now
+    restrict(marker)
     with closing(sqlite3.connect(marker, timeout=0, isolation_level=None)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

@@ -1,10 +1,10 @@
 """Checking where the outputs go, before any work is done."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
-from ulmus._files import check_writable, is_same_file
+from ulmus._files import check_writable, is_same_file, keep_as_private_as
 
 # A model under such a name would most likely replace one of the user's files by mistake.
 _NOT_MODELS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".arff", ".npy"}
@@ -17,7 +17,7 @@ def to_file(output: Path | None) -> Path | None:
 
 
 def check_outputs(
-    inputs: Iterable[str | Path | None],
+    inputs: Sequence[str | Path | None],
     *,
     table: Path | None = None,
     model: Path | None = None,
@@ -28,7 +28,9 @@ def check_outputs(
     """Refuse outputs that cannot be written, or would overwrite each other or an input.
 
     ``force`` lets the table replace an input. It is None for a command without that flag.
+    All that the command then writes is no more open than the inputs.
     """
+    keep_as_private_as(inputs)
     written = [path for path in (table, model, report, exported) if path is not None]
     read = [Path(path) for path in inputs if path is not None and str(path) != "-"]
     for path in written:

@@ -22,6 +22,8 @@ from ulmus._apps.page.views import VIEWS
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES |= {".svg": "image/svg+xml"}
 _CACHED = {"Cache-Control": "private, max-age=3600"}
+# Far more than the page sends: the bytes hold the numbers of 100,000 rows.
+MOST_ACTION_BYTES, MOST_ACTION_DEPTH = 2**20, 8
 
 
 def make_app(desk: Desk, token: str) -> Starlette:
@@ -42,12 +44,7 @@ def make_app(desk: Desk, token: str) -> Starlette:
         return _reply(lambda: show(desk.sitting, request.query_params), "That cannot be shown.")
 
     async def act(request: Request) -> Response:
-        try:
-            details = await request.json()
-        except ValueError:
-            details = None
-        if not isinstance(details, dict):
-            raise HTTPException(400)
+        details = await _details(request)
         title = "Not written." if details.get("action") == "write" else "That was not saved."
         return await run_in_threadpool(_reply, partial(desk.act, details), title)
 
@@ -67,6 +64,29 @@ def make_app(desk: Desk, token: str) -> Starlette:
         Route("/{name}", file),
     ]
     return Starlette(routes=[Mount(f"/{token}", routes=routes)])
+
+
+async def _details(request: Request) -> dict[str, Any]:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MOST_ACTION_BYTES:
+            raise HTTPException(413)
+    try:
+        details = json.loads(body)
+    except (ValueError, RecursionError):
+        raise HTTPException(400) from None
+    if not isinstance(details, dict) or _is_too_deep(details):
+        raise HTTPException(400)
+    return details
+
+
+def _is_too_deep(details: dict[str, Any]) -> bool:
+    level: list[Any] = [details]
+    for _ in range(MOST_ACTION_DEPTH):
+        parts = (own.values() if isinstance(own, dict) else own for own in level)
+        level = [own for part in parts for own in part if isinstance(own, dict | list)]
+    return bool(level)
 
 
 def _reply(work: Callable[[], Any], failure: str) -> Response:
