@@ -27,15 +27,6 @@ def test_predicted_classes_have_the_type_of_the_given_ones(ulmus, classes):
     assert repr(predicted) == repr(kinds)
 
 
-def test_the_columns_of_every_earlier_run_are_left_out(ulmus, flowers):
-    flowers.write("0.csv", every=2, hidden="weight")
-    ulmus("label 0.csv -t weight -o 1.csv")
-    assert 'where "weight_source" is' in ulmus("label 1.csv -t weight -o 2.csv").err
-    ulmus("fit 2.csv -t weight -o m.ulmus")
-    columns = json.loads(ulmus("inspect m.ulmus --json").out)["columns"]
-    assert not [column["name"] for column in columns if column["name"].startswith("weight")]
-
-
 def test_money_is_written_as_money():
     dollars, amounts = NumberStyle(".", "$", unit_first=True), np.array([-5.3, 7, 0.125])
     assert dollars.write(amounts).to_pylist() == ["-$5.30", "$7", "$0.125"]

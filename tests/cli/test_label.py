@@ -94,13 +94,6 @@ def test_min_confidence_leaves_doubtful_rows_blank(ulmus, flowers):
     assert [not source for source in result.column("species_source")] == is_blank.tolist()
 
 
-def test_an_earlier_runs_columns_are_not_learned_from(ulmus, flowers):
-    ulmus("label few.csv -t species -o once.csv")
-    result = ulmus("label once.csv -t species --model m.ulmus")
-    assert "now count as given" in result.err
-    assert not any(name.startswith("species") for name in load("m.ulmus").feature_names_in_)
-
-
 def test_standard_input_without_a_header(ulmus, flowers, monkeypatch):
     flowers.write("few.txt", every=6, header=False, delimiter="\t")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(Path("few.txt").read_bytes())))

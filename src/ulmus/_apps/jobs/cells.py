@@ -69,7 +69,7 @@ class Answerer:
         output = Output(dataset.table.grid, answers, added, fills, decimal=dataset.decimal)
         write_table(output, path)
         if path is not None:
-            note(f'wrote "{path}", with the new columns {listed(output.names[-len(added) :])}.')
+            note(f'wrote "{path}", with the new columns {listed(output.added_names)}.')
 
     def _names(self, target: str) -> list[str]:
         """The names of the added columns."""

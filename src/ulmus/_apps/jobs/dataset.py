@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ulmus._apps.jobs.encoding import chosen_encoder, media_columns
-from ulmus._apps.jobs.left_out import earlier_answers, index_columns, margin_columns
+from ulmus._apps.jobs.left_out import index_columns, margin_columns
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns import Schema, Target, Typer, learn_target
@@ -19,6 +19,7 @@ from ulmus._data.sources import Source, join_batches
 from ulmus._data.sources.source import MemorySource
 from ulmus._data.tables import FileTable, Grid, ReadOptions, open_grid, survey
 from ulmus._data.tables.folders import is_media_folder
+from ulmus._data.tables.own_output import added_columns, as_before_labeling
 from ulmus._data.tables.source import FileSource, Run, plan_runs
 from ulmus._data.tables.typed import learn_schema, typer_for
 from ulmus._elm.moments import Engine
@@ -41,6 +42,7 @@ class Dataset:
     labeled_only: bool = False
     encoder: str | None = None  # as the estimators take it
     offers_encoder: bool = False  # whether the user has yet to ask for one, or to decline it
+    added: tuple[int, ...] = ()  # the positions of the columns that Ulmus itself added
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -95,7 +97,8 @@ def find_columns(grid: Grid, wanted: Sequence[str]) -> list[int]:
 def _find_column(grid: Grid, wanted: str) -> int:
     if wanted.lower() == "last" and find_name(wanted, grid.names) is None:
         # Parquet has the index last, where pandas shows it first.
-        return max(set(range(grid.width)) - set(grid.stored_index), default=grid.width - 1)
+        spare = {*grid.stored_index, *added_columns(grid)}
+        return max(set(range(grid.width)) - spare, default=grid.width - 1)
     return choose(wanted, grid.names, owner=grid.name, noun="column")
 
 
@@ -142,6 +145,10 @@ def open_dataset(
         declared = dict.fromkeys(numeric, "number") | dict.fromkeys(categorical, "category")
         if clash := set(dropped) & {at, *kept}:
             raise ValueError(f"{quoted(grid.names[min(clash)])} is both used and left out.")
+        if at is not None:
+            grid = as_before_labeling(grid, at, kept, note)
+        added = tuple(j for j in added_columns(grid) if j != at)
+        dropped += [j for j in added if j not in kept]
         table = survey(grid, options, note, tallied=at, n_threads=Engine.create(n_jobs).n_threads)
         typer, learned = typer_for(table, note), None
         if at is not None:
@@ -155,7 +162,7 @@ def open_dataset(
                 task=task,
                 unlabeled=columns.unlabeled,
             )
-            dropped += [at, *earlier_answers(table, at, [*dropped, *kept])]
+            dropped.append(at)
         dropped += index_columns(table, [*dropped, *kept, *declared])
         dropped += margin_columns(table, [*dropped, *kept, *declared])
         declared |= media_columns(columns.encoder, table, {*dropped, *declared})
@@ -163,7 +170,7 @@ def open_dataset(
         schema = _with_layout(schema, grid, learned)
         decimal = written_decimal(grid, typer, ".")
         encoder, is_open = chosen_encoder(columns.encoder, table), columns.encoder is None
-        yield Dataset(table, typer, schema, learned, decimal, not filling, encoder, is_open)
+        yield Dataset(table, typer, schema, learned, decimal, not filling, encoder, is_open, added)
 
 
 def _is_new(grid: Grid, name: str) -> bool:
@@ -181,8 +188,9 @@ def _is_new(grid: Grid, name: str) -> bool:
 def _with_layout(schema: Schema, grid: Grid, target: Target | None) -> Schema:
     """Add what a model must know to match a table that has no names."""
     own = replace(target.column, spellings=(), missing=()) if target else None
-    # Such a table has no place for the index that ends a Parquet file.
-    spare = set(grid.stored_index) - {c.position for c in (*schema.columns, own) if c}
+    # Such a table has no place for the index that ends a Parquet file, nor for an earlier run.
+    spare = {*grid.stored_index, *grid.earlier.positions}
+    spare -= {c.position for c in (*schema.columns, own) if c}
     width = 1 + max(set(range(grid.width)) - spare)
     return replace(schema, target=own, width=width, has_names=grid.has_names)
 

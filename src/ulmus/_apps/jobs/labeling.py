@@ -214,7 +214,8 @@ def join_answers(
 def _cells(dataset: Dataset, sheets: Sequence[Sheet]) -> pa.Table:
     """All that rows are known by. No flag for columns changes it, nor a column added since."""
     table, grid = dataset.table, dataset.table.grid
-    ignored = {} if dataset.target is None else {dataset.target.column.position: "dropped"}
+    target = [] if dataset.target is None else [dataset.target.column.position]
+    ignored = dict.fromkeys([*target, *dataset.added], "dropped")
     cells = to_arrow(table, typer_for(table, ignore), ignored, None)
     if media_of(grid):  # a folder's files, however the folder itself is spelled
         files = [os.path.relpath(file, grid.name) for file in cells[0].to_pylist()]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from ulmus._apps.messages import note, warn
+from ulmus._apps.messages import note
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import tally
 from ulmus._data.tables import FileTable
-from ulmus._phrases import listed, quoted
+from ulmus._data.tables.own_output import has_added_name
+from ulmus._phrases import listed
 
-_ADDED = r"_(source|confidence|low|high|predicted|probability(?:_.*)?)(_\d+)?"
 _INDEX = re.compile(r"__index_level_\d+__")
 
 
@@ -40,31 +40,10 @@ def margin_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
     grid, sizes = table.grid, list(map(len, table.samples))
     named = {j for j, name in enumerate(grid.header or []) if name.strip()}
     # An earlier run put its own columns to the right of the remarks.
-    own = (j for j in named if not re.search(_ADDED + "$", grid.names[j]))
+    own = (j for j in named if not has_added_name(grid.names[j]))
     last = max(own, default=grid.width)
     beyond = (j for j in range(last + 1, grid.width) if j not in named and j not in decided)
     if found := [j for j in beyond if 0 < 2 * sizes[j] < max(sizes)]:
         names = listed([grid.names[j] for j in found])
         note(f"left out {names} (remarks beside the table). To keep a column, use --keep NAME.")
     return found
-
-
-def earlier_answers(table: FileTable, target: int, decided: Sequence[int]) -> list[int]:
-    """The columns that earlier runs of label or predict added. Later runs number theirs."""
-    names = table.grid.names
-    pattern = re.compile(re.escape(names[target]) + _ADDED)
-    found = {j: match[1] for j, name in enumerate(names) if (match := pattern.fullmatch(name))}
-    ends = set(found.values())
-    is_ours = {"source", "predicted"} & ends and {"confidence", "low"} & ends
-    added = [j for j in found if j not in decided] if is_ours else []
-    if added:
-        left_out = listed([names[j] for j in added])
-        note(f"left out {left_out} (added by an earlier run). To use one, use --keep.")
-    for j in added:
-        if found[j] == "source" and "predicted" in tally(as_text(table.samples[j])):
-            warn(
-                f"labels in {quoted(names[target])} that an earlier run predicted now count as "
-                f'given. To predict them anew, blank them where {quoted(names[j])} is "predicted".'
-            )
-            break
-    return added

@@ -16,6 +16,7 @@ from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.matching import no_column
 from ulmus._data.columns.words import find_name, fold, tally
 from ulmus._data.tables import Grid, open_grid, survey
+from ulmus._data.tables.own_output import as_before_predicting
 from ulmus._data.tables.typed import typer_for
 from ulmus._elm.moments import Engine
 from ulmus._phrases import listed, quoted
@@ -40,6 +41,8 @@ def open_for(
     with open_grid(path, options, note) as grid:
         dropped, by_name = find_columns(grid, drop), known.has_names and grid.has_names
         places = (_named_places if by_name else _counted_places)(known, grid, dropped)
+        name = known.target.name if known.target else "target"
+        grid = as_before_predicting(grid, name, may_have_several=known.target is None)
         table = survey(grid, options, note, n_threads=Engine.create(n_jobs).n_threads)
         if not by_name and 0 not in dropped and starts_with_index(table):
             raise ValueError(

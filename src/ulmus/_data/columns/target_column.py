@@ -87,15 +87,14 @@ def learn_target(
     sizes = usual_spellings(counts, exact=typer.exact_case or is_declared)
     doubtful = [text for text in sizes if fold(text) in GAPS - gaps]
     if doubtful and not (unlabeled or is_declared):
-        words = f"{listed(doubtful)} in {quoted(name)}"
         # Beside blanks, "NA" is a class. R writes it for every blank, and then it is on most rows.
-        if filling and 2 * sum(sizes[text] for text in doubtful) > n_rows:
-            typer.advice.tell("gap label", f"{words} means unlabeled.")
-            gaps |= frozenset(map(fold, doubtful))
-        else:
-            typer.advice.tell(
-                "class label", f"{words} is read as a class.", label=quoted(doubtful[0])
-            )
+        marks = [text for text in doubtful if 2 * sizes[text] > n_rows] or doubtful
+        if filling and 2 * sum(sizes[text] for text in marks) > n_rows:
+            typer.advice.tell("gap label", f"{listed(marks)} in {quoted(name)} means unlabeled.")
+            gaps |= frozenset(map(fold, marks))
+        if words := [text for text in doubtful if fold(text) not in gaps]:
+            fact = f"{listed(words)} in {quoted(name)} is read as a class."
+            typer.advice.tell("class label", fact, label=quoted(words[0]))
     classes = {text: count for text, count in sizes.items() if fold(text) not in gaps}
     _tell_of_odd_labels(
         typer.advice, name, classes, {t.strip() for t in counts if fold(t) not in gaps}

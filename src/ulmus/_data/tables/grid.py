@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from ulmus._data.columns.cells import as_bools, cell_text, text_ends
 from ulmus._data.tables.dialect import Dialect
+from ulmus._data.tables.options import Note
 from ulmus._data.tables.pandas_notes import PandasNotes
 from ulmus._types import Bools, Ints
 
@@ -39,6 +40,25 @@ class Clock(str):
 
 
 @dataclass(frozen=True)
+class EarlierLabels:
+    """What an earlier run said of each row."""
+
+    predictions: pa.Array  # as text, where the target's cell has been made blank again
+    sources: pa.Array  # of the other rows
+
+
+@dataclass(frozen=True)
+class EarlierRun:
+    """The columns that Ulmus added to a table. Each is written anew, or else left out."""
+
+    positions: tuple[int, ...] = ()
+    places: dict[str, int] = field(
+        default_factory=dict
+    )  # by the names that they were meant to have
+    tell: Note | None = None  # hears of the predictions that change
+
+
+@dataclass(frozen=True)
 class Cells:
     """Consecutive rows. A null in a text file's column is a cell that its row stops short of."""
 
@@ -48,6 +68,7 @@ class Cells:
     saved: dict[int, pa.Array] = field(default_factory=dict)
     weights: pa.Array | None = None  # of an ARFF's rows, as they are written: "{5}" or null
     numbers: Ints | None = None  # the rows' numbers in the file, if they are not consecutive
+    earlier: EarlierLabels | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -121,6 +142,7 @@ class Grid:
     )  # a sheet's rows far below, by number
     read_formats: Callable[[], Formats] = dict  # slow, so it waits until a workbook is written
     pandas: PandasNotes | None = None
+    earlier: EarlierRun = field(default_factory=EarlierRun)
 
     @property
     def is_free_form(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,12 +53,36 @@ class Output:
     with_title: bool = True  # and with a header of as many rows as it had
     as_records: bool = False  # for programs: no empty lines, and nulls for a row set aside
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """Distinct names, the file's own where it has such."""
         header = self.grid.header or []
-        are_usable = len(set(header) - {""}) == self.grid.width
-        return distinct_names([*(header if are_usable else self.grid.names), *self.added])
+        own = header if len(set(header) - {""}) == self.grid.width else self.grid.names
+        return distinct_names(self._arranged([*own, *self._added_under(own)]))
+
+    @property
+    def added_names(self) -> list[str]:
+        return [self.names[self.order.index(self.grid.width + k)] for k in range(len(self.added))]
+
+    @cached_property
+    def order(self) -> list[int]:
+        """The written columns, as positions among the file's own followed by the added ones."""
+        width, earlier = self.grid.width, self.grid.earlier
+        new = dict(enumerate(self.added, width))
+        heirs = {earlier.places[name]: k for k, name in new.items() if name in earlier.places}
+        own = (heirs.get(j, j) for j in range(width) if j in heirs or j not in earlier.positions)
+        return [*own, *(k for k in new if k not in heirs.values())]
+
+    def _arranged(self, row: list[Any]) -> list[Any]:
+        return [row[k] for k in self.order] if self.grid.earlier.positions else row
+
+    def _added_under(self, names: Sequence[str]) -> list[str]:
+        """The added columns' names. One that had to take a number in an earlier run keeps it."""
+        places = self.grid.earlier.places
+        before = (names[places[name]] if name in places else "" for name in self.added)
+        return [
+            old if old.startswith(new) else new for old, new in zip(before, self.added, strict=True)
+        ]
 
     @property
     def titles(self) -> list[list[Any]]:
@@ -65,7 +90,7 @@ class Output:
 
     @property
     def header_rows(self) -> list[list[Any]]:
-        grid, added = self.grid, self.names[self.grid.width :]
+        grid, added = self.grid, self.added_names
         if grid.header is None:
             return []
         saved = (
@@ -74,7 +99,8 @@ class Output:
             else []
         )
         first, *rest = ([*row, *[""] * grid.width][: grid.width] for row in saved or [grid.header])
-        return [first + added, *(row + [""] * len(added) for row in rest)]
+        rows = [first + added, *(row + [""] * len(added) for row in rest)]
+        return list(map(self._arranged, rows))
 
     def shown(self, rows: FileRows) -> Ints:
         """Which of the rows are written."""
@@ -93,11 +119,20 @@ class Output:
         if self.fills is not None and answer.filled is not None:
             columns[self.fills] = self._fill(columns[self.fills], answer.filled, rows)
         if typed and self.grid.format == "workbook":  # it is one part, so its types cannot change
-            columns = list(map(_of_one_type, zip(*self.records(answer), strict=True), columns))
-        return columns + [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
+            columns = list(map(_of_one_type, zip(*self._own_records(answer), strict=True), columns))
+        added = [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
+        return self._arranged(columns + added)
 
     def records(self, answer: Answer) -> list[list[Any]]:
         """All rows, with the types that a workbook or JSON would give their cells."""
+        records = self._own_records(answer)
+        for values in answer.added:
+            added = self._natural(self._spread(values.typed, answer.rows))
+            for record, value in zip(records, added, strict=True):
+                record.append(value)
+        return list(map(self._arranged, records))
+
+    def _own_records(self, answer: Answer) -> list[list[Any]]:
         rows = answer.rows
         if rows.cells.native is None:
             columns = [self._natural(self._own(rows, j)) for j in range(self.grid.width)]
@@ -115,10 +150,6 @@ class Output:
                     record[self.fills] = given.get(value, self._number(value))
                 elif value is not None:
                     record[self.fills] = value
-        for values in answer.added:
-            added = self._natural(self._spread(values.typed, rows))
-            for record, value in zip(records, added, strict=True):
-                record.append(value)
         return records
 
     def _sources(self, rows: FileRows) -> pa.Array:

@@ -9,7 +9,7 @@ from ulmus._data.tables.options import Note
 from ulmus._phrases import first_few, quoted
 from ulmus._types import Ints
 
-_MOST_QUOTED = 20  # of one kind
+MOST_QUOTED = 20  # of one kind
 
 
 class Kind(Enum):
@@ -39,7 +39,7 @@ def quoted_row(number: int, cells: Iterable[str | None]) -> str:
 
 def rows_text(quotes: list[str], count: int) -> dict[str, str]:
     """What a note's {count} and {rows} stand for."""
-    rows = first_few(quotes[:_MOST_QUOTED], count)
+    rows = first_few(quotes[:MOST_QUOTED], count)
     return {"count": f"{count:,} row" + "s" * (count != 1), "rows": rows}
 
 
@@ -51,7 +51,7 @@ class RowNotes:
 
     def add(self, kind: Kind, cells: Cells, rows: Ints, first_row: int) -> None:
         self._counts[kind] += len(rows)
-        for row in rows[: _MOST_QUOTED - len(self._quotes[kind])]:
+        for row in rows[: MOST_QUOTED - len(self._quotes[kind])]:
             texts = (column[row].as_py() for column in cells.columns)
             self._quotes[kind].append(quoted_row(cells.row_numbers(first_row)[row], texts))
 

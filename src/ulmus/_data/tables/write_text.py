@@ -103,16 +103,27 @@ def arff_blocks(output: Output) -> Iterator[bytes]:
     newline = output.grid.dialect.newline
     for index, answer in enumerate(output.answers):
         if index == 0:
-            lines = [row[0] for row in output.grid.above]
-            for name, values in zip(output.names[output.grid.width :], answer.added, strict=True):
-                kind = "numeric" if is_number_type(values.typed.type) else "string"
-                lines.append(f"@attribute {arff_value(name)} {kind}")
+            lines = _declarations(output, answer)
             yield newline.join([*lines, "@data", ""]).encode()
         columns = [column.to_pylist() for column in output.columns(answer, typed=False)]
         rows = ([arff_value(cell or "") for cell in row] for row in zip(*columns, strict=True))
         weights = answer.rows.examples_of(answer.rows.cells.weights).to_pylist()
         lines = [",".join(filter(None, [*row, w])) for row, w in zip(rows, weights, strict=True)]
         yield "".join(line + newline for line in lines).encode()
+
+
+def _declarations(output: Output, answer: Answer) -> list[str]:
+    """The input's own lines, with an attribute for each column that is written."""
+    lines, added = [row[0] for row in output.grid.above], []
+    for name, values in zip(output.added_names, answer.added, strict=True):
+        kind = "numeric" if is_number_type(values.typed.type) else "string"
+        added.append(f"@attribute {arff_value(name)} {kind}")
+    places = [i for i, line in enumerate(lines) if line.strip().lower().startswith("@attribute")]
+    attributes = [*(lines[i] for i in places), *added]
+    written = (attributes[k] for k in output.order)
+    in_place = {i: next(written, None) for i in places}
+    own = (in_place.get(i, line) for i, line in enumerate(lines))
+    return [*(line for line in own if line is not None), *written]
 
 
 def json_blocks(output: Output, *, as_list: bool) -> Iterator[bytes]:

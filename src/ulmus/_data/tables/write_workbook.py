@@ -53,9 +53,13 @@ def _rows(output: Output) -> Iterator[tuple[list[Any], dict[int, str | int]]]:
         if formats and output.fills is not None and answer.filled is not None:
             _spread_format(formats, rows.numbers - 1, output.fills, answer.filled)
         for number, record in zip(numbers.tolist(), output.records(answer), strict=True):
-            yield record, formats.get(number - 1, {})
+            yield record, _moved(formats.get(number - 1, {}), output.order)
     for number, row in grid.strays.items() if output.whole else ():
         yield from (([], {}), (row, formats.get(number - 1, {})))
+
+
+def _moved(forms: dict[int, str | int], order: list[int]) -> dict[int, str | int]:
+    return {j: forms[k] for j, k in enumerate(order) if k in forms} if forms else forms
 
 
 def _spread_format(formats: Formats, places: Ints, column: int, filled: NewCells) -> None:

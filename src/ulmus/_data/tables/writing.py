@@ -15,6 +15,7 @@ from ulmus._data.tables import write_workbook
 from ulmus._data.tables.dialect import Dialect
 from ulmus._data.tables.grid import Grid
 from ulmus._data.tables.output import Output
+from ulmus._data.tables.second_run import following_earlier_run
 from ulmus._data.tables.unpacking import COMPRESSIONS, plain_suffix
 from ulmus._data.tables.write_text import arff_blocks, delimited_blocks, json_blocks, write_blocks
 from ulmus._files import is_same_file, whole_file
@@ -44,6 +45,7 @@ def check_format(path: Path | None, grid: Grid, n_rows: int) -> None:
 
 def write_table(output: Output, path: Path | None) -> None:
     """Write to ``path``, or with no path the header and all below it to standard output."""
+    output = replace(output, answers=following_earlier_run(output))
     if path is None:
         # Printed lines cannot be taken back, so even the header waits for the first answer.
         answers = iter(output.answers)
