@@ -23,7 +23,7 @@ def bert(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def vit(tmp_path_factory):
-    return write_vit(tmp_path_factory.mktemp("vit"))
+    return write_vit(tmp_path_factory.mktemp("vit"), add_pooling_layer=False)
 
 
 @pytest.fixture

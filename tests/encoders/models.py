@@ -105,16 +105,16 @@ def write_bert(folder):
     return folder
 
 
-def write_vit(folder):
+def write_vit(folder, kind="vit", **options):
     needs("pretrained")
     import torch
-    from transformers import ViTConfig, ViTModel
+    from transformers import AutoConfig, AutoModel
 
     torch.manual_seed(0)
-    config = ViTConfig(
-        image_size=16, patch_size=8, intermediate_size=16, initializer_range=0.1, **_TINY
+    config = AutoConfig.for_model(
+        kind, image_size=16, patch_size=8, intermediate_size=16, initializer_range=0.1, **_TINY
     )
-    ViTModel(config, add_pooling_layer=False).save_pretrained(folder)
+    AutoModel.from_config(config, **options).save_pretrained(folder)
     settings = {"image_processor_type": "ViTImageProcessor", "size": {"height": 16, "width": 16}}
     (folder / "preprocessor_config.json").write_text(json.dumps(settings))
     return folder

@@ -1,11 +1,13 @@
-"""The encoder that needs no torch, its cache, and where its files come from."""
+"""The encoder that needs no torch, and the prompts of text models."""
+
+import json
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.encoders.models import VOCABULARY, needs, onnx_weights, real_model, sentences, write_onnx
+from tests.encoders.models import VOCABULARY, onnx_weights, real_model, sentences, write_onnx
 from ulmus._data.encoders import EncoderError, cache, embed, extras, find_model, running_on
 from ulmus._data.encoders.passages import MOST_PASSAGES, passages
 
@@ -69,24 +71,6 @@ def test_a_stopped_run_keeps_its_finished_steps(light, encoded, monkeypatch):
     assert sorted(encoded) == sorted(set(texts))
 
 
-def test_a_damaged_cache_costs_only_a_warning(tmp_path):
-    cache.Cache(tmp_path, "ab").put({b"key": np.ones(3)})
-    (file,) = tmp_path.iterdir()
-    file.write_bytes(b"not a database" * 100)
-    store = cache.Cache(tmp_path, "ab")
-    with pytest.warns(UserWarning, match="Delete the file, or set ULMUS_CACHE"):
-        assert store.get([b"key"]) == {}
-    store.put({b"key": np.ones(3)})
-    assert store.holds([b"key", b"other"]) == {b"key"}
-
-
-def test_a_full_cache_forgets_its_oldest_vectors(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 3 * 16)
-    store, keys = cache.Cache(tmp_path, "ab"), [bytes([k]) for k in range(5)]
-    store.put({key: np.ones(4) for key in keys})
-    assert store.holds(keys) == set(keys[2:])
-
-
 @given(st.integers(1, 3000))
 def test_passages_reach_from_start_to_end(n_words):
     words = [f"w{k}" for k in range(n_words)]
@@ -128,36 +112,24 @@ def test_damaged_weights_are_named(tmp_path):
         embed(find_model(tmp_path), ["rain"])
 
 
-def test_an_unreachable_hub_is_an_error_with_a_cure(tmp_path, monkeypatch):
-    needs("text")
-    from huggingface_hub import constants
-
-    from ulmus._data.encoders.files import fetch
-
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    with pytest.raises(EncoderError, match=r'cannot download the encoder "a/b".* give its folder'):
-        fetch("a/b", None, "*.safetensors")
-
-
-def test_a_download_is_announced_and_holds_no_code(tmp_path, monkeypatch, capsys):
-    needs("text")
-    from types import SimpleNamespace
-
-    from huggingface_hub.utils import filter_repo_objects
-
-    from ulmus._data.encoders.files import TORCH_WEIGHTS, fetch
-
-    offered = ["config.json", "model.safetensors", "pytorch_model.bin", "vocab.py", "modeling.py"]
-    taken = []
-
-    def download(*, allow_patterns, ignore_patterns, dry_run=False, **_):
-        patterns = {"allow_patterns": allow_patterns, "ignore_patterns": ignore_patterns}
-        taken[:] = filter_repo_objects(offered, **patterns)
-        files = [SimpleNamespace(file_size=4e6, will_download=True) for _ in taken]
-        return files if dry_run else tmp_path
-
-    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
-    fetch("a/b", None, TORCH_WEIGHTS[0])
-    assert taken == ["config.json", "model.safetensors"]
-    assert 'downloading the encoder "a/b" (8 MB)' in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("name", "settings", "card", "prompt"),
+    [
+        ("a", {"prompts": {"x": "soup ", "y": "rice "}, "default_prompt_name": "y"}, "", "rice "),
+        ("a", {"prompts": {"query": "soup ", "Classification": "rice "}}, "", "rice "),
+        ("a", {"prompts": {"query": "soup ", "document": "rice "}}, "", "soup "),
+        ("a", {"prompts": {"query": "soup ", "document": ""}}, "", ""),
+        ("multilingual-e5-base", {}, "", "query: "),
+        ("e5", {"prompts": {"query": "", "document": ""}}, "", "query: "),
+        ("renamed", {}, 'Start each text with "query: " or "passage: ".', "query: "),
+        ("multilingual-e5-large-instruct", {}, "", ""),
+        ("base512", [], "", ""),
+    ],
+)
+def test_a_model_gets_the_prompt_that_it_expects(light, tmp_path, name, settings, card, prompt):
+    folder = write_onnx(tmp_path / name)
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(settings))
+    (folder / "README.md").write_text(card)
+    model, plain = find_model(folder), find_model(light)
+    assert model.fingerprint != plain.fingerprint
+    assert (vectors(model, ["rain"]) == vectors(plain, [f"{prompt}rain"])).all()

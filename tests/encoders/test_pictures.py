@@ -2,6 +2,8 @@
 
 import io
 import os
+import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -24,6 +26,7 @@ def pixels(path):
         ("gray.png", Image.fromarray(GRAYS)),
         ("gray.jpg", Image.fromarray(GRAYS)),
         ("color.webp", Image.fromarray(GRAYS).convert("RGB")),
+        ("color.avif", Image.fromarray(GRAYS).convert("RGB")),
         ("palette.png", Image.fromarray(GRAYS).convert("P")),
         ("opaque.png", Image.fromarray(GRAYS).convert("RGBA")),
         ("ink.tif", Image.fromarray(GRAYS).convert("CMYK")),
@@ -51,6 +54,44 @@ def test_a_picture_is_turned_as_its_exif_says(tmp_path, suffix):
     exif[0x0112] = 6  # to be turned a quarter clockwise
     Image.fromarray(np.rot90(GRAYS)).save(path := tmp_path / f"a.{suffix}", exif=exif)
     assert np.abs(pixels(path) - GRAYS[..., None]).mean() < 3
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_an_ill_typed_tag_does_not_spoil_a_photo(tmp_path, orientation):
+    from PIL import ImageOps
+
+    def save(name, *tags):
+        entries = b"".join(struct.pack("<HHI4s", *tag) for tag in tags)
+        exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(4)
+        Image.fromarray(GRAYS).save(tmp_path / name, exif=exif)
+        return tmp_path / name
+
+    turn, text_for_a_fraction = (0x0112, 3, 1, bytes([orientation])), (0x011A, 2, 3, b"72")
+    with Image.open(save("good.jpg", turn)) as good:
+        expected = np.asarray(ImageOps.exif_transpose(good).convert("RGB"))
+    assert (pixels(save("odd.jpg", turn, text_for_a_fraction)) == expected).all()
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+def test_tags_that_cannot_be_read_are_passed_over(tmp_path, suffix):
+    Image.fromarray(GRAYS).save(path := tmp_path / f"a.{suffix}", exif=b"Exif\0\0no tags here")
+    assert np.abs(pixels(path) - GRAYS[..., None]).mean() < 3
+
+
+def test_heic_is_read_and_turned_once():
+    pytest.importorskip("pi_heif")
+    # GRAYS, stored on its side and tagged so, as a phone does.
+    assert np.abs(pixels(Path(__file__).with_name("turned.heic")) - GRAYS[..., None]).mean() < 3
+
+
+def test_a_jpeg_of_200_megapixels_is_read_at_a_fraction_of_its_size(tmp_path):
+    Image.new("L", (16_320, 12_240), 99).save(path := tmp_path / "a.jpg")
+    assert pixels(path).shape == (512, 683, 3)
+    assert np.abs(pixels(path) - 99).max() <= 1
+    size = struct.pack(">HH", 12_240, 16_320)
+    path.write_bytes(path.read_bytes().replace(size, struct.pack(">HH", 60_000, 60_000), 1))
+    with pytest.raises(BadPicture, match="over 300 million pixels"):
+        pixels(path)
 
 
 def test_a_thin_strip_stays_small(tmp_path):

@@ -66,7 +66,7 @@ def test_a_dict_chooses_the_columns(light, encoded):
 
 
 def test_nothing_is_downloaded_unasked_or_unneeded(ulmus, monkeypatch):
-    monkeypatch.setattr("ulmus._data.encoders.pretrained._fetched", None)
+    monkeypatch.setattr("ulmus._data.encoders.pretrained.hub", None)
     library.ELMFeatures(encoder="auto").fit(np.eye(5))
     Path("t.csv").write_text("\n".join(["note,topic", *map(",".join, zip(TEXTS, Y, strict=True))]))
     assert "use --encoder auto" in ulmus("fit t.csv -t topic --n-nodes 9 -o m.ulmus").err

@@ -2,14 +2,16 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ulmus as library
-from tests.encoders.models import real_model, sentences, write_picture
+from tests.encoders.models import real_model, sentences, write_picture, write_vit
 from ulmus._data.encoders import EncoderError, embed, find_model, running_on
+from ulmus._data.encoders.files import fingerprint
 
 pytestmark = pytest.mark.xdist_group("pretrained")  # one worker imports transformers
 COLORS = ["red", "green", "blue"] * 12
@@ -33,6 +35,68 @@ def test_texts_get_the_vectors_of_sentence_transformers(bert):
         np.testing.assert_allclose(
             ours[text], theirs.encode(text, normalize_embeddings=True), atol=1e-5
         )
+
+
+def unit(tensor):
+    return (tensor / tensor.norm()).detach().numpy()
+
+
+def test_a_default_prompt_is_used_as_sentence_transformers_does(bert, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    theirs = SentenceTransformer(str(bert), prompts={"own": "soup "}, default_prompt_name="own")
+    theirs.save(str(tmp_path), create_model_card=False)
+    model = find_model(tmp_path)
+    old = tuple(set(model.files) - {"config_sentence_transformers.json"})
+    of_format_2 = replace(
+        model, files=(), prompt="", fingerprint=fingerprint(tmp_path, sorted(old))
+    )
+    expected = theirs.encode("rain", normalize_embeddings=True)
+    assert expected @ embed(find_model(bert), ["rain"]).vectors["rain"] < 0.99
+    for record in (model, of_format_2):
+        np.testing.assert_allclose(embed(record, ["rain"]).vectors["rain"], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "is_of_format_2", "tokens"),
+    [("vit_mae", False, slice(1)), ("ijepa", False, slice(None)), ("ijepa", True, slice(1))],
+)
+def test_a_vision_model_sees_all_of_a_picture(tmp_path, kind, is_of_format_2, tokens):
+    import torch
+    from PIL import Image
+    from transformers import AutoModel
+
+    pixels = np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8)
+    Image.fromarray(pixels).save(path := str(tmp_path / "noise.png"))
+    model = find_model(write_vit(tmp_path / kind, kind))
+    theirs = AutoModel.from_pretrained(model.name, **{"mask_ratio": 0.0} if "mae" in kind else {})
+    states = theirs(torch.tensor(pixels / 127.5 - 1).float().permute(2, 0, 1)[None])[0][0]
+    found = embed(replace(model, files=()) if is_of_format_2 else model, [path]).vectors[path]
+    np.testing.assert_allclose(found, unit(states[tokens].mean(dim=0)), atol=1e-5)
+
+
+def test_clip_as_transformers_5_saves_it_reads_pictures(photos, tmp_path):
+    import torch
+    from PIL import Image
+    from transformers import (
+        CLIPConfig,
+        CLIPImageProcessorPil,
+        CLIPModel,
+        CLIPProcessor,
+        CLIPTokenizer,
+    )
+
+    tiny = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sight = tiny | {"image_size": 16, "patch_size": 8}
+    theirs = CLIPModel(CLIPConfig(text_config=tiny, vision_config=sight))
+    processor = CLIPImageProcessorPil(size={"shortest_edge": 16}, crop_size=16)
+    for part in (theirs, CLIPProcessor(processor, CLIPTokenizer())):
+        part.save_pretrained(tmp_path / "clip")
+    assert not (tmp_path / "clip" / "preprocessor_config.json").exists()
+    (found,) = embed(find_model(tmp_path / "clip"), [str(photos[0])]).vectors.values()
+    with Image.open(photos[0]) as picture:
+        pixels = torch.tensor(np.array(processor(picture)["pixel_values"]))
+    np.testing.assert_allclose(found, unit(theirs.vision_model(pixels).pooler_output[0]), atol=1e-5)
 
 
 def test_the_code_in_a_models_folder_is_not_run(bert, tmp_path):
@@ -84,11 +148,13 @@ def test_a_gpu_gives_the_same_vectors(bert, vit, photos, medium, tmp_path, monke
 def test_a_folder_is_labeled_but_for_its_bad_files(ulmus, vit, photos):
     Path("photos/broken.jpg").write_bytes(b"\xff\xd8 no more")
     Path("photos/.DS_Store").touch()
+    shutil.copy(Path(__file__).with_name("turned.heic"), "photos/IMG_1.HEIC")
     result = ulmus(f"label photos --encoder {vit} --report r.html --model m.ulmus")
     labels = {Path(row["file"]).name: row["label"] for row in result.rows}
+    assert labels.pop("IMG_1.HEIC") in COLORS
     assert labels == {f"{k:02}.png": color for k, color in enumerate(COLORS)} | {"broken.jpg": ""}
     assert result.column("label_source").count("given") == 6
-    assert 'broken.jpg" is damaged, or not a picture, so row 31 gets no prediction' in result.err
+    assert 'broken.jpg" is damaged, or not a picture, so row 32 gets no prediction' in result.err
     assert Path("r.html").read_text().count('src="data:image/jpeg;base64,') >= 18
 
     write_picture(Path("new/x.jpg"), "blue", 99)

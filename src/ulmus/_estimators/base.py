@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from ulmus._checks import generator
-from ulmus._data.columns import Encoder
-from ulmus._data.encoders import running_on
-from ulmus._data.sources import Batch, open_source
+from ulmus._data.columns import Encoder, Table
+from ulmus._data.encoders import leaving_no_vectors, running_on
+from ulmus._data.sources import Batch, Source, open_source
 from ulmus._elm.moments import Engine
 from ulmus._estimators.parameters import check_shared
 from ulmus._model.container.files import Saved, write_model
@@ -93,9 +93,10 @@ class BaseELM(BaseEstimator):
         """Return ``work`` over all of X, as ``Source.map`` does."""
         source = open_source(X)
         engine = Engine.create(self.n_jobs, self.device).for_batches_of(source)
+        care = care_for(X)
 
         def work_on(batch: Batch) -> Values:
-            with running_on(engine.n_threads, engine.device):
+            with running_on(engine.n_threads, engine.device), care():
                 return work(batch, engine)
 
         with showing(self.verbose):
@@ -124,6 +125,15 @@ class BaseELM(BaseEstimator):
             )
         parameters = {key: _storable(value) for key, value in self.get_params(deep=False).items()}
         write_model(path, Saved(name, parameters, self._fitted, stream))
+
+
+def care_for(X: Any) -> Callable[[], AbstractContextManager[None]]:
+    """Return the context in which to predict X.
+
+    A program may predict other people's rows, so their vectors stay off the disk. Tables and
+    sources are those of Ulmus's own commands and fits, whose next run needs the vectors again.
+    """
+    return nullcontext if isinstance(X, Table | Source) else leaving_no_vectors
 
 
 def _storable(parameter: Any) -> Any:

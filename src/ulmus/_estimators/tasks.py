@@ -17,6 +17,7 @@ from ulmus._data.sources.source import is_dask
 from ulmus._elm.moments import Engine
 from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.intervals import Intervals
+from ulmus._estimators.base import care_for
 from ulmus._estimators.predictor import Predictor
 from ulmus._types import Bools, Floats, Values
 
@@ -27,13 +28,15 @@ def _labeled_outputs(
     """Return the targets, the outputs and the weights of the rows that have a target."""
     network, source = model._fitted.network, model._open(X, y, sample_weight)
     engine = Engine.create(model.n_jobs, model.device).for_batches_of(source)
+    care = care_for(X)
 
     def labeled(batch: Batch) -> list[tuple[Any, Floats, Any]]:
         known = is_labeled(batch.targets)
         if not known.any():
             return []
         own = batch if known.all() else batch.take(np.flatnonzero(known))
-        return [(own.y, network.outputs(own.table, engine), own.weights)]
+        with care():
+            return [(own.y, network.outputs(own.table, engine), own.weights)]
 
     parts = source.reduce(labeled)
     if not parts:

@@ -9,6 +9,7 @@ from ulmus._data.encoders.embedding import Embedded, embed, fill_cache, running_
 from ulmus._data.encoders.extras import EncoderError, is_installed
 from ulmus._data.encoders.pictures import PICTURE_SUFFIXES, is_address, thumbnail
 from ulmus._data.encoders.pretrained import Pretrained, default_model, find_model
+from ulmus._data.encoders.shelves import leaving_no_vectors
 
 __all__ = [
     "PICTURE_SUFFIXES",
@@ -21,6 +22,7 @@ __all__ = [
     "find_model",
     "is_address",
     "is_installed",
+    "leaving_no_vectors",
     "running_on",
     "thumbnail",
 ]

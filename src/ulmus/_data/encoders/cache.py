@@ -1,23 +1,26 @@
-"""Vectors on disk, by the digest of their content: one SQLite file for each model."""
+"""Vectors by the digest of their content: one SQLite file for each model."""
 
 import os
 import sqlite3
 import threading
 import warnings
+import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
 from ulmus._types import Floats
 
-Result = TypeVar("Result")
-
-_RECIPE = 1  # raise it when the same model starts to give other vectors
-MOST_BYTES = 4 * 2**30  # of one model's vectors; past it the oldest go
+_RECIPE = 2  # raise it when the same model starts to give other vectors, or they are stored anew
+MOST_BYTES = 4 * 2**30  # of one model's vectors in a file; past it the oldest go
+MEMORY_BYTES = 64 * 2**20  # of a cache that has no file
 _KEYS_AT_ONCE = 500
 _WAIT_SECONDS = 60
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB, checksum INTEGER)"
 
 
 def cache_folder() -> Path:
@@ -26,70 +29,105 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ULMUS_CACHE") or user_cache_path("ulmus", appauthor=False))
 
 
-class Cache:
-    """Threads and processes may share it. If its file is of no use, it warns and uses memory."""
+def cache_file(folder: Path, identity: str) -> Path:
+    return folder / f"vectors-{_RECIPE}-{identity[:24]}.sqlite"
 
-    def __init__(self, folder: Path, fingerprint: str) -> None:
-        self._path = folder / f"vectors-{_RECIPE}-{fingerprint[:24]}.sqlite"
+
+class Cache:
+    """Threads and processes may share it. What is damaged counts as missing.
+
+    The file is made by the first ``put``. With no path, or one of no use, vectors stay in memory.
+    What overflows that goes to a file of SQLite's that has no name, and ends with this object.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
+        self.n_bytes_put = 0
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Floats]:
-        return {key: np.frombuffer(blob, "<f4") for key, blob in self._select("key, vector", keys)}
-
-    def holds(self, keys: Sequence[bytes]) -> set[bytes]:
-        return {key for (key,) in self._select("key", keys)}
+        if self._database is None and not (self._path and os.access(self._path, os.F_OK)):
+            return {}
+        found = {}
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            for key, blob, checksum in self._select(keys[start : start + _KEYS_AT_ONCE]):
+                if blob and checksum == zlib.crc32(key + blob):
+                    found[key] = np.frombuffer(blob, "<f4")
+        return found
 
     def put(self, vectors: Mapping[bytes, Floats]) -> None:
-        rows = [(key, vector.astype("<f4").tobytes()) for key, vector in vectors.items()]
+        blobs = {key: vector.astype("<f4").tobytes() for key, vector in vectors.items()}
+        rows = [(key, blob, zlib.crc32(key + blob)) for key, blob in blobs.items()]
 
         def insert(database: sqlite3.Connection) -> None:
             with database:
-                database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
-                database.execute(
-                    "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?",
-                    [MOST_BYTES // len(rows[0][1])],
-                )
+                database.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+                if self._path is not None:
+                    database.execute(
+                        "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?",
+                        [MOST_BYTES // len(rows[0][1])],
+                    )
 
         if rows:
             self._using(insert)
+            self.n_bytes_put += len(rows) * len(rows[0][1])
 
     def __del__(self) -> None:
-        if self._database is not None:
-            self._database.close()
+        self._close()
 
-    def _select(self, fields: str, keys: Sequence[bytes]) -> list[tuple[bytes, ...]]:
-        def select(database: sqlite3.Connection) -> list[tuple[bytes, ...]]:
-            rows = []
-            for start in range(0, len(keys), _KEYS_AT_ONCE):
-                some = keys[start : start + _KEYS_AT_ONCE]
-                query = f"SELECT {fields} FROM vectors WHERE key IN ({','.join('?' * len(some))})"
-                rows += database.execute(query, some).fetchall()
-            return rows
+    def _select(self, keys: Sequence[bytes]) -> list[tuple[bytes, bytes | None, int]]:
+        query = (  # damage may have changed a value's type
+            "SELECT CAST(key AS BLOB), CAST(vector AS BLOB), CAST(checksum AS INTEGER) "
+            f"FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
+        )
+        return self._using(lambda database: database.execute(query, keys).fetchall())
 
-        return self._using(select)
-
-    def _using(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+    def _using(self, work: Callable[[sqlite3.Connection], Any]) -> Any:
         with self._lock:
             try:
-                if self._database is None:
-                    # Vectors tell much about their texts, so others may not read them.
-                    self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    self._open(self._path)
-                assert self._database is not None
-                return work(self._database)
+                return work(self._open())
             except (OSError, sqlite3.Error) as error:
+                self._close()
+                if self._path is None:
+                    raise OSError(
+                        f"vectors cannot be held in the temporary folder: {error}."
+                    ) from error
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+                    with suppress(OSError, sqlite3.Error):
+                        self._path.unlink(missing_ok=True)
+                        return work(self._open())
+                    self._close()
+                path, self._path = self._path, None
                 warnings.warn(
-                    f'The cache "{self._path}" cannot be used ({error}), so this run\'s vectors '
+                    f'The cache "{path}" cannot be used ({error}), so this run\'s vectors '
                     "are not kept. Delete the file, or set ULMUS_CACHE to another folder.",
                     stacklevel=2,
                 )
-                return work(self._open(":memory:"))
+                return work(self._open())
 
-    def _open(self, path: Path | str) -> sqlite3.Connection:
+    def _open(self) -> sqlite3.Connection:
+        if self._database is None:
+            if self._path is not None:
+                _make_private(self._path)
+            place = self._path or ""
+            self._database = sqlite3.connect(place, timeout=_WAIT_SECONDS, check_same_thread=False)
+            self._database.execute("PRAGMA page_size = 16384")  # wastes less beside long rows
+            if self._path is None:  # with room for the keys, and for gaps in the pages
+                self._database.execute(f"PRAGMA cache_size = {-2 * MEMORY_BYTES // 1024}")
+            self._database.execute(_TABLE)
+        return self._database
+
+    def _close(self) -> None:
         if self._database is not None:
             self._database.close()
-        self._database = sqlite3.connect(path, timeout=_WAIT_SECONDS, check_same_thread=False)
-        self._database.execute("PRAGMA page_size = 16384")  # wastes less beside rows this long
-        self._database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB)")
-        return self._database
+            self._database = None
+
+
+def _make_private(path: Path) -> None:
+    """Vectors tell much about their texts, so others may not read them."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        path.touch(0o600, exist_ok=False)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o600)

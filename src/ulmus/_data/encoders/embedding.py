@@ -1,7 +1,6 @@
 """Runs a model over the values that its cache lacks."""
 
 import hashlib
-import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -16,17 +15,18 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from ulmus._data.encoders.cache import Cache, cache_folder
 from ulmus._data.encoders.extras import EncoderError
 from ulmus._data.encoders.files import digest
 from ulmus._data.encoders.passages import passages
 from ulmus._data.encoders.pictures import BadPicture, picture_path, read_picture
 from ulmus._data.encoders.pretrained import Pretrained
+from ulmus._data.encoders.shelves import shelf_of
 from ulmus._progress import task
 from ulmus._types import Floats
 
 _PICTURE_SIDE = 512  # pictures are first reduced to this, which is more than models look at
 _MOST_READERS = 8  # each may hold a large picture whole
+_VECTORS_AT_ONCE = 5_000
 # Costs are in characters of text.
 _COST_OF_A_TEXT = 10  # beside its characters
 _COSTLIEST_TEXT = 3_000  # of a longer one, only passages are read
@@ -58,7 +58,7 @@ def running_on(n_threads: int, device: str | None) -> Iterator[None]:
 
 def embed(model: Pretrained, values: Iterable[str | None]) -> Embedded:
     """Encode texts, or the pictures at these paths. Gaps are passed over."""
-    folder, cache = model.folder(), _cache(cache_folder(), model.fingerprint, os.getpid())
+    folder, cache = model.folder(), shelf_of(model.identity)
     keys, faults = _keys(model.medium, values)
     known = cache.get(list(keys.values()))
     for vectors in _run(model, folder, {k: v for v, k in keys.items() if k not in known}):
@@ -70,9 +70,11 @@ def embed(model: Pretrained, values: Iterable[str | None]) -> Embedded:
 
 def fill_cache(model: Pretrained, values: Iterable[str | None]) -> dict[str, str]:
     """Do as ``embed`` does without holding the vectors, and return the faults."""
-    folder, cache = model.folder(), _cache(cache_folder(), model.fingerprint, os.getpid())
+    folder, cache = model.folder(), shelf_of(model.identity)
     keys, faults = _keys(model.medium, values)
-    known = cache.holds(list(keys.values()))
+    digests, known = list(keys.values()), set[bytes]()
+    for start in range(0, len(digests), _VECTORS_AT_ONCE):
+        known.update(cache.get(digests[start : start + _VECTORS_AT_ONCE]))
     for vectors in _run(model, folder, {k: v for v, k in keys.items() if k not in known}):
         cache.put(vectors)
     return faults | _damaged_among(keys)
@@ -159,16 +161,14 @@ def _network(model: Pretrained, folder: Path, device: str) -> Any:
     if model.is_onnx:
         from ulmus._data.encoders.onnx_text import OnnxText
 
-        return OnnxText(folder, model.weights)
+        return OnnxText(folder, model.weights, model.prompt)
     from ulmus._data.encoders.torch_models import TorchPictures, TorchText
 
-    return (TorchText if model.medium == "text" else TorchPictures)(folder, device)
-
-
-@lru_cache(maxsize=8)
-def _cache(folder: Path, fingerprint: str, process: int) -> Cache:
-    """A forked process gets its own, since SQLite's connections do not survive a fork."""
-    return Cache(folder, fingerprint)
+    if model.medium != "text":
+        return TorchPictures(folder, device, is_of_format_2=model.is_of_format_2)
+    # Format 2 fetched no prompts, and left a folder's to sentence-transformers.
+    is_left_open = model.is_of_format_2 and model.revision is None
+    return TorchText(folder, device, None if is_left_open else model.prompt)
 
 
 @contextmanager

@@ -5,17 +5,26 @@ import os
 import re
 import stat
 import warnings
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from ulmus._data.encoders.extras import require
 
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif")
+PICTURE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif"),
+    *(".heic", ".heif", ".hif", ".avif"),
+)
 # Pillow would read more, some of them by starting other programs.
-_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
-MOST_PIXELS = 120_000_000  # more than a phone's camera gives, and 360 MB when decoded
+_FORMATS = ("PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
+MOST_PIXELS = 120_000_000  # 360 MB when decoded
+# A JPEG decodes straight to a fraction of its size, but a progressive one takes 3 bytes a pixel.
+MOST_JPEG_PIXELS = 300_000_000
+# For each value of EXIF's orientation, what sets the picture upright.
+_TURNS = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE"}
+_TURNS |= {6: "ROTATE_270", 7: "TRANSVERSE", 8: "ROTATE_90"}
 MOST_BYTES = 500_000_000
 _MOST_STRETCH = 4  # models scale the short side up, which would make a thin strip enormous
 _ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://|data:", re.IGNORECASE)
@@ -48,21 +57,21 @@ def picture_path(name: str) -> Path:
 
 def read_picture(name: str, side: int) -> Any:
     """Return the picture as it is meant to be seen, reduced until its short side is ``side``."""
-    from PIL import Image, ImageOps
+    from PIL import Image
 
     path = picture_path(name)
-    too_large = BadPicture(f"is too large (over {MOST_PIXELS // 10**6} million pixels)")
     try:
         # Given a path, Pillow maps a plain TIFF into memory and garbles it if it is to be turned.
-        with path.open("rb") as file, Image.open(file, formats=_FORMATS) as opened:
-            if opened.width * opened.height > MOST_PIXELS:
-                raise too_large
-            opened.draft(None, (side, side))  # JPEG decodes straight to a fraction of its size
-            picture = _in_rgb(ImageOps.exif_transpose(opened))
+        with path.open("rb") as file, _opened(file) as opened:
+            most = MOST_JPEG_PIXELS if opened.format == "JPEG" else MOST_PIXELS
+            if opened.width * opened.height > most:
+                raise _too_large(most)
+            opened.draft(None, (side, side))
+            picture = _in_rgb(_upright(opened))
     except BadPicture:
         raise
     except Image.DecompressionBombError:
-        raise too_large from None
+        raise _too_large(MOST_PIXELS) from None
     except PermissionError as error:
         raise BadPicture(f"cannot be read ({error.strerror})") from None
     except Exception:  # Pillow's decoders raise a dozen kinds
@@ -90,6 +99,37 @@ def thumbnail(path: str | os.PathLike[str], side: int = 256) -> bytes:
     picture.info.clear()
     picture.save(buffer := io.BytesIO(), "JPEG", quality=85)
     return buffer.getvalue()
+
+
+def _opened(file: IO[bytes]) -> Any:
+    from PIL import Image, JpegImagePlugin
+
+    start = file.read(12)
+    file.seek(0)
+    if start.startswith(b"\xff\xd8"):  # Image.open would refuse a large one for its full size
+        return JpegImagePlugin.JpegImageFile(file)
+    if start[4:8] != b"ftyp" or start[8:11] == b"avi":
+        return Image.open(file, formats=_FORMATS)
+    try:
+        from pi_heif import HeifImageFile
+    except ImportError:
+        raise BadPicture('is HEIC, which needs pip install "ulmus[pretrained]"') from None
+    return HeifImageFile(file)
+
+
+def _too_large(most: int) -> BadPicture:
+    return BadPicture(f"is too large (over {most // 10**6} million pixels)")
+
+
+def _upright(picture: Any) -> Any:
+    """Pillow's exif_transpose also writes the other tags anew, and fails on an ill-typed one."""
+    from PIL import ExifTags, Image
+
+    picture.load()
+    turn = None
+    with suppress(Exception):  # tags that cannot be read leave a good picture as it lies
+        turn = _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation))
+    return picture.transpose(Image.Transpose[turn]) if turn else picture
 
 
 def _in_rgb(picture: Any) -> Any:

@@ -4,11 +4,9 @@ Dynamic quantization takes one scale over a whole batch, so a text's vector woul
 texts beside it. With a scale for each token it does not, and it lies closer to float32's as well.
 """
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 from onnx import helper, numpy_helper
 
 _CONSTANTS = {
@@ -22,9 +20,8 @@ _AXES_BECAME_AN_INPUT = 18  # the opset
 _RUNTIME = "com.microsoft"  # the domain of onnxruntime's own operators
 
 
-def with_token_scales(path: Path) -> bytes:
+def with_token_scales(model: Any) -> bytes:
     """Return the graph, with ``quantize(x) @ W`` turned into ``quantize(x / s) @ W * s``."""
-    model = onnx.load(path)
     graph = model.graph
     opsets = {entry.domain: entry.version for entry in model.opset_import}
     nodes: list[Any] = []

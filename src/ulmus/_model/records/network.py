@@ -1,6 +1,7 @@
 """A fitted model of any family: columns, hidden layer and readout, and what is known of them."""
 
 from collections.abc import Callable
+from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,9 +28,12 @@ _FLOAT32_RANGE = 1e25  # of the weights; it leaves room for their products and s
 def encoded_rows(encoder: Encoder, table: Table, dtype: Precision) -> LazyRows:
     aligned = encoder.align(table)
     encoder.prepare(aligned)
-    return LazyRows(
-        table.n_rows, lambda span: encoder.encode(aligned.slice(span.start, span.stop), dtype)
-    )
+    context = copy_context()  # it tells the engine's threads where the vectors are
+
+    def encoded(span: slice) -> Floats:
+        return context.copy().run(encoder.encode, aligned.slice(span.start, span.stop), dtype)
+
+    return LazyRows(table.n_rows, encoded)
 
 
 @dataclass(frozen=True, eq=False)
