@@ -1,4 +1,7 @@
-"""Pins the public Python surface. All that is listed here is a promise: add, but never change."""
+"""Lists the public Python surface, so that no change to it goes unnoticed.
+
+A program that follows the last release's manual must keep working.
+"""
 
 import dataclasses
 import inspect

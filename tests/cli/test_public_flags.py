@@ -1,4 +1,4 @@
-"""Scripts depend on every command and flag. Add to these lists; never rename or remove."""
+"""Lists the commands and flags. A script that follows the last release's manual must still run."""
 
 import re
 

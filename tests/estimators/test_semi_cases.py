@@ -61,12 +61,14 @@ def test_too_few_classes_are_explained(y):
         fit(X_PAIR, y)
 
 
+@pytest.mark.statistical
 def test_with_every_row_labeled_it_is_an_ordinary_fit():
     model = fit(X_DIGITS[:800:2], Y_DIGITS[:800:2])
     assert model.score(X_DIGITS[1::2], Y_DIGITS[1::2]) > 0.94
     assert_array_equal(model.transduction_, Y_DIGITS[:800:2])
 
 
+@pytest.mark.statistical
 def test_a_rare_class_is_kept_and_a_known_prior_is_honored():
     X, y = datasets.make_blobs([570, 30], centers=[[0, 0, 0], [4, 2, 0]], random_state=0)
     given = hide(y, 40)
@@ -79,6 +81,7 @@ def test_a_rare_class_is_kept_and_a_known_prior_is_honored():
         )
 
 
+@pytest.mark.statistical
 def test_one_label_a_class_does_not_collapse():
     model = fit(X_DIGITS, hide(Y_DIGITS, 10))
     assert np.bincount(model.predict(X_DIGITS).astype(int)).min() > 40
@@ -86,6 +89,7 @@ def test_one_label_a_class_does_not_collapse():
     assert "nothing could be checked" in model.summary()
 
 
+@pytest.mark.statistical
 def test_a_wrong_label_costs_little_and_is_flagged(digits):
     given = hide(Y_DIGITS, 50)
     common = np.bincount(Y_DIGITS[~np.isnan(given)]).argmax()
@@ -98,6 +102,7 @@ def test_a_wrong_label_costs_little_and_is_flagged(digits):
     assert model.score(X_DIGITS, Y_DIGITS) > digits.score(X_DIGITS, Y_DIGITS) - 0.02
 
 
+@pytest.mark.statistical
 def test_confidence_is_near_accuracy(digits):
     models = [digits, *(fit(X_DIGITS, hide(Y_DIGITS, 50, seed)) for seed in (1, 2))]
     accuracy = np.mean([model.score(X_DIGITS, Y_DIGITS) for model in models])
@@ -108,6 +113,7 @@ def test_confidence_is_near_accuracy(digits):
     assert facts["unlabeled_helped"]
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("copies", [5, 15])
 def test_repeated_rows(copies):
     X, y = datasets.make_moons(200, noise=0.05, random_state=0)
@@ -116,6 +122,7 @@ def test_repeated_rows(copies):
     assert fit(np.repeat(X, copies, axis=0), given, n_nodes=300).score(X, y) > 0.98
 
 
+@pytest.mark.statistical
 def test_iris_whose_graph_falls_apart():
     X, y = datasets.load_iris(return_X_y=True)
     model = fit(X, np.where(np.arange(150) % 10, -1, y))
@@ -123,6 +130,7 @@ def test_iris_whose_graph_falls_apart():
     assert model.score(X, y) > 0.85
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("structure", ["auto", "none"])
 @pytest.mark.parametrize("count", [1, 60])
 def test_rows_that_no_label_reaches(structure, count):
@@ -147,6 +155,7 @@ def test_a_given_graph_overrules_the_columns():
         fit(X, hide(y, 8), graph=-kneighbors_graph(X, 3))
 
 
+@pytest.mark.statistical
 def test_where_structure_does_not_help_it_does_no_harm_and_says_so():
     X, y = datasets.load_breast_cancer(return_X_y=True)
     trials = [hide(y, 10, seed) for seed in range(3)]
@@ -166,6 +175,7 @@ def test_degenerate_tables_give_probabilities(X, structure):
     assert model.transduction_[:2].tolist() == ["a", "b"]
 
 
+@pytest.mark.statistical
 def test_categories_that_mean_nothing_do_not_hide_the_shapes():
     X, y = datasets.make_moons(600, noise=0.06, random_state=0)
     rng = np.random.default_rng(0)
@@ -174,6 +184,7 @@ def test_categories_that_mean_nothing_do_not_hide_the_shapes():
     assert fit(table, hide(y, 12)).score(table, y) > 0.95
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("n_columns", [20, 180, 500])
 def test_one_column_among_many_can_decide_also_for_new_rows(n_columns):
     X = np.random.default_rng(0).normal(size=(1200, n_columns))

@@ -50,6 +50,7 @@ def test_the_solution_zeroes_the_gradient_of_the_papers_cost():
     assert (model.alpha_, model.trust_) == (2.0, 0.7)
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize(
     "parameters",
     [
@@ -80,6 +81,7 @@ def test_a_clusterer_carries_one_label_around_a_ring_and_noise_abstains():
     assert model.summary().to_dict()["n_remote"] == 1
 
 
+@pytest.mark.statistical
 def test_four_labels_suffice_for_two_moons():
     X, y = make_moons(500, noise=0.06, random_state=0)
     given = np.full(500, -1)
@@ -128,6 +130,7 @@ def small_samples(monkeypatch):
         monkeypatch.setattr(pool, name, size)
 
 
+@pytest.mark.statistical
 @pytest.mark.usefixtures("small_samples")
 @pytest.mark.parametrize("n_labels", [20, 900])
 def test_a_sample_carries_the_labels_to_all_rows(n_labels):

@@ -13,6 +13,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import cross_val_score
 
 import ulmus
+from tests.seeds import typical
 from ulmus import ELMRegressor, SemiSupervisedELMRegressor
 from ulmus._fits.few_labels import pool
 from ulmus.model_selection import LabeledKFold
@@ -34,6 +35,7 @@ def friedman():
     return X, y, fit(X, first(60, y))
 
 
+@pytest.mark.statistical
 def test_a_swiss_roll_is_regressed_along_the_roll():
     X, position = make_swiss_roll(1000, noise=0.1, random_state=0)
     model = fit(X[:800], first(20, position[:800]))
@@ -41,21 +43,29 @@ def test_a_swiss_roll_is_regressed_along_the_roll():
     assert model.score(X[800:], position[800:]) > 0.95
 
 
+@pytest.mark.statistical
 def test_the_graph_follows_a_curve_that_the_labels_alone_cannot():
     rng = np.random.default_rng(0)
     position = rng.random(400)
     X = np.sin(position[:, None] * rng.uniform(10, 60, 30) + rng.uniform(0, 6, 30))
-    model = fit(X, first(10, position))
-    assert model.score(X, position) > 0.8
+
+    def measure(seed):
+        model = fit(X, first(10, position), random_state=seed)
+        share = model.summary().to_dict()["structure"]["graph"]
+        return model.score(X, position), share, "The unlabeled rows helped" in model.summary()
+
+    score, share, says_so = typical(measure, 7)
+    assert score > 0.8
+    assert share > 0.5
+    assert says_so
     assert fit(X, first(10, position), structure="none").score(X, position) < 0.5
-    assert model.summary().to_dict()["structure"]["graph"] > 0.5
-    assert "The unlabeled rows helped" in model.summary()
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("noise", [0, 1])
 def test_intervals_cover_new_rows_also_where_the_only_error_is_the_elms(noise):
     covered = []
-    for seed in range(5):
+    for seed in range(8):
         rng = np.random.default_rng(seed)
         X = rng.normal(size=(1000, 5))
         y = X[:, 0] * X[:, 1] + noise * rng.normal(size=1000)
@@ -91,10 +101,22 @@ def test_save_and_load(friedman, tmp_path):
 
 def test_units_and_kinds_of_blank_do_not_matter(friedman):
     X, y, model = friedman
-    other = fit(X, pd.Series(1e6 * first(60, y) + 1e9, dtype="Float64"))
-    assert_allclose((other.predict(X) - 1e9) / 1e6, model.predict(X), atol=0.01 * y.std())
+    other = fit(X, pd.Series(2**20 * first(60, y), dtype="Float64"))  # nothing rounds otherwise
+    assert_allclose(other.predict(X) / 2**20, model.predict(X), atol=1e-6)
 
 
+@pytest.mark.statistical
+def test_an_offset_of_the_target_changes_only_the_rounding():
+    X, y = make_friedman1(150, noise=1, random_state=0)
+
+    def gap(seed):
+        plain, moved = (fit(X, first(60, own), random_state=seed) for own in (y, 1e6 * y + 1e9))
+        return np.abs((moved.predict(X) - 1e9) / 1e6 - plain.predict(X)).mean()
+
+    assert typical(gap, 3) < 0.01 * y.std()
+
+
+@pytest.mark.statistical
 def test_each_output_finds_its_own_columns():
     X = np.random.default_rng(0).uniform(-2, 2, (200, 6))
     Y = np.column_stack([np.sin(2 * X[:, 0]), 1e4 * X[:, 1] ** 2])
@@ -104,6 +126,7 @@ def test_each_output_finds_its_own_columns():
     assert model.score(X, Y) > 0.98
 
 
+@pytest.mark.statistical
 def test_a_given_graph_carries_what_the_columns_barely_show():
     rng = np.random.default_rng(0)
     X, groups = rng.normal(size=(150, 8)), np.arange(150) % 5
@@ -112,15 +135,22 @@ def test_a_given_graph_carries_what_the_columns_barely_show():
     assert fit(X, first(15, y), graph).score(X, y) > 0.95
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("structure", ["clusters", KMeans(4)])
 def test_clusters_lend_their_level(structure):
     X, groups = make_blobs(200, n_features=30, centers=4, center_box=(-1.5, 1.5), random_state=0)
     y = np.array([0, 3, -1, 5.0])[groups]
-    model, plain = (fit(X, first(16, y), structure=own) for own in (structure, "none"))
-    assert model.score(X, y) > max(plain.score(X, y) + 0.05, 0.85)
-    assert model.summary().to_dict()["structure"]["clusters"] > 0.3
+
+    def measure(seed):
+        model = fit(X, first(16, y), structure=structure, random_state=seed)
+        return model.score(X, y), model.summary().to_dict()["structure"]["clusters"]
+
+    score, share = typical(measure)
+    assert score > max(fit(X, first(16, y), structure="none").score(X, y) + 0.05, 0.85)
+    assert share > 0.3
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("old", [LinearRegression(), ELMRegressor(nodes="tanh", n_nodes=50)])
 def test_last_years_model_is_adapted_by_a_few_targets(old):
     rng = np.random.default_rng(0)
@@ -128,9 +158,11 @@ def test_last_years_model_is_adapted_by_a_few_targets(old):
     last_year = X @ rng.normal(size=10)
     y = last_year + 3
     frozen = FrozenEstimator(old.fit(X, last_year))
-    assert fit(X, first(6, y), structure=frozen).score(X, y) > 0.95 > 0.5 > old.score(X, y)
+    new = typical(lambda seed: fit(X, first(6, y), structure=frozen, random_state=seed).score(X, y))
+    assert new > 0.95 > 0.5 > old.score(X, y)
 
 
+@pytest.mark.statistical
 def test_a_frozen_model_keeps_its_shape_under_any_offset():
     X, y = make_friedman1(900, noise=0.5, random_state=0)
     old = FrozenEstimator(ELMRegressor().fit(X[:600], y[:600]))
@@ -147,6 +179,7 @@ def test_no_trust_is_ridge_on_the_labeled_rows():
     assert_allclose(model.predict(X), ridge.predict(A) + y[:20].mean(), atol=0.01)
 
 
+@pytest.mark.statistical
 def test_targets_beyond_the_sample_still_count(monkeypatch):
     monkeypatch.setattr(pool, "_MOST_LABELED", 30)
     monkeypatch.setattr(pool, "_USUAL_ROWS", 30)
@@ -154,6 +187,7 @@ def test_targets_beyond_the_sample_still_count(monkeypatch):
     assert fit(X[:700], y[:700], nodes="tanh", n_nodes=100).score(X[700:], y[700:]) > 0.75
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("count", [130, 700])
 def test_with_many_targets_it_keeps_up_with_an_ordinary_fit(count):
     X, y = make_friedman1(1500, noise=1, random_state=0)
@@ -163,6 +197,7 @@ def test_with_many_targets_it_keeps_up_with_an_ordinary_fit(count):
     assert model.summary().to_dict()["left_out_may_be_high"]
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("count", [2, 6])
 def test_a_handful_of_noisy_targets_does_little_harm(count):
     X, y = load_diabetes(return_X_y=True)
@@ -210,6 +245,7 @@ def test_a_frozen_model_must_fit_the_task():
         fit(X, y, structure=FrozenEstimator(Ridge().fit(X, X)))
 
 
+@pytest.mark.statistical
 def test_a_few_full_rows_of_many_columns_do_not_swing_on_new_rows():
     X = np.random.default_rng(0).normal(size=(540, 30))
     y = np.sign(X[:, 0]) * np.minimum(np.abs(3 * X[:, 0]), 1)

@@ -63,6 +63,7 @@ def test_picks_for_numbers_spread_over_the_part_without_any():
     assert np.diff(picks).min() > 0.05
 
 
+@pytest.mark.statistical
 def test_picks_beat_random_labels_on_digits():
     X, y = (part[:300] for part in load_digits(n_class=6, return_X_y=True))
 

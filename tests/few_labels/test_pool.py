@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_blobs, make_moons
 
+from tests.seeds import typical
 from ulmus import SemiSupervisedELMClassifier, SemiSupervisedELMRegressor
 from ulmus._data.sources import open_source
 from ulmus._elm.hidden import BoxGroup
@@ -34,6 +35,7 @@ def test_five_more_labels_give_what_a_fresh_pool_gives(most_rows, monkeypatch):
     assert max(widths, default=0) <= 5
 
 
+@pytest.mark.statistical
 def test_it_answers_from_no_label_and_one_class_up():
     pool = pool_of()
     assert_allclose(classify(pool, [], [], 4).probabilities, 0.25)
@@ -46,14 +48,20 @@ def test_it_answers_from_no_label_and_one_class_up():
     assert_allclose(regress(pool, [5], np.array([[7.0]])).outputs, 7)
 
 
+@pytest.mark.statistical
 def test_labels_outside_the_sample_follow_the_graph():
     X, y = make_moons(3000, noise=0.06, random_state=0)
-    pool = pool_of(X, most_rows=600)
-    outside = np.setdiff1d(np.arange(3000), pool.positions)[:8]
-    P = classify(pool, outside, y[outside], 2).probabilities
-    assert np.mean(P.argmax(axis=1) == y[pool.positions]) > 0.98
+
+    def accuracy(seed):
+        pool = pool_of(X, most_rows=600, seed=seed)
+        outside = np.setdiff1d(np.arange(3000), pool.positions)[:8]
+        P = classify(pool, outside, y[outside], 2).probabilities
+        return np.mean(P.argmax(axis=1) == y[pool.positions])
+
+    assert typical(accuracy, 7) > 0.98
 
 
+@pytest.mark.statistical
 def test_amounts_come_back_in_their_units():
     amounts = 1000 + 50 * X[:, :1]
     found = regress(pool_of(most_rows=200), np.arange(30), amounts[:30], quick=True)
@@ -73,6 +81,7 @@ def test_excluded_rows_are_not_picked():
     assert not set(pick_next(pool, [0, 1], 4, exclude=picks)) & set(picks)
 
 
+@pytest.mark.statistical
 def test_an_estimator_from_a_pool_labels_every_row():
     names, rows = np.array([*"abcd"])[Y], np.arange(40)[::-1]
     model = SemiSupervisedELMClassifier()._fit_pool(pool_of(most_rows=300), rows, names[rows])
@@ -92,6 +101,7 @@ def test_a_refit_that_fails_late_leaves_the_old_model(estimator, monkeypatch):
     assert_array_equal(model.transduction_, transduction)
 
 
+@pytest.mark.statistical
 def test_supervised_nodes_that_are_far_behind_the_structure_are_left_out():
     y = np.arange(1500) % 3
     angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 1500)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
@@ -26,6 +27,7 @@ def test_cost_is_the_marginal_likelihood_and_has_the_right_gradient(seed, n_kern
     np.testing.assert_allclose(gradient, numeric, atol=1e-4)
 
 
+@pytest.mark.statistical
 def test_draws_follow_a_gaussian_posterior():
     # A likelihood of precision 3 around 2, times the prior, has mean 1.5 and deviation 0.5.
     def cost(z):
@@ -35,6 +37,7 @@ def test_draws_follow_a_gaussian_posterior():
     np.testing.assert_allclose([draws.mean(), draws.std()], [1.5, 0.5], atol=0.05)
 
 
+@pytest.mark.statistical
 def test_the_columns_that_matter_are_found_and_left_out_errors_are_honest():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 12))
