@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from tests.tables.test_formats import workbook
@@ -91,8 +92,8 @@ def test_force_overwrites_the_input(ulmus, flowers):
 def test_force_never_loses_a_workbooks_other_sheets(ulmus):
     content = workbook(Data=[["x", "y"], [1, "a"], [2, None], [9, "b"]], Notes=[["mine"]])
     Path("a.xlsx").write_bytes(content)
-    assert '"Notes"' in ulmus("label a.xlsx -t y -o a.xlsx --force", status=2).err.splitlines()[-1]
-    assert Path("a.xlsx").read_bytes() == content
+    ulmus("label a.xlsx -t y -o a.xlsx --force")
+    assert list(openpyxl.load_workbook("a.xlsx")["Notes"].values) == [("mine",)]
 
 
 @pytest.mark.parametrize("name", ["full.csv", "new.csv"])

@@ -68,9 +68,7 @@ def test_one_row_is_read_with_the_learned_types(ulmus):
     assert doubtful.column("y_predicted") == clear.column("y_predicted")
     assert "--decimal point" in doubtful.err
     Path("bad.csv").write_text("code,size,day\n07,big,2024-02-04\n")
-    refused = ulmus("predict m.ulmus bad.csv", status=2)
-    assert 'row 2, column "size": "big"' in refused.err
-    assert refused.out == ""
+    assert '"big" in "size" (row 2)' in ulmus("predict m.ulmus bad.csv").err
 
 
 def test_columns_go_by_position_without_a_header(ulmus, flowers, frame):

@@ -33,9 +33,43 @@ def test_a_first_accent_deep_in_a_file(read, encoding):
     assert result.cells[-1] == ["2", "Köln"]
 
 
-def test_a_bad_byte_past_what_is_judged_is_named(read):
-    with pytest.raises(ValueError, match=r'line 100002, "2,K.ln", is not valid utf-8.*--encoding'):
-        read(ASCII_ROWS.replace("plain", "plaîn").encode() + b"2,K\xf6ln\n")
+@pytest.mark.parametrize("n_rows", [5, 100_000])
+def test_a_stray_byte_leaves_the_rest_utf_8(read, n_rows):
+    result = read(("a,b\n" + "1,plaîn\n" * n_rows).encode() + b"2,K\xf6ln\n", typed=False)
+    assert result.cells[-2:] == [["1", "plaîn"], ["2", "K\ufffdln"]]
+    assert f"line {n_rows + 2}, " in result.notes
+
+
+SCRIPTS = {
+    "gb18030": ["包裹还没有到", "密码无法重置", "发票金额不对"],
+    "cp950": ["包裹還沒有到", "密碼無法重設", "發票金額不對"],
+    "cp932": ["荷物が届きません", "ログインできない", "請求が違います"],
+    "euc_jp": ["荷物が届きません", "ログインできない", "請求が違います"],
+    "cp949": ["택배가 오지 않았습니다", "로그인이 안 됩니다", "요금이 다릅니다"],
+    "cp1251": ["Посылка не пришла", "Не могу войти", "Счёт неверный"],
+    "koi8-r": ["Посылка не пришла", "Не могу войти", "Счет неверный"],
+    "cp1253": ["Το δέμα δεν ήρθε", "Δεν μπορώ να συνδεθώ", "Λάθος λογαριασμός"],
+}
+WESTERN = [["Köln"], ["£3"], ["12°C", "µg"], ["SÃO JOÃO", "AÇÃO"], ["più", "città"], ["it’s “ok”"]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "texts"), [*SCRIPTS.items(), *(("cp1252", t) for t in WESTERN)]
+)
+def test_legacy_encodings_are_read_and_written_as_they_were(tmp_path, encoding, texts):
+    lines = ["n,text,size", *(f"{i},{texts[i % len(texts)]},{i / 7:.3f}" for i in range(60))]
+    (source := tmp_path / "a.csv").write_bytes("\n".join([*lines, ""]).encode(encoding))
+    result = read_table(source, typed=False)
+    assert {row[1] for row in result.cells} == set(texts)
+    assert "not UTF-8" in result.notes
+    rewrite(source, copy := tmp_path / "b.csv")
+    assert copy.read_bytes() == source.read_bytes().replace(b"\n", b",x\n").replace(
+        b",x", b",new", 1
+    )
+
+
+def test_control_characters_in_ascii_need_no_note(read):
+    assert read("a,b\n" + "1,\x1b[0mu\x07\x02\n2,v\x1a\n" * 9, typed=False).notes == ""
 
 
 def test_the_encoding_that_an_error_offers_reads_the_file(read):

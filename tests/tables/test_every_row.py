@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import random
+import re
 from pathlib import Path
 
 import openpyxl
@@ -77,6 +78,8 @@ def test_every_row_comes_out_in_order(tmp_path, capsys, suffix, output):
         save(source := tmp_path / f"in{suffix}", [names, *rows])
         path = output and tmp_path / f"out{output}"
         rewrite(source, path, target=rng.choice(["kind", None]), expected=names)
+        if suffix == ".xlsx" and (output or ".csv").startswith((".csv", ".tsv")):
+            rows = [["'" * bool(re.match("-+ ", cell)) + cell for cell in row] for row in rows]
         assert rows_of(path, capsys.readouterr().out) == [[*row, "x" * any(row)] for row in rows]
 
 

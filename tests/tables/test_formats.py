@@ -175,7 +175,6 @@ def test_numbers_stored_as_text_have_their_own_decimal_mark(read, decimal):
     [
         ('{"a": [1, 2], "y": ["u", "v"]}', "a.json", "records"),
         ('{"a": {"0": 1, "1": 2}, "y": {"0": "u", "1": "v"}}', "a.json", "records"),
-        ('{"count": 1, "data": [{"a": 1, "y": "u"}]}', "a.json", "records"),
         ('{\n  "data": []\n}', "a.json", "records"),
         ("<HTML><table><tr><td>a</td></tr></table>", "a.xls", "a web page"),
         ("%PDF-1.4\n1 0 obj\n", "a.csv", "a PDF"),

@@ -101,3 +101,11 @@ def test_a_possible_second_header_over_words_gets_a_note(read, first, is_odd):
     result = read(words, target="Q2")
     assert (result.numbers[0], "--header-rows 2" in result.notes) == (2, is_odd)
     assert not read(words, target="Q2", header_rows=1).notes
+
+
+@pytest.mark.parametrize("header", [",,spam", "id,,spam", "id,text,spam"])
+@pytest.mark.parametrize("labels", [["ham", "spam", ""] * 4, ["ham", "spam", *[""] * 10]])
+@pytest.mark.parametrize("title", ["", "spam,,\n"])
+def test_a_column_named_as_one_of_its_classes(read, header, labels, title):
+    rows = [f"{i},word {i},{label}" for i, label in enumerate(labels)]
+    assert len(read(title + "\n".join([header, *rows]), typed=False, target="spam").cells) == 12

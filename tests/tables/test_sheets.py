@@ -44,7 +44,7 @@ def test_a_stray_cell_is_no_row_and_stays_in_a_workbook(sheet_with, place):
     assert f'1 row outside the table: row {place.lstrip("AZXFD")} ("7")' in result.notes
     assert read_table(path, all_rows=True).numbers[-1] == int(place.lstrip("AZXFD"))
     rewrite(path, copy := path.with_name("b.xlsx"))
-    assert 7 in list(openpyxl.load_workbook(copy).active.values)[-1]
+    assert openpyxl.load_workbook(copy).active[place].value == 7
 
 
 def test_far_cells_of_another_sheet_or_with_only_a_format(sheet_with):
@@ -54,13 +54,13 @@ def test_far_cells_of_another_sheet_or_with_only_a_format(sheet_with):
 
 
 def test_rows_far_below_are_data_under_their_own_numbers(sheet_with):
-    path = sheet_with(A800000=9, B800000="v", A800001="#N/A", B800001="u", XFD3="hm")
+    path = sheet_with(A800000=9, B800000="v", A800001="#N/A", B800001="u", XEZ3="hm")
     result = read_table(path)
     assert result.columns["x"] == [*TABLE["x"], 9, None]
     assert result.numbers == [2, 3, 4, 5, 800_000, 800_001]
     rewrite(path, copy := path.with_name("b.xlsx"))
     sheet = openpyxl.load_workbook(copy, data_only=True).active
-    assert (sheet["A7"].number_format, sheet["A8"].value, sheet["D3"].value) == (
+    assert (sheet["A800000"].number_format, sheet["A800001"].value, sheet["XEZ3"].value) == (
         "0.00",
         "#N/A",
         "hm",

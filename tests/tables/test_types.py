@@ -58,11 +58,12 @@ def test_a_doubtful_mark_is_told_and_can_be_set(column, read):
 @pytest.mark.parametrize(
     "stray", ["about 3", "1.2.3", "inf", "1e999", "3,5", "4 kg", "5%", "--1", "10²"]
 )
-def test_a_stray_cell_among_numbers_is_an_error(column, stray):
-    cells = ["1.5", "2.5", stray, "4.5", "5.5", "6.5"]
-    with pytest.raises(ValueError, match=r'row 4, column "x".*is not a number.*--missing'):
-        column(cells)
-    assert column(cells, missing=(stray,))[0] == [1.5, 2.5, None, 4.5, 5.5, 6.5]
+def test_a_stray_cell_among_numbers_is_a_gap(column, stray):
+    cells, expected = ["1.5", "2.5", stray, "4.5", "5.5", "6.5"], [1.5, 2.5, None, 4.5, 5.5, 6.5]
+    values, notes = column(cells)
+    assert values == expected
+    assert f'"{stray}" in "x" (row 4)' in notes
+    assert column(cells, missing=(stray,)) == (expected, "")
 
 
 def test_large_numbers_are_written_in_full():
@@ -71,15 +72,15 @@ def test_large_numbers_are_written_in_full():
 
 
 def test_units_are_never_mixed(column):
-    with pytest.raises(ValueError, match='"9 lb" is not a number in kg'):
-        column(["1 kg", "2 kg", "9 lb", "4 kg"])
+    assert column(["1 kg", "2 kg", "9 lb", "4 kg"])[0] == [1, 2, None, 4]
 
 
 @pytest.mark.parametrize("n_words", [15, 400])
 @pytest.mark.parametrize("word", ["trace", "<0.1"])
 def test_a_word_on_many_rows_does_not_make_measurements_categories(column, word, n_words):
-    with pytest.raises(ValueError, match=f'"{word}" is not a number'):
-        column([f"{i}.5" for i in range(40)] + [word] * n_words)
+    values, notes = column([f"{i}.5" for i in range(40)] + [word] * n_words)
+    assert values == [i + 0.5 for i in range(40)] + [None] * n_words
+    assert f'"{word}" in "x" (row 42)' in notes
     assert f'"{word}"' in column(["1.5", "2.5", "3.5"] + [word] * n_words)[1]
 
 
@@ -156,9 +157,8 @@ def test_ambiguous_dates_need_a_flag_or_another_column(column, read):
     assert read("a,b\n01/02/2024,31/01/2024\n").columns["a"] == [datetime(2024, 2, 1)]
 
 
-def test_an_impossible_date_is_an_error(column):
-    with pytest.raises(ValueError, match=r'row 3.*"2023-02-29" is not a date'):
-        column(["2023-02-28", "2023-02-29", "2023-03-01"])
+def test_an_impossible_date_is_a_gap(column):
+    assert column(["2023-02-28", "2023-02-29", "2023-03-01"])[0][1] is None
 
 
 @given(st.lists(st.datetimes(datetime(1900, 1, 1), datetime(2200, 1, 1)), min_size=1))
@@ -185,8 +185,7 @@ def test_numbers_round_trip(cents, marks, unit):
 def test_times_of_day_and_durations_are_seconds(column):
     cells = ["8:05", "23:59:30.5", "12:10 AM", "2:05pm", "36:00:01", "n/a"]
     assert column(cells)[0] == [29_100, 86_370.5, 600, 50_700, 129_601, None]
-    with pytest.raises(ValueError, match='"59:10" is not a time'):
-        column(["1:02:03", "59:10", "1:10:00"])
+    assert column(["1:02:03", "59:10", "1:10:00"])[0] == [3723, None, 4200]
 
 
 def test_padded_codes_and_nested_objects_get_a_note(column):

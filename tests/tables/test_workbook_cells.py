@@ -57,7 +57,7 @@ def test_errors_stay_errors_in_a_workbook(source):
 def test_only_known_errors_become_formulas(source):
     edit_sheet(source, b"#REF!", b"#SPILL!")
     edit_sheet(source, b"<t>a</t>", b"<t>#NUM!</t>")
-    rewrite(source, copy := source.with_name("b.xlsx"))
+    rewrite(source, copy := source.with_name("b.xlsx"), whole=False)
     cells = [cell for row in openpyxl.load_workbook(copy)["Data"] for cell in row]
     assert {cell.value for cell in cells if cell.data_type == "f"} == {"=#N/A", "=#DIV/0!"}
     assert "failed" not in read_table(copy).columns
@@ -101,18 +101,17 @@ def test_errors_in_ods(tmp_path):
     assert copy.read_text().split() == ["1,1,1,1,x"] * 2 + ["1,#N/A,#N/A,1,x"] * 2
 
 
-def test_number_formats_are_kept(tmp_path):
+def test_a_sheet_of_questions_keeps_the_number_formats(tmp_path):
     forms = ["000", "0%", '"$"#,##0.00', "mm-dd-yy", "dd.mm.yyyy hh:mm", "General"]
     book = openpyxl.Workbook()
-    book.active.append(["Title"])
     book.active.append(["code", "share", "price", "day", "at", 2024])
     for i in range(3):
         book.active.append([7, 0.12, 1234567.5, date(2024, 1, 31), datetime(2024, 1, 31, 8), i])
-        for cell, form in zip(book.active[i + 3], forms, strict=True):
+        for cell, form in zip(book.active[i + 2], forms, strict=True):
             cell.number_format = form
     book.active["B4"].number_format = "0.0%"
     book.save(source := tmp_path / "a.xlsx")
-    rewrite(source, copy := tmp_path / "b.xlsx", expected=("code",))
+    rewrite(source, copy := tmp_path / "b.xlsx", whole=False, expected=("code",))
     before, after = (openpyxl.load_workbook(path).active for path in (source, copy))
     for cell in (cell for row in before for cell in row):
         twin = after[cell.coordinate]

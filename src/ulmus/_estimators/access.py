@@ -33,10 +33,11 @@ def picture_faults(model: BaseELM, table: Table) -> dict[int, str]:
         return model._encoder.picture_faults(table)
 
 
-def empty_rows(model: BaseELM, table: Table, kinds: tuple[str, ...]) -> Bools:
-    """Mark the gaps of the model's only column, if it has just one, and of these kinds."""
+def empty_rows(model: BaseELM, table: Table) -> Bools:
+    """Mark the rows that give a model of texts or pictures nothing at all to go on."""
     encoder = model._encoder
-    position, *others = np.unique(encoder.origins).tolist()
-    if others or encoder.notes()[position].kind not in kinds:
+    positions, notes = np.unique(encoder.origins).tolist(), encoder.notes()
+    if not any(notes[j].kind in ("image", "text") for j in positions):
         return np.zeros(table.n_rows, bool)
-    return encoder.align(table).column(position).gaps()
+    table = encoder.align(table)
+    return np.logical_and.reduce([table.column(j).gaps() for j in positions])

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ulmus._apps.jobs.encoding import chosen_encoder, media_columns
-from ulmus._apps.jobs.left_out import index_columns, margin_columns
+from ulmus._apps.jobs.left_out import incidental_columns, index_columns, margin_columns
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns import Schema, Target, Typer, learn_target
@@ -19,6 +19,7 @@ from ulmus._data.sources import Source, join_batches
 from ulmus._data.sources.source import MemorySource
 from ulmus._data.tables import FileTable, Grid, ReadOptions, open_grid, survey
 from ulmus._data.tables.folders import is_media_folder
+from ulmus._data.tables.listed_labels import with_plain_labels
 from ulmus._data.tables.own_output import added_columns, as_before_labeling
 from ulmus._data.tables.source import FileSource, Run, plan_runs
 from ulmus._data.tables.typed import learn_schema, typer_for
@@ -53,7 +54,9 @@ class Dataset:
         streamed = FileSource(self.runs, self.table.n_threads)
         if 8 * streamed.n_rows * len(self.schema.names) > MEMORY_BYTES:
             return streamed
-        return MemorySource(join_batches(list(streamed.visit(Run.batch, self.runs))))
+        rows = join_batches(list(streamed.visit(Run.batch, self.runs)))
+        self.table.strays.tell(note)
+        return MemorySource(rows)
 
     def row_numbers(self, positions: Ints) -> Ints:
         """The file's row numbers of these positions in ``source``, in the same order."""
@@ -146,7 +149,7 @@ def open_dataset(
         if clash := set(dropped) & {at, *kept}:
             raise ValueError(f"{quoted(grid.names[min(clash)])} is both used and left out.")
         if at is not None:
-            grid = as_before_labeling(grid, at, kept, note)
+            grid = as_before_labeling(with_plain_labels(grid, at), at, kept, note)
         added = tuple(j for j in added_columns(grid) if j != at)
         dropped += [j for j in added if j not in kept]
         table = survey(grid, options, note, tallied=at, n_threads=Engine.create(n_jobs).n_threads)
@@ -163,6 +166,7 @@ def open_dataset(
                 unlabeled=columns.unlabeled,
             )
             dropped.append(at)
+        dropped += incidental_columns(table, [*dropped, *kept, *declared])
         dropped += index_columns(table, [*dropped, *kept, *declared])
         dropped += margin_columns(table, [*dropped, *kept, *declared])
         declared |= media_columns(columns.encoder, table, {*dropped, *declared})
@@ -171,6 +175,7 @@ def open_dataset(
         decimal = written_decimal(grid, typer, ".")
         encoder, is_open = chosen_encoder(columns.encoder, table), columns.encoder is None
         yield Dataset(table, typer, schema, learned, decimal, not filling, encoder, is_open, added)
+        table.strays.tell(note)
 
 
 def _is_new(grid: Grid, name: str) -> bool:

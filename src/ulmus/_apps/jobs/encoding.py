@@ -19,10 +19,11 @@ from ulmus._data.encoders import is_installed
 from ulmus._data.tables import FileRows, FileTable
 from ulmus._data.tables.folders import media_of
 from ulmus._estimators.access import empty_rows, picture_faults
-from ulmus._phrases import listed, quoted
+from ulmus._phrases import first_few, listed, quoted
 from ulmus._types import Bools
 
 DECLINED = "none"
+_NAMED_ROWS = 8
 
 
 def chosen_encoder(flag: str | None, table: FileTable) -> str | None:
@@ -78,9 +79,10 @@ def unreadable_rows(model: Any, table: Table | None, rows: FileRows, given: Bool
     """Mark the rows that get no prediction, and name their files."""
     if table is None:
         return np.zeros(0, bool)
-    unreadable = empty_rows(
-        model, table, ("image", "text") if Path(rows.file).is_dir() else ("image",)
-    )
+    unreadable = empty_rows(model, table)
+    if len(numbers := rows.numbers[unreadable & ~given]) and not Path(rows.file).is_dir():
+        places = f"row{'s' * (len(numbers) > 1)} {first_few(numbers[:_NAMED_ROWS], len(numbers))}"
+        note(f"no prediction is made without a text or picture: {places}.")
     for row, fault in picture_faults(model, table).items():
         outcome = "teaches nothing about pictures" if given[row] else "gets no prediction"
         warn(f"{fault}, so row {rows.numbers[row]} {outcome}.")

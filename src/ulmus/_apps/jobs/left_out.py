@@ -13,6 +13,15 @@ from ulmus._phrases import listed
 _INDEX = re.compile(r"__index_level_\d+__")
 
 
+def incidental_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
+    """What a format keeps beside the example itself, such as a reference's pages."""
+    grid = table.grid
+    if found := sorted(grid.incidental.difference(decided)):
+        names = listed([grid.names[j] for j in found])
+        note(f"left out {names} (details of the records). To keep a column, use --keep NAME.")
+    return found
+
+
 def index_columns(table: FileTable, decided: Sequence[int]) -> list[int]:
     """The columns that name the rows. Shuffled, they still tell of a table's earlier order."""
     grid = table.grid

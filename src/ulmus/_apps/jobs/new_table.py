@@ -1,5 +1,6 @@
 """Reading a new table by the column types that a model remembers."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,16 +12,19 @@ from ulmus._apps.jobs.dataset import Dataset, find_columns, read_options, writte
 from ulmus._apps.jobs.left_out import starts_with_index
 from ulmus._apps.messages import note, warn
 from ulmus._apps.options import Reading
-from ulmus._data.columns import Schema
+from ulmus._data.columns import ColumnType, Schema
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.matching import no_column
+from ulmus._data.columns.typer import FEW_WORDS
 from ulmus._data.columns.words import find_name, fold, tally
-from ulmus._data.tables import Grid, open_grid, survey
+from ulmus._data.tables import FileTable, Grid, open_grid, survey
 from ulmus._data.tables.own_output import as_before_predicting
 from ulmus._data.tables.typed import typer_for
 from ulmus._elm.moments import Engine
 from ulmus._phrases import listed, quoted
+from ulmus._types import Ints
 
+_GLANCE = 200
 _FEW_VALUES = 20  # with more, new ones are to be expected
 
 
@@ -36,7 +40,9 @@ def open_for(
     known: Schema, path: str, reading: Reading, drop: Sequence[str], n_jobs: int | None = 1
 ) -> Iterator[Dataset]:
     """Read a table with the column types that a model learned."""
-    expected = [column.name for column in known.columns if known.has_names]
+    expected = [
+        column.name for column in (*known.columns, known.target) if column and known.has_names
+    ]
     options = replace(read_options(reading, expected), likely_named=known.has_names)
     with open_grid(path, options, note) as grid:
         dropped, by_name = find_columns(grid, drop), known.has_names and grid.has_names
@@ -54,8 +60,26 @@ def open_for(
         typer.finish()
         target = known.target if grid.dialect.separator != "," else None
         habit = target.style.decimal if target else "."
-        schema = Schema(columns, cure="Correct it, or use --missing {cell}.")
-        yield Dataset(table, typer, schema, None, written_decimal(grid, typer, habit))
+        for column in columns:
+            _refuse_another_kind(table, column)
+        yield Dataset(table, typer, Schema(columns), None, written_decimal(grid, typer, habit))
+        table.strays.tell(note)
+
+
+def _refuse_another_kind(table: FileTable, column: ColumnType) -> None:
+    """Stray cells are gaps, but many different ones, in most rows, are no slips."""
+    sample, found = table.samples[column.position], list[Ints]()
+    if not column.is_quantity or len(sample) <= FEW_WORDS:
+        return
+    glance = sample[:: 1 + len(sample) // _GLANCE]
+    column.quantities(glance, found.append)
+    strays = tally(as_text(glance.take(found[0]))) if found else Counter()
+    if len(strays) > FEW_WORDS and 2 * strays.total() > len(glance):
+        cell = next(iter(strays))
+        raise ValueError(
+            f"{table.locate(column.position, cell)}: {quoted(cell)} is not {column.wanted(cell)}, "
+            "nor are most cells there. Write the column as the model learned it."
+        )
 
 
 def warn_of_new_values(model: Any, dataset: Dataset) -> None:

@@ -40,8 +40,6 @@ def check_outputs(
         may_force = force is not None and path is table
         if not (may_force and force) and any(is_same_file(path, source) for source in read):
             cure = ", or use --force" * may_force
-            if may_force and path.suffix.lower() == ".xlsx":
-                cure += ", which keeps its values but not its formulas, fonts or colors"
             raise ValueError(f'"{path}" is also an input. Choose another name{cure}.')
     for one, other in combinations(written, 2):
         if one.resolve() == other.resolve():

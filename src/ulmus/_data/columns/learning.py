@@ -72,7 +72,7 @@ def _to_keep(schema: Schema | None, types: dict[int, ColumnType], kinds: Ints) -
         own if own.name in leveled else replace(own, spellings=(), variants=())
         for own in schema.columns
     )
-    return replace(schema, columns=tuple(columns), cure=Schema.cure)
+    return replace(schema, columns=tuple(columns))
 
 
 def _learn_column(

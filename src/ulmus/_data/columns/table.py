@@ -33,6 +33,9 @@ class CellRows(Protocol):
     def place(self, at: int, name: str) -> str:
         """Say where a cell is."""
 
+    def found_strays(self, column: ColumnType, strays: Ints) -> None:
+        """Hear of cells that do not fit their column, and are read as gaps."""
+
 
 @dataclass(frozen=True)
 class Schema:
@@ -42,7 +45,7 @@ class Schema:
     target: ColumnType | None = None  # known only of a file
     width: int = 0  # the target and any columns that were left out included
     has_names: bool = True
-    cure: str = "Correct it, or leave it blank."  # for a stray {cell} in the column {name}
+    cure: str = "Correct it, or leave it blank."  # for a stray cell; model files hold it
 
     @property
     def names(self) -> list[str]:
@@ -52,9 +55,7 @@ class Schema:
         cells = [
             _in_folder_of(rows, column) if own.kind == "image" else column
             for own in self.columns
-            for column in own.read(
-                rows.column(own.position), partial(_refuse, own, rows, self.cure)
-            )
+            for column in own.read(rows.column(own.position), partial(rows.found_strays, own))
         ]
         return Table(tuple(cells), tuple(self.names), self)
 

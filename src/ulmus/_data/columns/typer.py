@@ -35,6 +35,8 @@ from ulmus._data.columns.written_numbers import (
 from ulmus._phrases import listed, quoted
 from ulmus._types import Bools
 
+FEW_WORDS = 3  # so many different ones among numbers are marks for a gap
+
 _MARKS = {".": "point", ",": "comma"}
 _COMMA_SIGNS = r"^[^A-Za-z,]*\d,\d[^,]*$|\d\.\d{3}\.\d{3}"  # as in 1,5 and 1.234.567
 _FIGURES = r"^[^A-Za-z]*\d[^A-Za-z]*$"
@@ -302,7 +304,7 @@ def _are_slips(cells: pa.Array, is_stray: Bools) -> bool:
     if 2 * n_strays < len(cells) and n_strays <= max(2, len(cells) // 20):
         return True
     n_words, n_values = _count_different(cells, is_stray)
-    return n_words <= 3 and n_values >= 20
+    return n_words <= FEW_WORDS and n_values >= 20
 
 
 def _count_different(cells: pa.Array, is_stray: Bools) -> tuple[int, int]:

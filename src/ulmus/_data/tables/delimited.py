@@ -1,7 +1,7 @@
 """CSV, TSV and aligned text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,10 +15,13 @@ import pyarrow.csv
 from ulmus._data.columns.words import name_key
 from ulmus._data.tables import grid
 from ulmus._data.tables.dialect import Dialect, named_separator, sniff
+from ulmus._data.tables.formulas import unguarded
 from ulmus._data.tables.grid import Cells, Grid, text_bytes
 from ulmus._data.tables.layout import HEAD_ROWS, find_layout
-from ulmus._data.tables.options import MAX_CELL_BYTES, Note, ReadOptions
+from ulmus._data.tables.options import Note, ReadOptions
+from ulmus._data.tables.quotes import QuoteError, follow_quotes
 from ulmus._data.tables.text_file import Text, read_range, split_lines
+from ulmus._data.tables.text_lines import is_prose, open_lines
 from ulmus._phrases import quoted
 from ulmus._types import Ints
 
@@ -26,10 +29,6 @@ _HEAD_BYTES = 500_000
 # Arrow walks a block once for each column, so one that outgrows the cache takes thrice as long.
 _PARSED_BYTES = 750_000
 _LEAST_PARSED_ROWS = 500  # each column of a block also has a fixed cost
-
-
-class _QuoteError(ValueError):
-    """A quote opens a cell and does not close it."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,14 @@ class _TextPart:
         return self._split(text_bytes(lines.take(rows)), 0)
 
     def _split(self, block: bytes, first_row: int) -> Cells:
+        cells = self._as_saved(block, first_row)
+        if b"'" not in block:
+            return cells
+        read = {j: own for j, c in enumerate(cells.columns) if (own := unguarded(c)) is not None}
+        columns = [read.get(j, column) for j, column in enumerate(cells.columns)]
+        return Cells(columns, saved={j: cells.columns[j] for j in read})
+
+    def _as_saved(self, block: bytes, first_row: int) -> Cells:
         if not (self.dialect.aligned or self.dialect.padded or b"\0" in block):
             with suppress(pa.ArrowInvalid):  # uneven rows: the slower reader says which
                 return self._read_even(block)
@@ -116,11 +123,13 @@ class _TextPart:
 
 def open_delimited(name: str, text: Text, options: ReadOptions, note: Note) -> Grid:
     lines = _head(text)
-    dialect = sniff(lines, _known_separator(lines, options))
+    dialect = sniff(lines, separator := _known_separator(lines, options))
+    if separator is None and is_prose(name, lines, dialect, options):
+        return open_lines(name, text, lines, options, note)
     dialect = replace(dialect, encoding=text.encoding, bom=text.bom)
     try:
         return _open(name, text, lines, dialect, options, note)
-    except _QuoteError:
+    except QuoteError:
         if dialect.separator != "\t":
             raise
     # Many programs write TSV with no quoting at all.
@@ -131,7 +140,7 @@ def open_delimited(name: str, text: Text, options: ReadOptions, note: Note) -> G
 def _open(
     name: str, text: Text, lines: list[str], dialect: Dialect, options: ReadOptions, note: Note
 ) -> Grid:
-    ends = list(_part_ends(text, dialect))
+    ends, dialect = follow_quotes(text, dialect)
     rows = list(dialect.split(lines))
     layout = find_layout(rows, range(1, len(rows) + 1), options, note)
     unread = iter(lines)
@@ -144,15 +153,17 @@ def _open(
         for start, stop in zip([body, *stops], stops, strict=False)
         if start < stop
     ]
+    plain = unguarded(pa.array(layout.header or [], pa.string()))
+    is_as_saved = layout.n_header_rows < 2 and plain is None
     return Grid(
         name,
         "text",
         layout.width,
-        layout.header,
+        layout.header if plain is None else plain.to_pylist(),
         parts,
         first_row=layout.n_before_body + 1,
         above=rows[: layout.n_above],
-        header_rows=rows[layout.n_above : layout.n_before_body] * (layout.n_header_rows > 1),
+        header_rows=[] if is_as_saved else rows[layout.n_above : layout.n_before_body],
         dialect=dialect,
     )
 
@@ -184,44 +195,3 @@ def _known_separator(lines: list[str], options: ReadOptions) -> str | None:
     ):
         return ","  # one column, whatever spaces its cells hold
     return None
-
-
-def _part_ends(text: Text, dialect: Dialect) -> Iterator[int]:
-    """Yield positions between rows, about a part apart, and check that quotes pair up."""
-    mark = re.escape(dialect.separator).encode()
-    inside = b"[^" + mark + (b" " if dialect.padded else b"") + b"\r\n]"
-    body = rb'"[^"]*+(?:""[^"]*+)*+'
-    closed = rb"(?<!%b)%b\"(?= *(?:[%b\r\n]|\Z))" % (inside, body, mark)
-    sound = re.compile(rb'(?:[^"]++|%b|(?<=%b)")*+' % (closed, inside))
-    rest_of_row = re.compile(rb'(?:[^"\r\n]++|%b|(?<=%b)")*+(?:\r\n?|\n)' % (closed, inside))
-    position, held = text.start, b""
-    for block in text.blocks(text.start, grid.PART_BYTES):
-        if held and (rest := rest_of_row.match(held + block)) and rest.end() < len(held + block):
-            yield position - len(held) + rest.end()  # the last block ended inside a cell
-        position += len(block)
-        held += block
-        if dialect.quotes and not dialect.aligned and b'"' in held:
-            match = sound.match(held)
-            held = held[match.end() if match else 0 :]
-            if held and (len(held) > MAX_CELL_BYTES or not re.fullmatch(body, held)):
-                break
-        else:
-            held = b""
-        if not held:
-            yield position
-    if held:
-        raise _QuoteError(
-            f"on line {_line_at(text, position - len(held))}, the cell that starts with "
-            f"{quoted(split_lines(held)[0][1:30].strip())} lacks its closing quote. "
-            'Close the quote, and double any quote inside the cell ("").'
-        )
-
-
-def _line_at(text: Text, position: int) -> int:
-    line, left = 1, position - text.start
-    for block in text.blocks(text.start, grid.PART_BYTES):
-        before = block[:left]
-        line += before.count(b"\n") + before.count(b"\r") - before.count(b"\r\n")
-        if (left := left - len(block)) <= 0:
-            break
-    return line

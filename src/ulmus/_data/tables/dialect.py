@@ -25,6 +25,7 @@ class Dialect:
     padded: bool = False  # spaces stand between a separator and an opening quote
     quotes: bool = True  # whether a quote has a meaning
     quote_all: bool = False
+    bare_quotes: bool = False  # a quote within a cell is no reason to put quotes round it
     newline: str = "\n"
     encoding: str = "utf-8"
     bom: bool = False

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ulmus._data.columns.cells import as_bools, cell_text, text_ends
+from ulmus._data.columns.tags import Listed
 from ulmus._data.tables.dialect import Dialect
 from ulmus._data.tables.options import Note
 from ulmus._data.tables.pandas_notes import PandasNotes
@@ -68,6 +69,7 @@ class Cells:
     saved: dict[int, pa.Array] = field(default_factory=dict)
     weights: pa.Array | None = None  # of an ARFF's rows, as they are written: "{5}" or null
     numbers: Ints | None = None  # the rows' numbers in the file, if they are not consecutive
+    records: list[str] | None = None  # references, as the file has them
     earlier: EarlierLabels | None = None
 
     def __len__(self) -> int:
@@ -107,7 +109,11 @@ class Cells:
     @classmethod
     def of_values(cls, rows: list[list[Any]], width: int) -> "Cells":
         text = [[cell_text(value) for value in row] for row in rows]
-        return cls(cls.of_text(text, width).columns, rows)
+        try:
+            return cls(cls.of_text(text, width).columns, rows)
+        except UnicodeEncodeError:  # half of a surrogate pair, where a program cut an emoji in two
+            text = [[cell.encode(errors="replace").decode() for cell in row] for row in text]
+            return cls(cls.of_text(text, width).columns, rows)
 
 
 class Part(Protocol):
@@ -125,7 +131,7 @@ class Grid:
     """An opened file. Rows are numbered from 1, as a spreadsheet shows them."""
 
     name: str
-    format: str  # text, arff, workbook, json or columnar
+    format: str  # text, lines, arff, workbook, json, references or columnar
     width: int
     header: list[str] | None
     parts: Sequence[Part]
@@ -136,12 +142,15 @@ class Grid:
     categorical: frozenset[int] = frozenset()  # columns that the file declares to be categories
     levels: dict[int, tuple[str, ...]] = field(default_factory=dict)  # their values, if declared
     sheet: str | None = None
-    other_sheets: tuple[str, ...] = ()
     strays: dict[int, list[Any]] = field(
         default_factory=dict
     )  # a sheet's rows far below, by number
     read_formats: Callable[[], Formats] = dict  # slow, so it waits until a workbook is written
     pandas: PandasNotes | None = None
+    formula_labels: frozenset[str] = frozenset()  # such as "+ve", which a CSV file itself has
+    incidental: frozenset[int] = frozenset()  # columns that are learned from only if asked for
+    listed: dict[int, Listed] = field(default_factory=dict)  # a target whose labels stand in lists
+    origin: object = None  # what the format's own writer needs to give the file back as it was
     earlier: EarlierRun = field(default_factory=EarlierRun)
 
     @property

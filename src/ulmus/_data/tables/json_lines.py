@@ -1,9 +1,9 @@
-"""JSON Lines, and a JSON list of objects."""
+"""JSON: an object a line, or a document with a list of them."""
 
 import json
 import re
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ import numpy as np
 
 from ulmus._data.tables import grid
 from ulmus._data.tables.grid import Cells, Grid
-from ulmus._data.tables.options import check_width
+from ulmus._data.tables.json_document import Document, find_rows
+from ulmus._data.tables.label_studio import Tasks
+from ulmus._data.tables.options import MAX_ROW_BYTES, Note, ReadOptions, check_width
 from ulmus._data.tables.text_file import Text, read_range, split_lines
 
 WANTED_JSON = (
@@ -74,24 +76,46 @@ def _names(keys: dict[str, None]) -> list[str]:
     return list(keys)
 
 
-def _holds_rows(record: dict[str, Any]) -> bool:
+def _is_table(record: dict[str, Any]) -> bool:
     """Whether a lone object is a whole table: a wrapper round the rows, or a column a key."""
     lists = [value for value in record.values() if isinstance(value, list) and value]
-    if any(isinstance(value[0], dict | list) for value in lists):
+    if any(isinstance(value[0], dict | list) for value in lists) or [*record.values()] == [[]]:
         return True
     are_columns = len(lists) == len(record) and len({len(value) for value in lists}) == 1
     return len(record) > 1 and (are_columns or all(isinstance(v, dict) for v in record.values()))
 
 
-def open_json(name: str, text: Text) -> Grid:
-    first, *later = islice(filter(None, map(str.strip, text.lines())), 2)
-    if first == "{" or (first[0] == "{" and not later and _holds_rows(_parse(first, 1))):
-        raise ValueError(WANTED_JSON)
-    if first[0] == "[":
-        listed = _parse("".join(text.lines()), 1)
-        records = [_checked(record, row) for row, record in enumerate(listed, 1)]
-        names = _names({key: None for record in records for key in record})
-        return Grid(name, "json", len(names), names, [_cells(records, names)])
+def _has_lines(text: Text) -> bool:
+    """Whether the first line is an object that the second does not go on with."""
+    with text.path.open(encoding="utf-8-sig") as file:
+        lines = filter(str.strip, iter(partial(file.readline, MAX_ROW_BYTES), ""))
+        first, second = next(lines).strip(), next(lines, "").strip()
+    return first[0] == "{" and first[-1] not in "{[,:" and second[:1] not in ',"}]'
+
+
+def _open_document(name: str, text: Text, options: ReadOptions, note: Note) -> Grid:
+    root = _parse(text.path.read_text("utf-8-sig"), 1)
+    if isinstance(root, list):
+        for row, record in enumerate(root, 1):
+            _checked(record, row)
+    if (keys := find_rows(root, options, note)) is None:
+        if _is_table(root):
+            raise ValueError(WANTED_JSON)
+        root, keys = [root], ()
+    document = Document(root, keys)
+    rows = document.records
+    if tasks := Tasks.of(rows, options.expected):
+        document, rows = replace(document, tasks=tasks), list(map(tasks.row, rows))
+    names = _names({key: None for row in rows for key in row})
+    ids = frozenset([0] if tasks else [])
+    return Grid(
+        name, "json", len(names), names, [_cells(rows, names)], incidental=ids, origin=document
+    )
+
+
+def open_json(name: str, text: Text, options: ReadOptions, note: Note) -> Grid:
+    if not _has_lines(text):
+        return _open_document(name, text, options, note)
     keys: dict[str, None] = {}
     ranges, start, row = [], text.start, 1
     for block in text.blocks(text.start, grid.PART_BYTES):

@@ -152,6 +152,8 @@ def _find_top(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int,
     if options.header is None:
         expected = {name_key(name) for name in options.expected if fold(name) not in profile.values}
         hits = [i for i in dense if expected and expected & set(map(name_key, rows[i]))]
+        if (own := _named_as_a_class(profile, rows, first, expected)) is not None:
+            return own, True
         # Data may hold a column's name too, but seldom most of those that are expected.
         for best in sorted(hits, key=fullness, reverse=True)[:1]:
             is_plain = 2 * len(expected & set(map(name_key, rows[best]))) > len(expected)
@@ -171,6 +173,21 @@ def _find_top(rows: Sequence[Sequence[str]], options: ReadOptions) -> tuple[int,
     while top and filled[top - 1] and profile.oddness(top - 1) < 0:
         top -= 1
     return top, False
+
+
+def _named_as_a_class(
+    profile: _Profile, rows: Sequence[Sequence[str]], first: Sequence[int], expected: set[str]
+) -> int | None:
+    """A column may be named as one of its classes. The first row with that word is then the
+    header, though it may name little else, unless a later one looks like names."""
+    hits = [(i, j) for i in first for j, cell in enumerate(rows[i]) if name_key(cell) in expected]
+    top, *later = [i for i, j in hits if j == hits[-1][1]] or [0]
+    is_first = all(_n_filled(rows[i]) == 1 for i, _ in hits if i < top)  # but for a title
+    if not (later and is_first and len(rows[top]) >= len(rows[first[-1]])):
+        return None
+    oddness = list(map(profile.oddness, later))
+    is_class = max(oddness) <= 0 and (len(oddness) > 1 or oddness[0] < -1)
+    return top if is_class and profile.oddness(top) > -2 else None
 
 
 def _is_comment(row: Sequence[str], last: Sequence[str]) -> bool:

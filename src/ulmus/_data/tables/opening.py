@@ -19,6 +19,8 @@ from ulmus._data.tables.json_lines import WANTED_JSON, is_json, open_json
 from ulmus._data.tables.libsvm import is_libsvm, open_libsvm
 from ulmus._data.tables.options import Note, ReadOptions
 from ulmus._data.tables.parquet import is_parquet, open_parquet, parquet_parts
+from ulmus._data.tables.references import open_references, reference_style
+from ulmus._data.tables.statistics import open_statistics, statistics_format
 from ulmus._data.tables.text_file import open_text
 from ulmus._data.tables.unpacking import first_bytes, plain_suffix, unpacked
 from ulmus._data.tables.workbook import open_workbook
@@ -91,8 +93,12 @@ def _open_file(
         raise ValueError("--labels goes with a .npy file. Name a table's labels with --target.")
     if start.startswith(_WORKBOOK_MAGIC):
         return open_workbook(name, path, scratch, options, note)
-    if options.sheet is not None:
+    if options.sheet is not None and not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(
+        b"{"
+    ):
         raise ValueError("it is not a workbook, so it has no sheets. Leave out --sheet.")
+    if kind := statistics_format(start, suffix):
+        return open_statistics(name, path, kind, scratch, options)
     if is_parquet(path, suffix):
         return open_parquet(name, [path], path, scratch)
     if start and suffix in (".parquet", ".npy", ".xlsx", ".ods"):
@@ -101,9 +107,11 @@ def _open_file(
     if is_arff(text):
         return open_arff(name, text, note)
     if is_json(text):
-        return open_json(name, text)
+        return open_json(name, text, options, note)
     if start.strip() and suffix in (".json", ".jsonl", ".ndjson"):
         raise ValueError(WANTED_JSON)
+    if style := reference_style(text):
+        return open_references(name, text, style)
     if options.separator is None and is_libsvm(text):
         return open_libsvm(name, text, options.expected)
     return open_delimited(name, text, options, note)

@@ -1,5 +1,6 @@
 """What is written: the user's rows as they were, with some cells filled and columns added."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,11 +13,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._data.columns.cells import as_text, cell_text
+from ulmus._data.columns.cells import as_bools, as_text, cell_text
+from ulmus._data.columns.tags import listed_items
 from ulmus._data.columns.written_dates import read_dates
+from ulmus._data.tables.formulas import guarded
 from ulmus._data.tables.grid import Grid, distinct_names
 from ulmus._data.tables.pieces import FileRows
-from ulmus._types import Ints
+from ulmus._types import Bools, Ints
 
 _CANONICAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,15})?")
 
@@ -39,6 +42,16 @@ class Answer:
     added: Sequence[NewCells]
     filled: NewCells | None = None
 
+    @property
+    def is_refilled(self) -> Bools:
+        """Which examples have a label that is not as the file has it: a new one, or none now."""
+        if self.filled is None:
+            return np.zeros(len(self.rows), bool)
+        label = self.filled.text
+        if earlier := self.rows.cells.earlier:
+            label = pc.coalesce(label, self.rows.examples_of(earlier.predictions))
+        return as_bools(label.is_valid())
+
 
 @dataclass(frozen=True)
 class Output:
@@ -52,6 +65,7 @@ class Output:
     decimal: str = "."
     with_title: bool = True  # and with a header of as many rows as it had
     as_records: bool = False  # for programs: no empty lines, and nulls for a row set aside
+    with_lists: bool = False  # whether labels that stood in lists are put into lists again
 
     @cached_property
     def names(self) -> list[str]:
@@ -62,7 +76,15 @@ class Output:
 
     @property
     def added_names(self) -> list[str]:
-        return [self.names[self.order.index(self.grid.width + k)] for k in range(len(self.added))]
+        return [self.names[place] for place in self.added_places]
+
+    @cached_property
+    def added_places(self) -> list[int]:
+        return [self.order.index(self.grid.width + k) for k in range(len(self.added))]
+
+    @cached_property
+    def filled_place(self) -> int:
+        return self.order.index(self.fills or 0)
 
     @cached_property
     def order(self) -> list[int]:
@@ -123,6 +145,19 @@ class Output:
         added = [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
         return self._arranged(columns + added)
 
+    def guarded(self, answer: Answer) -> list[pa.Array]:
+        """All columns as text for CSV, in which only a CSV file's own cells can be formulas."""
+        rows, labels = answer.rows, self.grid.formula_labels
+
+        def safe(new: NewCells) -> NewCells:
+            return NewCells(guarded(new.text, labels)) if new.numbers is None else new
+
+        show = as_text if self.grid.format == "text" else guarded
+        columns = [show(self._own(rows, j)) for j in range(self.grid.width)]
+        if self.fills is not None and answer.filled is not None:
+            columns[self.fills] = self._fill(columns[self.fills], safe(answer.filled), rows)
+        return self._arranged(columns + [self._spread(safe(v).text, rows) for v in answer.added])
+
     def records(self, answer: Answer) -> list[list[Any]]:
         """All rows, with the types that a workbook or JSON would give their cells."""
         records = self._own_records(answer)
@@ -142,12 +177,15 @@ class Output:
             records = [
                 list(blank if i is None else native[i]) for i in self._sources(rows).to_pylist()
             ]
+        for j in () if self.with_lists else self.grid.listed:
+            for record, label in zip(records, self._own(rows, j).to_pylist(), strict=True):
+                record[j] = label or None
         if self.fills is not None and answer.filled is not None:
             given = {cell_text(record[self.fills]): record[self.fills] for record in records}
             filled = self._spread(answer.filled.typed, rows).to_pylist()
             for record, value in zip(records, filled, strict=True):
                 if isinstance(value, str):
-                    record[self.fills] = given.get(value, self._number(value))
+                    record[self.fills] = given.get(value, self._label(value))
                 elif value is not None:
                     record[self.fills] = value
         return records
@@ -158,7 +196,8 @@ class Output:
         return pa.array(shown, mask=self.as_records & ~np.isin(shown, rows.data))
 
     def _own(self, rows: FileRows, position: int) -> pa.Array:
-        column = rows.cells.as_saved(position)
+        is_plain = position in self.grid.listed and not self.with_lists
+        column = rows.cells.columns[position] if is_plain else rows.cells.as_saved(position)
         if self.whole and len(rows) < len(rows.cells):
             return column.take(self._sources(rows))
         return rows.examples_of(column)
@@ -178,6 +217,9 @@ class Output:
             return self._spread(filled.typed, rows)
         if pa.types.is_dictionary(kind):
             return self._fill(column.dictionary_decode(), filled, rows).dictionary_encode()
+        if self.with_lists and isinstance(kind, pa.ListType | pa.LargeListType):
+            lists = (text and listed_items(text) for text in filled.text.to_pylist())
+            return pc.coalesce(self._spread(pa.array(lists, kind), rows), column)
         if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_nested(kind):
             return self._fill(as_text(column), filled, rows)  # Arrow cannot parse these from text
         if filled.numbers is None or pa.types.is_string(kind):
@@ -193,6 +235,10 @@ class Output:
         values = column.cast(_in_microseconds(column.type), safe=False).to_pylist()
         is_untyped = column.type == pa.string() and self.grid.format in ("text", "arff")
         return [self._number(value) for value in values] if is_untyped else values
+
+    def _label(self, text: str) -> Any:
+        is_list = self.with_lists and not self.grid.is_free_form and listed_items(text) is not None
+        return json.loads(text) if is_list else self._number(text)
 
     def _number(self, text: str | None) -> Any:
         """The number that shows as exactly this text, or else the text: 007 stays 007.

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import fold
 from ulmus._data.tables.grid import EarlierRun, Grid
+from ulmus._data.tables.listed_labels import first_words
 from ulmus._data.tables.options import Note
-from ulmus._data.tables.predicted_rows import PREDICTED, SOURCES, Unpredicted
+from ulmus._data.tables.predicted_rows import Unpredicted
+from ulmus._data.tables.sources import PREDICTED, SOURCES
 from ulmus._phrases import listed, quoted
 
 # A column got a number where its name was taken.
@@ -96,9 +97,5 @@ def _find_unnamed(grid: Grid, target: int) -> dict[int, str]:
 
 def _holds_sources(grid: Grid, position: int, if_empty: bool) -> bool:
     """Whether Ulmus's words are among the first that the column holds."""
-    with suppress(ValueError):
-        for part in grid.parts:
-            cells = as_text(part.read(grid.first_row).columns[position]).drop_null()
-            if words := set(map(fold, pc.unique(cells).to_pylist())) - {""}:
-                return not words.isdisjoint(SOURCES)
-    return if_empty
+    words = set(map(fold, first_words(grid, position)))
+    return not words.isdisjoint(SOURCES) if words else if_empty

@@ -8,8 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ulmus._data.columns import ColumnType
+from ulmus._data.columns.cells import as_text
 from ulmus._data.tables.grid import Cells, Part, pick_rows
 from ulmus._data.tables.opening import blaming
+from ulmus._data.tables.strays import Strays
 from ulmus._phrases import quoted
 from ulmus._progress import task
 from ulmus._threads import Item, Result, running_ahead
@@ -27,6 +30,7 @@ class FileRows:
     first_row: int
     data: Ints
     start: int  # the position of the first example in the whole table
+    strays: Strays
 
     def __len__(self) -> int:
         return len(self.data)
@@ -39,6 +43,10 @@ class FileRows:
     def place(self, at: int, name: str) -> str:
         """Say where an example's cell is."""
         return f"{self.file}, row {self.numbers[at]}, column {quoted(name)}"
+
+    def found_strays(self, column: ColumnType, strays: Ints) -> None:
+        cell = as_text(self.column(column.position).take(strays[:1]))[0].as_py()
+        self.strays.add(column.name, int(self.numbers[strays[0]]), cell)
 
     def column(self, position: int) -> pa.Array:
         return self.examples_of(self.cells.columns[position])
@@ -53,7 +61,7 @@ class FileRows:
 
     def only(self, positions: Ints) -> "FileRows":
         """These rows with only some of their examples, counted from the first."""
-        return FileRows(self.file, self.cells, self.first_row, self.data[positions], self.start)
+        return replace(self, data=self.data[positions])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +74,7 @@ class Piece:
     skipped: Ints
     start: int
     n_rows: int
+    strays: Strays
     target: tuple[int, pa.RunEndEncodedArray] | None = None  # its position, and its cells
 
     def read(self) -> FileRows:
@@ -87,12 +96,12 @@ class Piece:
             cells = pick_rows(self.part, places, n_all) if len(places) else None
         if cells is None:
             return self.read().only(positions)
-        cells = replace(cells, numbers=self.first_row + places)
-        return FileRows(self.file, cells, self.first_row, np.arange(len(places)), self.start)
+        cells, data = replace(cells, numbers=self.first_row + places), np.arange(len(places))
+        return FileRows(self.file, cells, self.first_row, data, self.start, self.strays)
 
     def _rows(self, cells: Cells) -> FileRows:
         data = np.delete(np.arange(len(cells)), self.skipped)
-        return FileRows(self.file, cells, self.first_row, data, self.start)
+        return FileRows(self.file, cells, self.first_row, data, self.start, self.strays)
 
 
 def reading_ahead(

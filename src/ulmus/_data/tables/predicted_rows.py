@@ -10,9 +10,8 @@ from ulmus._data.columns import Typer
 from ulmus._data.columns.cells import as_text, is_text
 from ulmus._data.columns.words import GAPS, SURE_GAPS, are_among, fold, respell, tally
 from ulmus._data.tables.grid import Cells, EarlierLabels, Part
+from ulmus._data.tables.sources import GIVEN, PREDICTED, SOURCES
 from ulmus._types import Bools, Floats
-
-SOURCES = GIVEN, ANSWERED, PREDICTED = "given", "answered", "predicted"
 
 # From the middle of its interval, as shares of the width: a prediction as it was written lies
 # within the first, and one that a spreadsheet has rounded a little within the second.

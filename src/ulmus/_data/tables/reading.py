@@ -18,13 +18,15 @@ from ulmus._data.columns.frames import declared_kinds
 from ulmus._data.columns.table import quantities_of
 from ulmus._data.columns.target_column import class_values
 from ulmus._data.columns.words import TEXT_GAPS, choose, fold, respell
+from ulmus._data.tables.listed_labels import with_plain_labels
 from ulmus._data.tables.opening import open_grid
 from ulmus._data.tables.options import ReadOptions
 from ulmus._data.tables.pieces import FileRows
 from ulmus._data.tables.table import FileTable, survey
-from ulmus._data.tables.typed import STRAY_CURE, typer_for
+from ulmus._data.tables.typed import typer_for
 
 _FLAG = re.compile(r'"[^"]*"|--([a-z][a-z-]+)(?: ("[^"]*"|\d+|N\b|point|comma|\w+-first))?')
+_STRAY_CURE = "Correct it, or use --missing {cell} or --categorical {name}."
 _SWITCHES = ("no_header", "all_rows", "exact_case")
 
 
@@ -95,6 +97,7 @@ def read_table(
         with open_grid(os.fspath(path), options, notes.append) as grid:
             declared = declared_kinds(columns, grid.names, grid.name)
             at = None if target is None else choose(str(target), grid.names, grid.name, "column")
+            grid = grid if at is None else with_plain_labels(grid, at)
             table = survey(grid, options, notes.append, tallied=at)
             result = to_arrow(table, typer_for(table, notes.append, Advice.cures), declared, at)
     except ValueError as error:
@@ -142,7 +145,7 @@ def _typed(own: ColumnType, pieces: list[FileRows]) -> pa.ChunkedArray:
         is_exact = len(keys) < len(own.spellings) or keys & TEXT_GAPS
         is_leveled = own.kind == "category" or (own.kind == "string" and own.is_kept and keys)
         return strings.dictionary_encode() if is_exact or is_leveled else strings
-    values = np.concatenate([quantities_of(own, rows, STRAY_CURE) for rows in pieces])
+    values = np.concatenate([quantities_of(own, rows, _STRAY_CURE) for rows in pieces])
     if own.kind == "vector":
         ends = pa.array(own.size * np.arange(len(values) + 1))
         lists = pa.LargeListArray.from_arrays(

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from ulmus._data.columns.cells import as_bools
 from ulmus._data.columns.words import fold
 from ulmus._data.tables.output import Answer, NewCells, Output
-from ulmus._data.tables.predicted_rows import GIVEN
 from ulmus._data.tables.row_notes import MOST_QUOTED, quoted_row, rows_text
+from ulmus._data.tables.sources import GIVEN
 
 _CHANGED = (
     "the earlier prediction has changed in {count}, which had: {rows}. If one of those was your "

@@ -7,6 +7,7 @@ import posixpath
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -22,7 +23,8 @@ from ulmus._data.tables.unpacking import first_bytes
 
 Errors: TypeAlias = dict[tuple[int, int], str]
 
-_BOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
+BOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
+_DAMAGE = (SyntaxError, BadZipFile, zlib.error, LookupError, AttributeError, ValueError)
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -42,6 +44,17 @@ def sheet_part(path: Path, sheet: str) -> str:
         return _sheet_part(archive, sheet)
 
 
+def editable_part(path: Path, sheet: str) -> tuple[str, str] | None:
+    """The XML of a sheet that can be changed in place, and its workbook's extension."""
+    with suppress(*_DAMAGE), ZipFile(path) as archive:
+        part, types = _sheet_part(archive, sheet), archive.read("[Content_Types].xml")
+        with archive.open(part) as file:
+            is_utf8 = b"\0" not in file.read(4)
+        kinds = {b"sheet.main+xml": ".xlsx", b"sheet.macroEnabled.main+xml": ".xlsm"}
+        return next(((part, kinds[kind]) for kind in kinds if is_utf8 and kind in types), None)
+    return None
+
+
 def _read(
     reader: Callable[[ZipFile, str], dict[Any, Any]], path: Path, sheet: str, note: Note, what: str
 ) -> dict[Any, Any]:
@@ -51,7 +64,7 @@ def _read(
     try:
         with ZipFile(path) as archive:
             return reader(archive, sheet)
-    except (SyntaxError, BadZipFile, zlib.error, LookupError, AttributeError, ValueError):
+    except _DAMAGE:
         note(f"the workbook's {what} cannot be read, so any output will lack them.")
         return {}
 
@@ -59,7 +72,7 @@ def _read(
 def _errors(archive: ZipFile, sheet: str) -> Errors:
     if "content.xml" in archive.namelist():
         return _ods_errors(archive, sheet)
-    if _BOOK not in archive.namelist():
+    if BOOK not in archive.namelist():
         return {}
     part = _sheet_part(archive, sheet)
     cells = _cells(archive, part) if _mentions(archive, part, "e") else ()
@@ -91,7 +104,7 @@ def _mentions(archive: ZipFile, part: str, value: str) -> bool:
 
 
 def _sheet_part(archive: ZipFile, sheet: str) -> str:
-    book = ElementTree.fromstring(archive.read(_BOOK))
+    book = ElementTree.fromstring(archive.read(BOOK))
     entry = {entry.get("name"): entry for entry in book.iterfind("{*}sheets/{*}sheet")}[sheet]
     keys = [value for name, value in entry.items() if name.endswith("}id")]
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))

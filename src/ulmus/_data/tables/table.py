@@ -15,12 +15,14 @@ from ulmus._data.columns.labels import MOST_CLASSES
 from ulmus._data.columns.words import tally
 from ulmus._data.tables.contents import Contents
 from ulmus._data.tables.damage import Damage
+from ulmus._data.tables.formulas import are_formulas
 from ulmus._data.tables.grid import Cells, Grid, Part
 from ulmus._data.tables.opening import blaming
 from ulmus._data.tables.options import Note, ReadOptions
 from ulmus._data.tables.pieces import FileRows, Piece, reading_ahead
 from ulmus._data.tables.row_notes import Kind, RowNotes
 from ulmus._data.tables.set_aside import sort_rows
+from ulmus._data.tables.strays import Strays
 from ulmus._data.tables.summaries import Summaries
 from ulmus._phrases import quoted
 from ulmus._types import Ints
@@ -39,6 +41,7 @@ class FileTable:
     samples: list[pa.Array]  # of each column's filled cells
     counts: Counter[str] | None  # of the tallied column's cells, unless too many differ
     pointed: set[int]  # columns whose decimal mark is a point by the format, whatever the locale
+    strays: Strays
     n_threads: int = 1  # that may read
 
     @property
@@ -76,7 +79,7 @@ def survey(
     sieve = _Sieve(grid, options, tallied, pieces)
     pointed = set(range(grid.width) if grid.format == "arff" else ())
     first_row, start, n_bytes = grid.first_row, 0, 0
-    targets = _Targets(tallied)
+    targets, strays, formulas = _Targets(tallied), Strays(), set[str]()
     early = _read_early if grid.format == "text" else lambda part: None
     loaded = reading_ahead(early, grid.parts, n_threads, "Reading")
     with closing(loaded):
@@ -85,14 +88,17 @@ def survey(
                 cells = part.read(first_row) if cells is None else cells
             skipped = sieve.skipped(cells, first_row)
             data = np.delete(np.arange(len(cells)), skipped)
-            rows = FileRows(grid.name, cells, first_row, data, start)
-            pieces.append(Piece(grid.name, part, first_row, skipped, start, len(rows)))
+            rows = FileRows(grid.name, cells, first_row, data, start, strays)
+            pieces.append(Piece(grid.name, part, first_row, skipped, start, len(rows), strays))
             for j, sample in enumerate(samples):
                 sample.append(_spread(rows.column(j), quota))
             pointed |= cells.with_fractions()
             if counts is not None and tallied is not None:
                 counts += tally(as_text(rows.column(tallied)))
                 counts = counts if len(counts) <= 3 * MOST_CLASSES else None
+                if grid.format == "text":
+                    labels = pc.unique(cells.as_saved(tallied))
+                    formulas.update(labels.filter(are_formulas(labels)).to_pylist())
             n_bytes += sum(column.nbytes for column in cells.columns)
             kept = [*kept, cells] if n_bytes <= CACHE_BYTES else []
             first_row, start = first_row + len(cells), start + len(rows)
@@ -106,7 +112,8 @@ def survey(
     for i, target in enumerate([] if kept else targets.kept):
         pieces[i] = replace(pieces[i], target=target)
     joined = list(map(pa.concat_arrays, samples))
-    return FileTable(grid, options, pieces, joined, counts, pointed, n_threads)
+    grid = replace(grid, formula_labels=frozenset(formulas))
+    return FileTable(grid, options, pieces, joined, counts, pointed, strays, n_threads)
 
 
 def _read_early(part: Part) -> Cells | None:

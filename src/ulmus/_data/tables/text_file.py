@@ -5,19 +5,14 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
-import chardet
-
+from ulmus._data.tables.encodings import MARKED, guess_encoding
 from ulmus._data.tables.options import MAX_ROW_BYTES, Note
 from ulmus._data.tables.unpacking import first_bytes
 from ulmus._phrases import quoted
 
-_MARKED = ("utf-8-sig", "utf-16", "utf-32")
-_UNMARKED = ("ascii", "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 _BLOCK_BYTES = 65_536
-_JUDGED_BLOCKS = 8
 
 
 @dataclass(frozen=True)
@@ -62,27 +57,12 @@ def read_range(path: Path, start: int, stop: int) -> bytes:
         return file.read(stop - start)
 
 
-def detect_encoding(path: Path) -> str | None:
-    """A Unicode encoding, "ascii" or "cp1252"; None if the bytes do not look like text.
-
-    ASCII past the start says nothing, so an accent counts however deep in the file it lies.
-    """
-    telling = (block for i, block in enumerate(_blocks(path)) if not (i and block.isascii()))
-    return chardet.detect(
-        b"".join(islice(telling, _JUDGED_BLOCKS + 1)),  # one more shows chardet that it goes on
-        max_bytes=_JUDGED_BLOCKS * _BLOCK_BYTES,
-        include_encodings=_MARKED + _UNMARKED,
-        no_match_encoding="cp1252",
-        compat_names=False,
-    )["encoding"]
-
-
 def open_text(path: Path, named: str | None, scratch: Path, note: Note) -> Text:
-    """Decode by the byte-order mark, else by the ``named`` encoding, else by the detected one."""
-    found, named = detect_encoding(path), named and _codec(named)
-    if found == "ascii" and named is None:
+    """Decode by the byte-order mark, else by the ``named`` encoding, else by the guessed one."""
+    guess, named = guess_encoding(file_blocks(path)), named and _codec(named)
+    if (found := guess.encoding) == "ascii" and named is None:
         return Text(path, 0, "utf-8", bom=False)
-    if found in _MARKED:  # the output is to have the same mark, and so the same byte order
+    if found in MARKED:  # the output is to have the same mark, and so the same byte order
         order = "-le" if first_bytes(path, 1) == b"\xff" else "-be"
         encoding = "utf-8" if found == "utf-8-sig" else found + order
     else:
@@ -96,12 +76,16 @@ def open_text(path: Path, named: str | None, scratch: Path, note: Note) -> Text:
                 "it is not a table in a known format. Save it as CSV, xlsx or Parquet; if it is "
                 "text, name its --encoding."
             ) from error
-        raise ValueError(
-            f"{_first_bad_line(path, encoding)} is not valid {encoding} text. Save the file as "
-            "UTF-8, or name its encoding: try --encoding cp850, or latin-1, which takes any byte."
-        ) from error
-    if encoding == "cp1252" and named is None:
-        note("the file is not UTF-8, so it is read as cp1252. To change that, use --encoding.")
+        fault = f"{_first_bad_line(path, encoding)} is not valid {encoding} text."
+        if encoding != "utf-8" or found not in ("utf-8", "utf-8-sig"):
+            raise ValueError(
+                f"{fault} Save the file as UTF-8, or name its encoding: try --encoding cp850"
+                + (f" for a Western one, or else {guess.rival}." if guess.rival else ".")
+            ) from error
+        note(f"{fault} Each such byte is read, and written, as \ufffd.")
+        _decode(path, encoding, copy := scratch / "decoded", errors="replace")
+    if guess.is_legacy and named is None:
+        note(f"the file is not UTF-8, so it is {guess.told}")
     bom = first_bytes(copy or path).startswith(codecs.BOM_UTF8)
     return Text(copy or path, len(codecs.BOM_UTF8) * bom, encoding, bom)
 
@@ -114,14 +98,14 @@ def _codec(name: str) -> str:
     return codecs.lookup(name).name.removesuffix("-sig")
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
+def file_blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
 
 
-def _decode(path: Path, encoding: str, copy: Path | None) -> None:
+def _decode(path: Path, encoding: str, copy: Path | None, errors: str = "strict") -> None:
     """Write a copy in UTF-8, or with no ``copy`` only check that all of the file decodes."""
-    texts = codecs.iterdecode(_blocks(path), encoding)
+    texts = codecs.iterdecode(file_blocks(path), encoding, errors)
     if copy is None:
         deque(texts, maxlen=0)
     else:

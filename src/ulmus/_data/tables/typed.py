@@ -10,8 +10,6 @@ from ulmus._data.tables.options import Note, check_width
 from ulmus._data.tables.table import FileTable
 from ulmus._phrases import listed, quoted
 
-STRAY_CURE = "Correct it, or use --missing {cell} or --categorical {name}."
-
 
 @dataclass(frozen=True)
 class _Flags(Advice):
@@ -81,7 +79,7 @@ def learn_schema(
         typer.advice.say(f"left out {listed(empty)} (no values).")
     if not columns:
         raise ValueError(f"{grid.name} has no column to learn from, apart from the target.")
-    schema = Schema(tuple(columns), cure=STRAY_CURE)
+    schema = Schema(tuple(columns))
     check_width(len(schema.names))
     if repeated := [name for name, count in Counter(schema.names).items() if count > 1]:
         raise ValueError(f"{grid.name} gives two columns named {quoted(repeated[0])}. Rename one.")

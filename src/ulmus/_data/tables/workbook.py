@@ -1,6 +1,8 @@
 """Workbooks: xlsx, xls and ods."""
 
-from dataclasses import replace
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +24,13 @@ from ulmus._data.tables.layout import HEAD_ROWS, find_layout
 from ulmus._data.tables.options import Note, ReadOptions
 from ulmus._data.tables.row_notes import quoted_row, rows_text
 from ulmus._data.tables.sheet import Sheet
-from ulmus._data.tables.sheet_xml import Errors, read_errors, read_formats, sheet_part
+from ulmus._data.tables.sheet_xml import (
+    Errors,
+    editable_part,
+    read_errors,
+    read_formats,
+    sheet_part,
+)
 from ulmus._data.tables.sparse_sheets import Places, closed_up
 from ulmus._data.tables.unpacking import first_bytes
 from ulmus._phrases import listed, quoted
@@ -31,7 +39,28 @@ _TOP_ROWS = 20
 _STRAYS = "set aside {count} outside the table: {rows}. If that is data, use --all-rows."
 
 
+@dataclass(frozen=True)
+class SavedWorkbook:
+    """Where the table lies in a workbook."""
+
+    path: Path  # of a copy, since the user may save the workbook again while labeling it
+    part: str  # the sheet's XML
+    suffix: str | None  # of an output that can be this workbook itself
+    index: int  # of the sheet
+    top: int | None  # the row of the names, from 0
+    columns: Sequence[int]
+    other_sheets: tuple[str, ...]
+    note: Note
+
+    @property
+    def losses(self) -> str:
+        """What an output lacks that has only the table's values."""
+        others = f", and its other sheets ({listed(self.other_sheets)})" * bool(self.other_sheets)
+        return f"the workbook's formulas, links, comments, charts and formats{others}"
+
+
 def open_workbook(name: str, path: Path, scratch: Path, options: ReadOptions, note: Note) -> Grid:
+    path = Path(shutil.copyfile(path, scratch / "workbook"))
     try:
         is_zip = first_bytes(path).startswith(b"PK")
         closed, places = closed_up(path, scratch / "closed") if is_zip else (path, {})
@@ -59,6 +88,17 @@ def open_workbook(name: str, path: Path, scratch: Path, options: ReadOptions, no
     first = layout.n_before_body
     sheet.unmerge(merged, sheet.numbers[first - 1] if first else 0)
     sheet.mend_hours(first)
+    part, suffix = editable_part(path, title) or ("", None)
+    saved = SavedWorkbook(
+        path,
+        part,
+        suffix,
+        book.sheet_names.index(title),
+        sheet.places.rows[layout.n_above] if layout.header else None,
+        sheet.places.columns,
+        tuple(other for other in book.sheet_names if other != title),
+        note,
+    )
     return Grid(
         name,
         "workbook",
@@ -69,7 +109,7 @@ def open_workbook(name: str, path: Path, scratch: Path, options: ReadOptions, no
         header_rows=sheet.rows[layout.n_above : first],
         strays=strays,
         sheet=title,
-        other_sheets=tuple(other for other in book.sheet_names if other != title),
+        origin=saved,
         read_formats=partial(_formats, path, title, sheet.column_at, note),
     )
 

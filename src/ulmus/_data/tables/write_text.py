@@ -1,12 +1,8 @@
-"""Writing CSV, aligned text, ARFF and JSON Lines."""
+"""Writing CSV, aligned text and ARFF."""
 
 import codecs
-import json
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
-from decimal import Decimal
 from typing import IO, Any
 
 import pyarrow as pa
@@ -15,13 +11,12 @@ import pyarrow.compute as pc
 from ulmus._data.columns.cells import as_bools, cell_text, is_number_type
 from ulmus._data.tables.arff import arff_value
 from ulmus._data.tables.dialect import Dialect
+from ulmus._data.tables.formulas import guarded
 from ulmus._data.tables.grid import text_bytes
 from ulmus._data.tables.output import Answer, Output
 from ulmus._phrases import quoted
 from ulmus._threads import running_ahead
 from ulmus._types import Bools
-
-_encode_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 def write_blocks(blocks: Iterable[bytes], file: IO[bytes], dialect: Dialect) -> None:
@@ -40,16 +35,22 @@ def write_blocks(blocks: Iterable[bytes], file: IO[bytes], dialect: Dialect) -> 
 
 
 def delimited_blocks(output: Output, dialect: Dialect) -> Iterator[bytes]:
+    grid = output.grid
+    above = [*grid.above, *grid.header_rows, grid.header or []] if grid.format == "text" else []
+    own = [cell for row in above for cell in row]
+
+    def cells_of(row: list[Any]) -> list[pa.Array]:
+        cells = guarded(pa.array(map(cell_text, row), pa.string()), own)
+        return [cells[j : j + 1] for j in range(len(row))]
+
     for row in output.titles:
-        line = _lines(
-            [pa.array([cell_text(cell)]) for cell in row], replace(dialect, quote_all=False)
-        )
+        line = _lines(cells_of(row), replace(dialect, quote_all=False))
         yield line if row else dialect.newline.encode()
     for row in output.header_rows:
-        yield _lines([pa.array([cell_text(cell)]) for cell in row], dialect)
+        yield _lines(cells_of(row), dialect)
 
     def lines_of(answer: Answer) -> bytes:
-        columns, rows = output.columns(answer, typed=False), answer.rows
+        columns, rows = output.guarded(answer), answer.rows
         if not output.whole or len(rows) == len(rows.cells):
             return _lines(columns, dialect)
         # Comments and remarks are known by being short. Padded, they would read back as data.
@@ -87,6 +88,8 @@ def _lines(
 def _quote(column: pa.Array, dialect: Dialect) -> pa.Array:
     special = dialect.separator + "\r\n" + '"' * dialect.quotes
     pattern = "|".join(f"\\x{ord(letter):02x}" for letter in special)
+    if dialect.bare_quotes:
+        pattern = pattern.replace(r"\x22", '^"')
     if dialect.quote_all:
         pattern = "^"
     elif dialect.aligned:
@@ -124,23 +127,3 @@ def _declarations(output: Output, answer: Answer) -> list[str]:
     in_place = {i: next(written, None) for i in places}
     own = (in_place.get(i, line) for i, line in enumerate(lines))
     return [*(line for line in own if line is not None), *written]
-
-
-def json_blocks(output: Output, *, as_list: bool) -> Iterator[bytes]:
-    keys = [_as_json(name) for name in output.names]
-    before = "[\n" if as_list else ""
-    for answer in output.answers:
-        for record in output.records(answer):
-            pairs = (f"{key}: {_as_json(value)}" for key, value in zip(keys, record, strict=True))
-            line = "{" + ", ".join(pairs) + "}"
-            yield (before + line + "\n" * (not as_list)).encode()
-            before = ",\n" if as_list else ""
-    yield b"\n]\n" if as_list else b""
-
-
-def _as_json(value: Any) -> str:
-    if isinstance(value, float):
-        return repr(value) if math.isfinite(value) else "null"
-    if isinstance(value, bytes | timedelta):
-        value = cell_text(value)
-    return f"{value:f}" if isinstance(value, Decimal) else _encode_json(value)

@@ -5,7 +5,6 @@ import functools
 import math
 import re
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -14,11 +13,10 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.exceptions import XlsxWriterException
 
-from ulmus._data.columns.cells import as_bools, cell_text
-from ulmus._data.tables.grid import Clock, ErrorCell, Formats
-from ulmus._data.tables.output import NewCells, Output
+from ulmus._data.columns.cells import cell_text
+from ulmus._data.tables.grid import Clock, ErrorCell
+from ulmus._data.tables.output import Output
 from ulmus._phrases import quoted
-from ulmus._types import Ints
 
 MAX_ROWS, MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 _NO_DATE = datetime.datetime(1980, 1, 1)  # as a zip file has it, so equal runs give equal bytes
@@ -50,8 +48,6 @@ def _rows(output: Output) -> Iterator[tuple[list[Any], dict[int, str | int]]]:
     for answer in output.answers:
         rows = answer.rows
         numbers = rows.cells.row_numbers(rows.first_row)[output.shown(rows)]
-        if formats and output.fills is not None and answer.filled is not None:
-            _spread_format(formats, rows.numbers - 1, output.fills, answer.filled)
         for number, record in zip(numbers.tolist(), output.records(answer), strict=True):
             yield record, _moved(formats.get(number - 1, {}), output.order)
     for number, row in grid.strays.items() if output.whole else ():
@@ -62,13 +58,12 @@ def _moved(forms: dict[int, str | int], order: list[int]) -> dict[int, str | int
     return {j: forms[k] for j, k in enumerate(order) if k in forms} if forms else forms
 
 
-def _spread_format(formats: Formats, places: Ints, column: int, filled: NewCells) -> None:
-    """Give filled cells that have no format the commonest one of the given cells."""
-    is_new = as_bools(filled.text.is_valid())
-    given = Counter(formats.get(i, {}).get(column) for i in places[~is_new].tolist())
-    if usual := max(given, key=given.__getitem__, default=None):
-        for i in places[is_new].tolist():
-            formats.setdefault(i, {}).setdefault(column, usual)
+class _Exact(float):
+    """XlsxWriter shows 16 digits, and some numbers need 17."""
+
+    def __format__(self, form: str) -> str:
+        text = super().__format__(form)
+        return text if float(text) == self else repr(self)
 
 
 def write_workbook(output: Output, path: Path) -> None:
@@ -127,7 +122,7 @@ def _write_cell(sheet: Any, i: int, j: int, value: Any, style: Any) -> None:
     elif (isinstance(value, float | Decimal) and math.isfinite(value)) or (
         isinstance(value, int) and abs(value) < 10**15
     ):
-        sheet.write_number(i, j, float(value), style)
+        sheet.write_number(i, j, _Exact(value), style)
     elif type(value) in _FORMATS and getattr(value, "year", 2000) > 1900:
         sheet.write_datetime(i, j, value, style)
     elif len(text := cell_text(value)) > _MAX_CHARACTERS:

@@ -2,6 +2,7 @@
 
 import gzip
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from itertools import chain, islice
@@ -13,67 +14,100 @@ import pyarrow.parquet
 
 from ulmus._data.tables import write_workbook
 from ulmus._data.tables.dialect import Dialect
+from ulmus._data.tables.edit_workbook import edit_workbook
 from ulmus._data.tables.grid import Grid
+from ulmus._data.tables.listed_labels import with_listed_labels
 from ulmus._data.tables.output import Output
+from ulmus._data.tables.references import Style
 from ulmus._data.tables.second_run import following_earlier_run
 from ulmus._data.tables.unpacking import COMPRESSIONS, plain_suffix
-from ulmus._data.tables.write_text import arff_blocks, delimited_blocks, json_blocks, write_blocks
+from ulmus._data.tables.workbook import SavedWorkbook
+from ulmus._data.tables.write_records import json_blocks, reference_blocks
+from ulmus._data.tables.write_text import arff_blocks, delimited_blocks, write_blocks
 from ulmus._files import is_same_file, whole_file
-from ulmus._phrases import listed
 
 _JSON = (".json", ".jsonl", ".ndjson")
+_WORKBOOKS = (".xlsx", ".xlsm")
 _TEXT = ("", ".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", ".out")
 
 
 def check_format(path: Path | None, grid: Grid, n_rows: int) -> None:
     """Refuse an output that could not be written, before any work is spent on it."""
     suffix = plain_suffix(path) if path else ""
-    own = {"text": plain_suffix(Path(grid.name)), "arff": ".arff"}.get(grid.format)
-    if suffix not in (*_TEXT, *_JSON, ".xlsx", ".parquet", own):
+    if suffix not in (*_TEXT, *_JSON, ".xlsx", ".parquet", *_own_suffixes(grid)):
         raise ValueError(f"cannot write this table as {suffix}. Use .csv, .xlsx or .parquet.")
-    if path and suffix in (".xlsx", ".parquet") and path.suffix.lower() != suffix:
+    if path and suffix in (*_WORKBOOKS, ".parquet") and path.suffix.lower() != suffix:
         raise ValueError(f"{suffix} is compressed already. Leave out {path.suffix}.")
-    if path and grid.other_sheets and is_same_file(path, Path(grid.name)):
-        raise ValueError(
-            f'writing over "{path}" would lose its other sheets ({listed(grid.other_sheets)}). '
-            "Choose another name."
-        )
+    saved = grid.origin
+    is_input = path and is_same_file(path, Path(grid.name))
+    if is_input and isinstance(saved, SavedWorkbook) and saved.suffix != suffix:
+        raise ValueError(f'writing over "{path}" would lose {saved.losses}. Choose another name.')
     too_many = n_rows >= write_workbook.MAX_ROWS or grid.width >= write_workbook.MAX_COLUMNS
     if suffix == ".xlsx" and too_many:
         raise write_workbook.too_large()
 
 
+def _own_suffixes(grid: Grid) -> list[str | None]:
+    """Those under which a table is written in the format that it came in."""
+    own = plain_suffix(Path(grid.name))
+    if isinstance(grid.origin, SavedWorkbook):
+        return [grid.origin.suffix]
+    if isinstance(grid.origin, Style):
+        return [grid.origin.suffix, own if own not in (".csv", ".tsv") else None]
+    return [{"text": own, "arff": ".arff"}.get(grid.format)]
+
+
 def write_table(output: Output, path: Path | None) -> None:
     """Write to ``path``, or with no path the header and all below it to standard output."""
     output = replace(output, answers=following_earlier_run(output))
+    suffix, saved = plain_suffix(path) if path else "", output.grid.origin
+    has_records = suffix in (".parquet", *_JSON)
+    if has_records or output.grid.is_free_form:
+        output = with_listed_labels(output)
     if path is None:
-        # Printed lines cannot be taken back, so even the header waits for the first answer.
-        answers = iter(output.answers)
-        output = replace(output, answers=chain(list(islice(answers, 1)), answers))
-        sys.stdout.flush()
-        plain = Dialect()
-        blocks = delimited_blocks(replace(output, with_title=False), plain)
-        write_blocks(blocks, sys.stdout.buffer, plain)
-        sys.stdout.buffer.flush()
+        _print(output)
         return
-    suffix = plain_suffix(path)
-    if not output.grid.is_free_form or suffix in (".parquet", *_JSON):
+    if has_records or not output.grid.is_free_form:
         output = replace(output, with_title=False, as_records=True)
     with whole_file(path) as draft:
-        if suffix == ".xlsx":
-            write_workbook.write_workbook(output, draft)
+        if isinstance(saved, SavedWorkbook) and output.whole and suffix == saved.suffix:
+            edit_workbook(output, saved, draft)
+        elif suffix in _WORKBOOKS:
+            _write_values(output, suffix, draft)
         elif suffix == ".parquet":
             _write_parquet(output, draft)
         else:
             dialect = Dialect() if suffix in _JSON else _dialect(output.grid, suffix)
-            if suffix in _JSON:
-                blocks = json_blocks(output, as_list=suffix == ".json")
-            else:
-                blocks = (
-                    arff_blocks(output) if suffix == ".arff" else delimited_blocks(output, dialect)
-                )
             with draft.open("wb") as file, _packing(file, path.suffix.lower()) as packed:
-                write_blocks(blocks, packed, dialect)
+                write_blocks(_blocks(output, suffix, dialect), packed, dialect)
+
+
+def _print(output: Output) -> None:
+    # Printed lines cannot be taken back, so even the header waits for the first answer.
+    answers = iter(output.answers)
+    output = replace(output, answers=chain(list(islice(answers, 1)), answers), with_title=False)
+    sys.stdout.flush()
+    write_blocks(delimited_blocks(output, Dialect()), sys.stdout.buffer, Dialect())
+    sys.stdout.buffer.flush()
+
+
+def _blocks(output: Output, suffix: str, dialect: Dialect) -> Iterator[bytes]:
+    if suffix in _JSON:
+        return json_blocks(output, as_list=suffix == ".json")
+    if isinstance(style := output.grid.origin, Style) and suffix in _own_suffixes(output.grid):
+        return reference_blocks(output, style)
+    return arff_blocks(output) if suffix == ".arff" else delimited_blocks(output, dialect)
+
+
+def _write_values(output: Output, suffix: str, path: Path) -> None:
+    if suffix != ".xlsx":
+        raise ValueError(f"only a whole workbook can be written as {suffix}. Use .xlsx.")
+    if isinstance(saved := output.grid.origin, SavedWorkbook) and output.whole:
+        cure = f"write to {saved.suffix}" if saved.suffix else "first save it as .xlsx"
+        saved.note(
+            f"the output has the table's values, without {saved.losses}. To keep those, {cure}."
+        )
+    write_workbook.write_workbook(output, path)
 
 
 def _packing(file: IO[bytes], suffix: str) -> Any:
@@ -88,9 +122,9 @@ def _dialect(grid: Grid, suffix: str) -> Dialect:
     if suffix == plain_suffix(Path(grid.name)):
         return dialect
     if suffix == ".tsv" and dialect.separator != "\t":
-        return replace(dialect, separator="\t", aligned=False, padded=False)
+        return replace(dialect, separator="\t", aligned=False, padded=False, bare_quotes=False)
     if suffix == ".csv" and dialect.separator in " \t":
-        return replace(dialect, separator=",", aligned=False, quotes=True)
+        return replace(dialect, separator=",", aligned=False, quotes=True, bare_quotes=False)
     return dialect
 
 
