@@ -134,7 +134,7 @@ def run_trial(data: DataSet, given: np.ndarray, args: argparse.Namespace) -> dic
     if not args.skip_none:
         alone = SemiSupervisedELMClassifier(structure="none").fit(data.X, given)
         result["none"] = 100 * np.mean(alone.transduction_[blank] != data.y[blank])
-    accuracy, n_labels = model.summary().to_dict()["accuracy"], int(np.sum(~blank))
+    accuracy, n_labels = model.summary().to_dict()["score"], int(np.sum(~blank))
     wilson = binomtest(round(right.mean() * n_labels), n_labels).proportion_ci(0.9, "wilson")
     return result | {
         "interval holds %": 100 * (accuracy["low"] <= right.mean() <= accuracy["high"]),
@@ -196,7 +196,7 @@ def coin_flips(args: argparse.Namespace) -> Iterator[list[str]]:
         for pool in pools * (args.trials or 25):
             rows, y = rng.permutation(500)[:count], np.r_[0, 1, rng.integers(2, size=count - 2)]
             facts = SemiSupervisedELMClassifier()._fit_pool(pool, rows, y).summary().to_dict()
-            said.append([facts["accuracy"]["estimate"], bool(facts["unlabeled_helped"])])
+            said.append([facts["score"]["estimate"], bool(facts["unlabeled_helped"])])
         yield [str(count), *(f"{100 * own:.1f}" for own in np.mean(said, axis=0))]
 
 

@@ -39,7 +39,7 @@ def error(outputs: np.ndarray, y: np.ndarray) -> float:
 def claims(model, P: np.ndarray, ridge: np.ndarray, y: np.ndarray, labeled: np.ndarray) -> dict:
     """Judge what a classifier says of itself, and its ranking of the rare classes."""
     facts, truth, count = model.summary().to_dict(), np.delete(y, labeled), len(labeled)
-    said, accuracy = facts["accuracy"], np.mean(P.argmax(axis=1) == truth)
+    said, accuracy = facts["score"], np.mean(P.argmax(axis=1) == truth)
     wilson = binomtest(round(accuracy * count), count).proportion_ci(0.9, "wilson")
     is_rare, is_flagged = np.bincount(y) < RARE * len(y), np.isin(labeled, model.label_issues_)
     found = {

@@ -14,7 +14,7 @@ One run is one trial of the promise. Further trials replay it: the run's picks a
 and the checks are drawn anew. That is the harder case, as no later model withdraws a row. "Peeking"
 counts a replay as broken if any promise was, halfway or at the end, at any of five errors.
 
-``--timing`` times a session at 13,000 rows, 77 classes and 400 labels, and one of a million rows.
+``--timing`` times a sitting at 13,000 rows, 77 classes and 400 labels, and one of a million rows.
 """
 
 import argparse
@@ -26,6 +26,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -34,10 +35,12 @@ from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 
 from ulmus import Labeler
-from ulmus._labeling import Session
-from ulmus._labeling.checks import next_checks
-from ulmus._labeling.filling import Filling
-from ulmus._labeling.labels import Labels
+from ulmus._labeling import Sitting
+from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence.lines import Entry
+from ulmus._labeling.goals.checks import next_checks
+from ulmus._labeling.goals.fill import _rank
+from ulmus._labeling.goals.filling import Filling
 
 TEXTS = "banking77 hwu64 ag_news stackoverflow sst2 trec sms_spam tweet_emotion"
 PICTURES = "cifar10 trashnet"
@@ -95,22 +98,19 @@ def note_stop(labeler: Labeler, y: np.ndarray, asked: list[int]) -> dict[str, fl
 
 def replay(labeler: Labeler, y: np.ndarray, seed: int) -> Iterator[dict[str, float]]:
     """Judge the run's frozen model by new checks, as many as the run had."""
-    session, rng = labeler._session, np.random.default_rng(seed)
-    labels = session.snapshot().labels
-    lessons, truth = labels.lessons(), np.array([labels.code(label) for label in y])
-    frozen = session._learner.predict(labels, lessons)
-    is_wrong = frozen.codes != truth
+    moment, rng = labeler._sitting._follower.outcome.moment, np.random.default_rng(seed)
+    evidence = moment.evidence
+    frozen = _rank(moment, lessons := evidence.lessons())
+    is_wrong = evidence.decode(frozen.codes) != y
+    start = Evidence(lessons, lessons, evidence.values, evidence.code_of, cells=evidence.cells)
     for _ in range(REPLAYS):
-        own, order = (
-            Labels(lessons, lessons.copy(), labels.values, labels.code_of),
-            rng.permutation(len(y)),
-        )
-        checks, peeked = next_checks(order, own, len(labels.checks), set()), False
+        sample = SimpleNamespace(order=rng.permutation(len(y)), n_lost=0, n_left=0)
+        own, peeked = start, False
+        checks = next_checks(sample.order, own, len(evidence.checks), set())
         for step, some in enumerate(np.array_split(checks, 2), 1):
-            for row in some.tolist():
-                own.checks[row] = None
-                own.answer(row, y[row], step)
-            filling = Filling(order, own, lambda codes: frozen)
+            lines = [(action, row) for row in some.tolist() for action in ("check", "answer")]
+            own = own.after([Entry(0, step, *o, y[o[1]], {}, None, "", None) for o in lines], step)
+            filling = Filling(sample, own, lambda codes: frozen)
             filled = {error: filling.rows(error) for error in PEEKED}
             broken = {e: is_wrong[rows].sum() > e * len(rows) for e, rows in filled.items()}
             peeked |= any(broken.values())
@@ -144,7 +144,7 @@ def play(root: Path, name: str, seed: int) -> dict:
         if seed:
             return {"stops": stops, "runs": [promises], "replays": []}
         replays = list(replay(labeler, y, seed))
-    bar = logistic_error(X if isinstance(X, np.ndarray) else labeler._session._learner.pool.Z, y)
+    bar = logistic_error(X if isinstance(X, np.ndarray) else labeler._sitting.start().pool.Z, y)
     return {"stops": stops, "runs": [promises], "replays": replays, "logistic": bar}
 
 
@@ -215,25 +215,31 @@ def measure(root: Path, names: list[str], n_seeds: int, folder: Path | None) -> 
         )
 
 
-def time_session(name: str, X: object, y: np.ndarray, **options: str) -> list[str]:
+def start_sitting(X: object, **options: object) -> Sitting:
+    sitting = Sitting(X, background=True, **options)
+    sitting.start()
+    return sitting
+
+
+def time_sitting(name: str, X: object, y: np.ndarray, **options: str) -> list[str]:
     """Time single answers, as the page gives them, on top of 400 labels."""
     with tempfile.TemporaryDirectory() as folder:
-        session, opening = timed(Session, X, store=Path(folder) / "answers", **options)
-        with closing(session):
+        sitting, opening = timed(start_sitting, X, store=Path(folder) / "answers", **options)
+        with closing(sitting):
             rows = np.random.default_rng(0).permutation(len(y))[:400]
-            session.tell(rows, y[rows])
-            session.wait()
+            sitting.tell(rows, y[rows])
+            sitting.wait()
             to_next, to_model = [], []
             for _ in range(20):
-                row, start = session.questions(3)[0].row, time.perf_counter()
-                session.tell([row], [y[row]])
-                session.guess(session.questions(3)[0].row)
+                row, start = sitting.questions(3)[0].row, time.perf_counter()
+                sitting.tell([row], [y[row]])
+                sitting.hints().guess(sitting.questions(3)[0].row)
                 to_next.append(1000 * (time.perf_counter() - start))
-                while session.status().is_learning:
+                while sitting._follower.glance[0] != sitting.evidence.revision:
                     time.sleep(0.02)
                 to_model.append(time.perf_counter() - start)
-                session.wait()
-            finishing = timed(session.result)[1]
+                sitting.wait()
+            finishing = timed(sitting.result)[1]
     spans = [
         f"{np.median(to_next):.0f} / {max(to_next):.0f}",
         f"{np.median(to_model):.2f} / {max(to_model):.2f}",
@@ -241,14 +247,14 @@ def time_session(name: str, X: object, y: np.ndarray, **options: str) -> list[st
     return [name, f"{opening:.1f}", *spans, f"{finishing:.1f}"]
 
 
-def time_sessions(root: Path) -> Iterator[list[str]]:
+def time_sittings(root: Path) -> Iterator[list[str]]:
     table = pd.read_csv(data_folder(root, "text") / "banking77.csv.gz")
     name = f"banking77, {len(table):,} texts"
-    yield time_session(name, table[["text"]], table["label"].to_numpy(object), encoder="auto")
+    yield time_sitting(name, table[["text"]], table["label"].to_numpy(object), encoder="auto")
     rng = np.random.default_rng(0)
     y = rng.integers(10, size=1_000_000)
     X = (rng.normal(size=(10, 20))[y] + rng.normal(size=(len(y), 20))).astype(np.float32)
-    yield time_session("1,000,000 × 20, 10 classes", X, y)
+    yield time_sitting("1,000,000 × 20, 10 classes", X, y)
 
 
 def main() -> None:
@@ -264,7 +270,7 @@ def main() -> None:
     logging.getLogger("ulmus").setLevel(logging.ERROR)
     if options.timing:
         spans = ["answer to next row, ms (median / most)", "answer to model, s (median / most)"]
-        print_table(["table", "open, s", *spans, "fill all, s"], time_sessions(options.data))
+        print_table(["table", "open, s", *spans, "fill all, s"], time_sittings(options.data))
     else:
         print("Errors after so many answers, and shares of the blank rows filled, in percent.\n")
         measure(options.data, options.sets, options.seeds, options.results)

@@ -63,7 +63,7 @@ def judge_classes(X: np.ndarray, y: np.ndarray, rows: np.ndarray, seed: int) -> 
         return 100 * np.array([error, np.nan, np.nan, error])
     model = SemiSupervisedELMClassifier(random_state=seed).fit(X, shown(y, rows))
     predicted = np.delete(model.transduction_, rows).astype(int)
-    right, claim = np.mean(predicted == truth), model.summary().to_dict()["accuracy"]
+    right, claim = np.mean(predicted == truth), model.summary().to_dict()["score"]
     sizes = [np.bincount(codes, minlength=y.max() + 1) / len(codes) for codes in (predicted, truth)]
     holds = claim["low"] <= right <= claim["high"]
     misplaced = np.abs(sizes[0] - sizes[1]).sum() / 2

@@ -128,7 +128,8 @@ def test_annotate_keeps_its_answers_and_its_token_from_other_users(flowers, tmp_
 
 
 def test_a_browser_gets_from_the_private_file_to_the_page(browser, tmp_path, monkeypatch):
-    from ulmus._apps.page import Desk, serving
+    from ulmus._apps.page.desk import Desk
+    from ulmus._apps.page.server import serving
 
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr("webbrowser.open", (asked := Queue()).put)

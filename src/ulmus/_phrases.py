@@ -28,6 +28,17 @@ def first_few(shown: Iterable[object], n_all: int) -> str:
     return ", ".join(texts) + f" and {n_all - len(texts):,} more" * (n_all > len(texts))
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def percent(share: float) -> str:
+    """Round to a whole percent, but never to "none" or "all" unless that is so."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return f"{min(share, 0.999):.1%}" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 @dataclass(frozen=True)
 class Cures:
     """What a verdict tells its reader to do."""

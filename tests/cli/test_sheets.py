@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from tests.labeling.tables import labels_of
 from ulmus import Labeler, load, read_table
 from ulmus._apps.jobs.labeling import open_labeling
 from ulmus._apps.options import Columns, Reading
@@ -58,12 +59,14 @@ def test_from_no_column_to_a_labeled_table_that_was_sorted_meanwhile(ulmus, bare
 
 
 def test_fit_and_evaluate_take_answers(ulmus, bare, sheet):
-    assert "15 rows" in ulmus("fit bare.csv -t species --answers one.csv -o m.ulmus").err
+    said = ulmus("fit bare.csv -t species --answers one.csv -o m.ulmus").err
+    assert "15 rows" in said
+    assert "measured on random checks" in said
     predicted = ulmus("predict m.ulmus bare.csv").column("species_predicted")
     assert np.mean(predicted == np.array(bare)) > 0.8
     result = ulmus("evaluate bare.csv -t species --answers one.csv --folds 2 --json")
-    assert json.loads(result.out)["n_tested"] == 15
-    assert "likely too low" in result.err
+    assert json.loads(result.out)["n_tested"] == 3
+    assert "scoring the 3 random checks" in result.err
 
 
 def test_given_and_answered_labels_are_one_column(ulmus, flowers):
@@ -149,9 +152,8 @@ def test_the_estimate_after_picked_labels_holds_on_twenty_topics(ulmus):
     result = ulmus(f"label t.csv -t topic {sheets} --model m.ulmus")
     is_blank = np.array(result.column("topic_source")) == "predicted"
     right = np.mean((result.column("topic") == truth)[is_blank])
-    said = load("m.ulmus").summary().to_dict()["accuracy"]
+    said = load("m.ulmus").summary().to_dict()["score"]
     assert said["low"] <= right <= said["high"]
-    assert said["estimate"] * 30 == pytest.approx(round(said["estimate"] * 30))  # of the checks
     assert f"{said['low']:.0%} to {said['high']:.0%}" in result.err
 
 
@@ -160,8 +162,8 @@ def test_the_page_and_python_share_a_store(ulmus, flowers):
     table.to_csv("few.csv", index=False)
     options = Reading(), Columns(drop=("weight",), categorical=("price",))
     with open_labeling("few.csv", "species", *options, keep=True) as page:
-        page.book.tell([1], ["tulip"])
-        page.book.rename("rose", "Rosa")
+        page.sitting.tell([1], ["tulip"])
+        page.sitting.rename("rose", "Rosa")
     Path("few.csv.species.answers").rename("store")
     table = read_table("few.csv", target="species")
     X, y = table.drop(["species"]), table["species"]
@@ -181,7 +183,7 @@ def test_the_page_opens_a_store_that_python_began_with_numbers_for_classes(ulmus
     table = read_table("bare.csv")
     Labeler(table, store="store", columns={"id": "drop"}).tell([0, 1, 30, 31], [7, 7, 8, 8])
     result = ulmus("label bare.csv -t kind --answers store -o out.parquet")
-    assert "no check measures" in result.err
+    assert "only random checks measure" in result.err
     assert pd.read_parquet("out.parquet").kind.astype(int)[:60].tolist() == [7] * 30 + [8] * 30
 
 
@@ -212,11 +214,11 @@ def test_a_folder_keeps_its_answers_however_it_is_spelled(ulmus):
     for word in ("one", "two", "three"):
         Path("docs", f"{word}.txt").write_text(f"letter {word}")
     with open_labeling("docs", "label", Reading(), Columns(), keep=True) as page:
-        page.book.tell([1], ["a"])
+        page.sitting.tell([1], ["a"])
     with open_labeling(
         str(Path("docs").resolve()), "label", Reading(), Columns(), keep=True
     ) as page:
-        assert page.book.known().tolist() == [None, "a", None]
+        assert labels_of(page.sitting) == [None, "a", None]
 
 
 def test_an_answer_whose_row_is_gone_is_reported(ulmus, sheet):
@@ -273,3 +275,63 @@ def test_label_offers_the_encoder_for_texts_that_it_reads_by_their_words(ulmus):
     ulmus("suggest texts.csv -t topic --checks -o one.csv")
     fill("one.csv", truth, "topic")
     assert "use --encoder auto" in ulmus("label texts.csv -t topic --answers one.csv").err
+
+
+def test_an_answer_follows_its_corrected_row_and_yields_to_a_corrected_label(ulmus, sheet):
+    table, (first, second) = read("bare.csv").assign(species=""), sheet["id"][:2]
+    table.loc[table["id"] == first, "length"] = "1.23"
+    table.loc[table["id"] == second, "species"] = "aster"
+    table.rename(columns={"width": "breadth"}).to_csv("bare.csv", index=False)
+    result = ulmus("label bare.csv -t species --answers one.csv")
+    labels = {row["id"]: (row["species"], row["species_source"]) for row in result.rows}
+    assert labels[first] == (sheet["species"][0], "answered")
+    assert labels[second] == ("aster", "given")
+    assert f'conflict in row {int(second) + 1} ("aster" in the table' in result.err
+
+
+def test_keys_that_differ_only_in_their_case_keep_their_rows(ulmus):
+    table = pd.DataFrame({"code": ["xA1", "xa1", "xB2", "xb2"], "size": [1, 1, 2, 2]})
+    table.to_csv("t.csv", index=False)
+    ulmus("suggest t.csv -t kind --checks -n 4 -o one.csv")
+    fill("one.csv", ["upper", "lower"] * 2, "kind")
+    table[:0:-1].to_csv("t.csv", index=False)
+    result = ulmus("label t.csv -t kind --answers one.csv")
+    assert result.column("kind") == ["lower", "upper", "lower"]
+
+
+def test_deleting_the_rows_whose_checks_were_left_blank_voids_the_checks(ulmus, bare):
+    ulmus("suggest bare.csv -t species --checks -n 30 -o one.csv")
+    sheet = fill("one.csv", bare)
+    sheet[5:].to_csv("one.csv", index=False)
+    read("bare.csv").query("id not in @sheet.id[:5]").to_csv("bare.csv", index=False)
+    result = ulmus("label bare.csv -t species --answers one.csv")
+    assert "25 earlier checks can no longer measure" in result.err
+    ulmus("suggest bare.csv -t species --answers one.csv --checks -o two.csv")
+    fill("two.csv", [bare[int(own) - 1] for own in read("bare.csv")["id"]])
+    result = ulmus("label bare.csv -t species --answers one.csv --answers two.csv")
+    assert "measured on random checks" in result.err
+
+
+def test_a_store_that_matches_nothing_is_named(ulmus, bare):
+    Labeler(np.eye(3), store="other.answers").tell([0], ["a"])
+    result = ulmus("label bare.csv -t species --answers other.answers", status=2)
+    assert 'no answer in "other.answers" matches' in result.err
+
+
+def test_the_report_counts_what_the_file_beside_it_holds(ulmus):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(2, size=800)
+    X = pd.DataFrame(rng.normal(size=(800, 2)) + 1.5 * codes[:, None], columns=["a", "b"])
+    X.to_csv("t.csv", index=False)
+    labeler = Labeler(read_table("t.csv"), store="store")
+    for n, checks in ((30, False), (180, True)):
+        labeler.tell(rows := labeler.ask(n, checks=checks), np.array(["no", "yes"])[codes[rows]])
+    result = ulmus("label t.csv -t kind --answers store --max-error 0.15 --report r.html")
+    assert result.column("kind") == [own or "" for own in labeler.finish(0.15)]
+    page = " ".join(re.sub("<[^>]*>", " ", Path("r.html").read_text()).split())
+    counts, status = pd.Series(result.column("kind")).value_counts(), labeler.status()
+    assert f"Filled rows {result.column('kind_source').count('predicted')} Of 590 blank" in page
+    assert f"no {counts['no']} yes {counts['yes']} Left blank {counts['']}" in page
+    assert status.advice in page
+    assert status.promise.terms in page
+    assert f"Estimated accuracy {status.accuracy:.0%} (90% interval {status.low:.0%}" in page

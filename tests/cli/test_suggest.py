@@ -10,8 +10,15 @@ def test_without_labels_it_writes_a_row_of_each_species_as_it_was(ulmus, flowers
     assert sorted(result.column("species")) == ["None", "lily", "rose"]
     for row in result.rows:
         number = int(row.pop("row"))
-        assert row == flowers.rows[number - 2]
-    assert "name it with --target" in result.err
+        assert row.pop("key")
+        assert row == flowers.rows[number - 2] | {"label": "", "check": ""}
+    assert 'a new column "label"' in result.err
+
+
+def test_a_table_that_is_too_large_for_keys_gets_its_rows_listed(ulmus, flowers, monkeypatch):
+    monkeypatch.setattr("ulmus._apps.jobs.suggesting._MOST_SHEET_CELLS", 100)
+    result = ulmus("suggest few.csv -t species -n 3")
+    assert (len(result.rows), list(result.rows[0])[-2:]) == (3, ["weight", "row"])
 
 
 @pytest.mark.parametrize("target", ["species", "weight"])

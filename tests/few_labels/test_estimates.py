@@ -23,7 +23,7 @@ def test_coin_flips_are_called_about_half_right_and_no_help():
         X, rng = (load_iris, load_wine)[seed % 2]().data, np.random.default_rng(seed)
         y = np.append([0, 1], rng.integers(2, size=len(X) - 2))
         facts.append(fit(rng.permutation(X), y, (10, 30)[seed // 10]).summary().to_dict())
-    assert np.mean([own["accuracy"]["estimate"] for own in facts]) < 0.58
+    assert np.mean([own["score"]["estimate"] for own in facts]) < 0.58
     assert sum(bool(own["unlabeled_helped"]) for own in facts) <= 1
 
 
@@ -31,7 +31,7 @@ def test_coin_flips_are_called_about_half_right_and_no_help():
 def test_copies_of_coin_flips_count_once():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(150, 4)).repeat(2, axis=0), rng.integers(2, size=150).repeat(2)
-    accuracy = fit(X, y, 160).summary().to_dict()["accuracy"]
+    accuracy = fit(X, y, 160).summary().to_dict()["score"]
     assert accuracy["low"] < 0.5 < accuracy["high"]
     assert accuracy["high"] - accuracy["low"] > 0.17  # the width that 80 labels allow
 

@@ -1,7 +1,6 @@
 """The public Labeler, played by a person who knows the true labels."""
 
 import logging
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +8,7 @@ import pytest
 
 import ulmus
 from ulmus import Labeler
-from ulmus._labeling import Session, learner
-from ulmus._labeling.status import _advise
+from ulmus._labeling import Sitting, learner
 
 
 def play(labeler, truth, rounds, n=10, **options):
@@ -22,22 +20,14 @@ def play(labeler, truth, rounds, n=10, **options):
     return asked
 
 
-@pytest.mark.parametrize(("n_rare", "is_told"), [(3, True), (12, False)])
-def test_a_class_with_few_labels_is_a_reason_to_go_on(blobs, n_rare, is_told):
-    X, y = blobs
-    rows = np.r_[np.flatnonzero(y == "ash")[:40], np.flatnonzero(y == "elm")[:n_rare]]
-    status = Labeler(X, np.where(np.isin(np.arange(len(y)), rows), y, None)).status()
-    assert ('so few labels of "elm"' in status.advice and status.next == "label") == is_told
-
-
 def test_a_long_table_is_filled_to_four_decimals(blobs, monkeypatch):
     X, y = blobs
     given = np.where(np.arange(len(y)) < 30, y, None)
-    exact = Session(X, given, background=False).result()
+    exact = Sitting(X, given).result()
     monkeypatch.setattr(learner, "LONG_ROWS", 0)
-    rough = Session(X, given, background=False).result()
+    rough = Sitting(X, given).result()
     assert rough.labels.tolist() == exact.labels.tolist()
-    assert 0 < np.abs(rough.confidence - exact.confidence).max() < 1e-4
+    assert 0 < np.abs(rough.prediction.confidence - exact.prediction.confidence).max() < 1e-4
 
 
 @pytest.fixture(scope="module")
@@ -224,13 +214,3 @@ def test_the_model_doubts_a_wrong_answer_but_no_check(blobs):
         said[row] = next(label for label in truth if label != truth[row])
     labeler.tell([*checks, *others], said[[*checks, *others]])
     assert labeler.model().label_issues_.tolist() == [others[0]]
-
-
-def test_a_gain_beyond_the_measured_error_is_explained(played):
-    status = played[0].status()
-    plain, perfect = (
-        _advise(replace(status, accuracy=accuracy, gain=0.03), False, None, 0)[1]
-        for accuracy in (0.9, 1.0)
-    )
-    assert plain.endswith("answers would likely correct about 3 in every 100 predictions.")
-    assert ["too few to show all" in advice for advice in (plain, perfect)] == [False, True]

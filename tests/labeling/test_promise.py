@@ -1,16 +1,19 @@
 """The promise and the accuracy's interval, by simulation against made-up models."""
 
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import softmax
 
-from ulmus._labeling import accuracy
-from ulmus._labeling.checks import Checks, next_checks, sample_size
-from ulmus._labeling.filling import Filling
-from ulmus._labeling.labels import Labels
-from ulmus._labeling.promise import LOOKS, Prediction, most_unseen
+from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence.lines import Entry
+from ulmus._labeling.goals.checks import Checks, next_checks, sample_size
+from ulmus._labeling.goals.filling import Filling
+from ulmus._labeling.goals.promise import LOOKS, Ranked, most_unseen
+from ulmus._model.estimate.checked import Judged, of_amounts, of_classes
 
 N = 1200
 
@@ -20,29 +23,34 @@ class Person:
 
     def __init__(self, is_wrong, rng):
         self.is_wrong, self.order, self.step = is_wrong, rng.permutation(len(is_wrong)), 0
-        self.labels = Labels.of(None, len(is_wrong))
-        self.labels.code(0), self.labels.code(1)
-        self.fitted = []
+        self.labels, self.fitted, self.n_lost = Evidence.of(None, len(is_wrong)), [], 0
+        self.do("class", [None], 0), self.do("class", [None], 1)
+
+    @property
+    def sample(self):
+        return SimpleNamespace(order=self.order, n_lost=self.n_lost, n_left=0)
+
+    def do(self, action, rows, value=None):
+        lines = (Entry(0, self.step, action, row, value, {}, None, "", None) for row in rows)
+        self.labels = self.labels.after(lines, self.step)
 
     def tell(self, rows, label=0):
         self.step += 1
-        for row in rows:
-            self.labels.answer(int(row), label, self.step)
+        self.do("answer", map(int, rows), label)
 
     def check(self, count, skips=lambda row: False):
         rows = next_checks(self.order, self.labels, count, set())
-        self.labels.checks |= dict.fromkeys(rows)
+        self.do("check", rows)
         self.tell([row for row in rows if not skips(row)])
-        for row in filter(skips, rows):
-            self.labels.skip(row, self.step)
+        self.do("skip", filter(skips, rows))
         return rows
 
     def predict(self, codes):
         self.fitted.append(codes)
-        return Prediction(self.is_wrong.astype(int), np.linspace(0.999, 0.8, len(codes)))
+        return Ranked(self.is_wrong.astype(int), np.linspace(0.999, 0.8, len(codes)))
 
     def filling(self):
-        return Filling(self.order, self.labels, self.predict)
+        return Filling(self.sample, self.labels, self.predict)
 
     def breaks(self, errors=(0.05, 0.1, 0.15, 0.2, 0.3)):
         filling = self.filling()
@@ -133,9 +141,9 @@ def test_rows_on_which_the_present_model_differs_are_not_vouched_for():
     person.check(120)
 
     def predict(codes):  # the model that has seen the checks changes its mind on half of the rows
-        return Prediction((np.arange(N) % 2) * (codes >= 0).any(), np.ones(N))
+        return Ranked((np.arange(N) % 2) * (codes >= 0).any(), np.ones(N))
 
-    rows = Filling(person.order, person.labels, predict).rows(0.15)
+    rows = Filling(person.sample, person.labels, predict).rows(0.15)
     assert len(rows) > 400
     assert np.mean(rows % 2) <= 0.15
 
@@ -169,30 +177,45 @@ def test_a_row_added_early_in_the_order_must_be_checked_before_the_sample_counts
     person.check(120)
     person.order = np.insert(person.order, 5, added)
     assert sample_size(person.order, person.labels) == 5
-    assert len(Checks.of(person.order, person.labels).rows) == 5
+    assert len(Checks.of(person.sample, person.labels).rows) == 5
     assert person.check(1) == [added]
     assert sample_size(person.order, person.labels) == 121
 
 
+def test_checks_whose_rows_were_deleted_count_as_misses():
+    honest, deleter = (Person(np.zeros(N, bool), np.random.default_rng(0)) for _ in range(2))
+    honest.check(120), deleter.check(120)
+    deleter.n_lost = 2
+    assert honest.filling().promise(0.05).n_filled > N / 2
+    assert deleter.filling().promise(0.05).n_filled == 0
+    assert interval(deleter).low < interval(honest).low - 0.02
+
+
 def interval(person):
-    checks = Checks.of(person.order, person.labels)
-    is_right = ~person.is_wrong[checks.rows]
-    return accuracy.of_classes(is_right, 0.5, checks)
+    checks, P = Checks.of(person.sample, person.labels), np.tile([0.8, 0.2], (N, 1))
+    judged = Judged(0 * checks.rows, P[checks.rows], ~person.is_wrong[checks.rows])
+    return of_classes(judged, P, n_unknown=checks.n_unknown, worth=checks.worth)
 
 
-@pytest.mark.parametrize(("n_checks", "share_right"), [(1, 1.0), (10, 0.95), (100, 0.6)])
-def test_the_commonest_share_is_near_the_true_one(n_checks, share_right):
+def made_up_model(rng, overconfidence):
+    """Return probabilities of three classes, and true classes that follow a flatter version."""
+    logits = rng.normal(size=(3000, 3)) * 2 + [0.8, 0, 0]
+    truth = (logits / overconfidence + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    return softmax(logits, axis=1), truth
+
+
+@pytest.mark.parametrize("n_checks", [10, 40])
+def test_the_estimate_is_closer_than_the_checks_alone_even_if_the_model_is_too_sure(n_checks):
     rng = np.random.default_rng(0)
-    truth = rng.choice(3, 3000, p=[0.5, 0.3, 0.2])
-    said = np.where(rng.random(3000) < share_right, truth, 2)
-    checks = rng.integers(3000, size=(200, n_checks))
-    shares = [accuracy.commonest_share(said, said[own], truth[own], 3) for own in checks]
-    assert np.mean(np.abs(np.subtract(shares, 0.5))) < 0.05
-
-
-def test_a_constant_model_is_exactly_as_good_as_the_commonest_class():
-    said, truth = np.zeros(20, int), np.repeat([0, 1], [17, 3])
-    assert accuracy.commonest_share(said, said, truth, 2) == 1 - 3 / 20
+    P, truth = made_up_model(rng, overconfidence=1.2)
+    is_right, ours, theirs, baselines = P.argmax(axis=1) == truth, [], [], []
+    for rows in rng.integers(3000, size=(300, n_checks)):
+        own = of_classes(Judged(truth[rows], P[rows], is_right[rows]), P)
+        ours.append(own.estimate), theirs.append(is_right[rows].mean())
+        baselines.append(own.baseline)
+    errors = [np.sqrt(np.mean((np.array(own) - is_right.mean()) ** 2)) for own in (ours, theirs)]
+    assert errors[0] < 0.7 * errors[1]
+    assert np.abs(np.array(baselines) - np.bincount(truth).max() / 3000).mean() < 0.05
 
 
 def test_the_interval_is_the_exact_binomial_one():
@@ -200,7 +223,7 @@ def test_the_interval_is_the_exact_binomial_one():
     person = Person(rising(rng), rng)
     hits = int((~person.is_wrong[person.check(40)]).sum())
     exact, own = stats.binomtest(hits, 40).proportion_ci(0.9), interval(person)
-    assert (own.low, own.estimate, own.high) == pytest.approx((exact.low, hits / 40, exact.high))
+    assert (own.low, own.high) == pytest.approx((exact.low, exact.high))
 
 
 @pytest.mark.parametrize("habit", ["skips the hard ones", "confirms the easy ones"])
@@ -225,6 +248,6 @@ def test_the_interval_of_r2_holds(n, noise):
     for _ in range(400):
         predicted = rng.normal(size=n)
         errors = rng.normal(size=n) if noise == "normal" else rng.laplace(size=n) / np.sqrt(2)
-        own = accuracy.of_amounts(predicted + 0.5 * errors, predicted)
+        own = of_amounts(predicted + 0.5 * errors, predicted)
         holds.append(own.low <= 0.8 <= own.high)
     assert 0.87 <= np.mean(holds) <= 0.99

@@ -5,209 +5,145 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import sparse, stats
+from scipy import stats
 
+from tests.labeling.tables import known, labels_of, opened, tell, tickets
 from ulmus._data.columns import as_table
 from ulmus._labeling import StoreError, store_beside
-from ulmus._labeling.book import Book
-from ulmus._labeling.store import Store
+from ulmus._labeling.evidence import Store
+from ulmus._labeling.rows import Cells, Layout, Rows
 
 REFERENCE = Path(__file__).parent / "version_1.answers"
 
 
-def tickets(n=12):
-    return pd.DataFrame(
-        {
-            "id": np.arange(n) + 1,
-            "text": [f"ticket über {i % 10}" for i in range(n)],
-            "hours": [np.nan if i == 3 else (i % 10) / 3 for i in range(n)],
-        }
-    )
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "tickets.answers"
-
-
-def book(X, path=None, y=None, **options):
-    return closing(Book(as_table(X), y, store=path, **options))
-
-
-def known(X, path, y=None):
-    with book(X, path, y) as opened:
-        return opened.known().tolist()
-
-
-def tell(X, path, rows, labels):
-    with book(X, path) as opened:
-        opened.tell(rows, labels)
-
-
-def test_the_reference_file_opens_as_it_was_written(path):
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_the_reference_file_of_format_1_opens_as_it_was_written(path, is_copy):
     """It was written once, by format 1, and must never be written again."""
     shutil.copy(REFERENCE, path)
-    with book(tickets(), path) as opened:
-        labels = opened.answers.labels
-        assert opened.known().tolist() == ["tech", "tech", None, "café", *[None] * 6, 7, None]
-        assert (labels.skipped, list(labels.checks)) == ({5}, [3])
-        assert [labels.values[code] for code in sorted(labels.declared)] == ["billing", "spare"]
-        assert opened.answers.order.tolist() == [11, 9, 3, 5, 2, 0, 8, 7, 6, 10, 4, 1]
-        assert opened.answers.store.history() == [(4, 0.5, 0.25, 0.75)]
+    for _ in range(2):  # the second time it has been migrated
+        with opened(tickets(), Store(path, is_copy=is_copy)) as own:
+            evidence = own.evidence
+            assert labels_of(own) == ["tech", "tech", None, "café", *[None] * 6, 7, None]
+            assert (evidence.skipped, list(evidence.checks)) == ({5}, [3])
+            assert evidence.decode(sorted(evidence.classes)).tolist() == ["billing", "spare"]
+            assert own.journal.sample.order.tolist() == [11, 9, 3, 5, 2, 0, 8, 7, 6, 10, 4, 1]
+            assert [point[:4] for point in own.journal.history()] == [(4, 0.5, 0.25, 0.75)]
+    assert (path.read_bytes() == REFERENCE.read_bytes()) == is_copy
+
+
+def test_migrating_removes_the_whole_hashes_and_keeps_rows_that_are_away(path):
+    shutil.copy(REFERENCE, path)
+    with closing(sqlite3.connect(path)) as db:
+        whole = dict(db.execute("SELECT position, cells FROM rows"))
+    assert known(tickets().drop(index=10), path).count(None) == 8
+    assert [row for row, cells in whole.items() if cells in path.read_bytes()] == [10]
+    assert known(tickets(), path)[10] == 7
+    assert not any(cells in path.read_bytes() for cells in whole.values())
+
+
+def test_each_answer_keeps_its_source_its_time_and_how_its_row_was_chosen(path, blobs):
+    X, y = blobs[0][:60], blobs[1]
+    with opened(X, path, classes={"ash": "Gray bark", "elm": None}) as own:
+        own.person, asked = "ana", [row for row, _ in own.questions(5)]
+        own.tell(rows := [*asked, min(set(range(60)) - set(asked))], y[rows])
+    with opened(X, path) as own:
+        entries = [own.evidence.answered[row].entry for row in rows]
+        assert [entry.chosen for entry in entries] == ["pick"] * 4 + ["check", "own"]
+        assert {entry.source for entry in entries} == {"ana"}
+        assert datetime.fromisoformat(entries[0].time).utcoffset() == timedelta(0)
+        own.rename("ash", "Fraxinus")
+        assert own.status().classes[0].description == "Gray bark"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
+def test_a_store_that_is_replaced_by_an_older_copy_takes_all_answers_again(path, tmp_path):
+    with opened(tickets(), path) as own:
+        own.tell([0], ["a"])
+        own.tell([1], ["slip"])
+        shutil.copy(path, tmp_path / "older")
+        tell(tickets(), tmp_path / "older", [5], ["elsewhere"])
+        own.undo()
+        own.tell([2], ["b"])
+        (tmp_path / "older").replace(path)
+        own.tell([3], ["c"])
+    assert known(tickets(), path)[:6] == ["a", None, "b", "c", None, "elsewhere"]
+
+
+def test_a_commit_reaches_the_disk_on_macos_too(path):
+    with closing(Store(path)) as store:
+        assert store._db.execute("PRAGMA fullfsync").fetchone() == (1,)
+
+
+def test_the_store_alone_gives_away_no_salary_and_no_long_id(path):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"ssn": rng.integers(10**8, 10**9, 400), "salary": rng.integers(2e4, 2e5, 400)}
+    )
+    tell(X, path, range(10), ["a", "b"] * 5)
+    with closing(Store(path)) as store:
+        ((number, layout),) = store.layouts().items()
+        stored = np.array([own.cells for own in store.sketches(number, layout.width).values()])
+
+    def n_fitting(j, values):
+        tried = layout.fields[j].hashes(Cells(as_table({"x": values})), "x")
+        return np.array([np.count_nonzero(tried == cell) for cell in stored[:, j]])
+
+    assert n_fitting(0, X.ssn).min() >= 1  # this is the hash that the store uses
+    assert n_fitting(1, np.arange(20_000, 200_000)).min() > 30
+    # A hundredth of all ids, which should hold a hundredth of the 54 that fit.
+    assert n_fitting(0, np.arange(10**8, 10**8 + 9 * 10**6)).mean() > 0.3
 
 
 def test_a_matrix_keeps_its_hashes():
-    with book(np.array([[0, 1.5], [np.nan, 2]])) as opened:
-        assert opened.answers.fingerprints.sums.tolist() == [
+    with opened(np.array([[0, 1.5], [np.nan, 2]])) as own:
+        assert Rows(Layout.whole([""], "any case"), own.cells).sums.tolist() == [
             5952496798463076123,
             10570735011945963381,
         ]
 
 
-@given(st.data())
-def test_answers_follow_their_rows_through_sorting_and_extending(tmp_path_factory, data):
-    path = tmp_path_factory.mktemp("store") / "answers"
-    cells = st.tuples(st.sampled_from(["a", "b", None]), st.sampled_from([0.1, 2.0, np.nan]))
-    old = data.draw(st.lists(cells, min_size=1, max_size=8))
-    new = data.draw(st.permutations(old + data.draw(st.lists(cells, max_size=4))))
-    rows = data.draw(st.lists(st.integers(0, len(old) - 1), unique=True))
-
-    def frame(cells):
-        return pd.DataFrame([("x", *row) for row in cells], columns=["same", "word", "number"])
-
-    tell(frame(old), path, rows, [repr(old[row]) for row in rows])
-    labels = known(frame(new), path)
-    assert sum(label is not None for label in labels) == len(rows)
-    if frame(old).notna().any().all():  # else an empty column was left out of the key
-        assert all(label in (None, repr(row)) for label, row in zip(labels, new, strict=True))
-
-
-@pytest.mark.parametrize("kind", [int, str])
-def test_rows_are_told_apart_by_the_last_digit_of_a_long_code(path, kind):
-    X = pd.DataFrame({"code": [kind(9 * 10**16 + k) for k in range(3)], "text": "same"})
-    tell(X, path, [0], ["a"])
-    assert known(X[::-1], path) == [None, None, "a"]
-
-
-def test_equal_rows_keep_their_own_answers_and_go_to_the_blank_copy(path):
-    X = pd.DataFrame({"text": ["same", "same", "same", "other"]})
-    with book(X, path, ["given", None, None, None]) as opened:
-        opened.tell([1, 2], ["a", "b"])
-    assert known(X[::-1], path, [None, None, None, "given"]) == [None, "a", "b", "given"]
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda X: X,
-        lambda X: X.assign(id=np.arange(len(X)) + 1),  # numbered anew
-        lambda X: X.assign(note="new"),
-        lambda X: X.drop(columns="id"),
-        lambda X: X[["hours", "text", "id"]],
-        lambda X: X.assign(hours=X.hours.round(14), id=X.id.astype(float)),  # saved by Excel
-        lambda X: X.assign(id=X.id.astype(str)),
-        lambda X: X.assign(hours=[f"{x} h" for x in X.hours]),  # now read as text
-        pa.Table.from_pandas,
-    ],
-)
-def test_answers_survive_what_people_do_to_a_table(path, change):
-    tell(tickets(), path, [2, 3, 7], ["a", "b", "c"])
-    order = [9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 10, 11]
-    labels = known(change(tickets().iloc[order].reset_index(drop=True)), path)
-    assert {order[j]: label for j, label in enumerate(labels) if label} == {2: "a", 3: "b", 7: "c"}
-
-
-def test_answers_given_without_a_column_are_found_with_it(path):
-    tell(tickets(), path, [2], ["a"])
-    tell(tickets().drop(columns="id"), path, [2, 4], ["b", "c"])
-    assert known(tickets(), path)[2:5] == ["b", None, "c"]
-
-
-def test_without_its_telling_column_a_row_is_found_in_its_place_or_not_at_all(path):
-    X = tickets().assign(channel=["mail", "phone"] * 6).drop(columns=["id", "hours"])
-    tell(X, path, [4, 7], ["a", "b"])
-    assert known(X[["channel"]], path) == known(X, path)
-    with pytest.raises(ValueError, match="matches a row"):
-        known(X[["channel"]][::-1], path)
-
-
-def test_rows_that_differ_only_in_their_tenth_digit_are_told_apart(path):
-    X = pd.DataFrame({"time": 1_700_000_000.25 + np.arange(9)})
-    tell(X, path, [3], ["a"])
-    assert known(X[::-1], path).index("a") == 5
-
-
-def test_a_sparse_matrix_shares_the_store_of_the_dense_one(path):
-    X = np.array([[0, 1.5], [0, 0], [2, 0], [1.5, 0]])
-    tell(X, path, [0, 1], ["a", "b"])
-    assert known(sparse.csr_array(X[::-1]), path) == [None, None, "b", "a"]
-
-
-def test_the_answer_of_a_missing_row_is_reported_and_kept(path):
-    tell(tickets(), path, [2, 4], ["a", "b"])
-    with book(tickets().drop(index=2), path) as opened:
-        assert opened.notes[0].startswith("1 answer matches no row")
-        opened.tell([0], ["c"])
-    assert known(tickets(), path)[:5] == ["c", None, "a", None, "b"]
-
-
-@pytest.mark.parametrize(
-    ("other", "message"),
-    [
-        (tickets().assign(text="next month's"), "matches a row"),
-        (tickets().rename(columns={"text": "body"}), 'columns "text"'),
-    ],
-)
-def test_the_store_of_another_table_is_refused(path, other, message):
-    tell(tickets(), path, [2], ["a"])
-    with pytest.raises(ValueError, match=message):
-        known(other, path)
-
-
 def test_a_store_without_answers_takes_any_table_and_task(path):
-    with book(tickets(), path, task="regression"):
+    with opened(tickets(), path, task="regression"):
         pass
-    with book(np.eye(3), path, task="classification") as opened:
-        opened.tell([0], ["a"])
+    with opened(np.eye(3), path, task="classification") as own:
+        own.tell([0], ["a"])
     assert known(np.eye(3), path) == ["a", None, None]
 
 
 def test_a_store_keeps_its_task(path):
-    with book(tickets(), path, task="regression") as opened:
-        opened.tell([0], [12])
-    with book(tickets(), path) as opened:
-        assert opened.is_amounts
+    with opened(tickets(), path, task="regression") as own:
+        own.tell([0], [12])
+    with opened(tickets(), path) as own:
+        assert own.task.name == "regression"
     with pytest.raises(ValueError, match="holds answers for regression"):
-        book(tickets(), path, classes=["a"])
+        opened(tickets(), path, classes=["a"])
 
 
 def test_undo_takes_back_one_step_at_a_time_also_after_a_restart(path):
     y, states = ["given"] + [None] * 11, []
-    with book(tickets(), path, y) as opened:
+    with opened(tickets(), path, y) as own:
         for act in (
-            lambda: opened.tell([1, 2, 3], ["a", "b", "b"]),
-            lambda: opened.skip([4]),
-            lambda: opened.rename("given", "b"),
-            lambda: opened.rename("b", "c"),
-            lambda: opened.tell([0, 1], [None, "b"]),
+            lambda: own.tell([1, 2, 3], ["a", "b", "b"]),
+            lambda: own.skip([4]),
+            lambda: own.rename("given", "b"),
+            lambda: own.rename("b", "c"),
+            lambda: own.tell([0, 1], [None, "b"]),
         ):
-            states.append(opened.known().tolist())
+            states.append(labels_of(own))
             act()
-        assert opened.known().tolist()[:5] == [None, "b", "c", "c", None]
+        assert labels_of(own)[:5] == [None, "b", "c", "c", None]
     for what in ("answer", "rename", "rename", "skip", "answer"):
-        with book(tickets(), path, y) as opened:
-            assert opened.undo().what == what
-            assert opened.known().tolist() == states.pop()
-    with book(tickets(), path, y) as opened:
-        assert opened.undo() is None
+        with opened(tickets(), path, y) as own:
+            assert own.undo().what == what
+            assert labels_of(own) == states.pop()
+    with opened(tickets(), path, y) as own:
+        assert own.undo() is None
 
 
 def test_labels_keep_their_types_and_a_typed_digit_is_the_same_class(path):
@@ -215,23 +151,22 @@ def test_labels_keep_their_types_and_a_typed_digit_is_the_same_class(path):
     assert [repr(x) for x in known(tickets(), path)[:4]] == ["1", "True", '"=1+1\'; --"', "1"]
 
 
-def test_two_books_on_one_store_see_each_other(path):
-    with book(tickets(), path) as one, book(tickets()[::-1], path) as other:
+def test_two_sittings_on_one_store_see_each_other(path):
+    with opened(tickets(), path) as one, opened(tickets()[::-1], path) as other:
         one.tell([0, 1], ["a", "b"])
-        before = one.revision
+        before = one.evidence.revision
         other.tell([11], ["c"])
-        assert one.revision != before
-        assert one.known().tolist() == other.known().tolist()[::-1] == ["c", "b", *[None] * 10]
+        assert one.evidence.revision != before
+        assert labels_of(one) == labels_of(other)[::-1] == ["c", "b", *[None] * 10]
         assert one.undo().rows == [0]
-        assert other.labels_of([11]) == [("a", "answered")]
+        assert labels_of(other)[11] == "a"
 
 
 WRITER = """
 import sys
 import numpy as np
-from ulmus._data.columns import as_table
-from ulmus._labeling.book import Book
-book = Book(as_table(np.arange(20000.0)[:, None]), store=sys.argv[1])
+from ulmus._labeling import Sitting
+book = Sitting(np.arange(20000.0)[:, None], store=sys.argv[1])
 for row in range(int(sys.argv[2]), 20000, 4):
     book.tell([row, row + 1], ["a", "a"])
     print(row, flush=True)
@@ -256,32 +191,32 @@ def test_two_processes_that_are_killed_while_writing_lose_nothing(path):
 
 def test_a_full_disk_changes_nothing_and_the_answer_can_be_given_again(path):
     rows = np.arange(1, 1000)
-    with book(tickets(1000), path) as opened:
-        opened.tell([0], ["a"])
-        db = opened.answers.store._db
+    with opened(tickets(1000), path) as own:
+        own.tell([0], ["a"])
+        db = own.journal.store._db
         db.execute("PRAGMA max_page_count = 1")  # no more than it has
         with pytest.raises(StoreError, match=r"tickets\.answers.*disk is full"):
-            opened.tell(rows, ["b"] * 999)
-        assert opened.known().tolist() == known(tickets(1000), path) == ["a", *[None] * 999]
+            own.tell(rows, ["b"] * 999)
+        assert labels_of(own) == known(tickets(1000), path) == ["a", *[None] * 999]
         db.execute("PRAGMA max_page_count = 100000")
-        opened.tell(rows, ["b"] * 999)
+        own.tell(rows, ["b"] * 999)
     assert known(tickets(1000), path) == ["a", *["b"] * 999]
 
 
 def test_a_store_that_is_locked_says_so(path, monkeypatch):
-    monkeypatch.setattr("ulmus._labeling.store._PATIENCE_SECONDS", 0.01)
-    with book(tickets(), path) as opened, closing(sqlite3.connect(path)) as other:
+    monkeypatch.setattr("ulmus._labeling.evidence.store._PATIENCE_SECONDS", 0.01)
+    with opened(tickets(), path) as own, closing(sqlite3.connect(path)) as other:
         other.execute("BEGIN IMMEDIATE")
         with pytest.raises(StoreError, match="locked"):
-            opened.tell([0], ["a"])
+            own.tell([0], ["a"])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted there")
 def test_a_store_that_was_deleted_takes_no_answer_silently(path):
-    with book(tickets(), path) as opened:
+    with opened(tickets(), path) as own:
         path.unlink()
-        with pytest.raises(StoreError, match="moved"):
-            opened.tell([0], ["a"])
+        with pytest.raises(StoreError, match="is gone"):
+            own.tell([0], ["a"])
 
 
 @pytest.mark.parametrize(
@@ -289,7 +224,7 @@ def test_a_store_that_was_deleted_takes_no_answer_silently(path):
     [
         (None, "not a store"),
         ("CREATE TABLE theirs (a)", "not a store"),
-        ("PRAGMA user_version = 2", "has format 2.*Upgrade"),
+        ("PRAGMA user_version = 3", "has format 3.*Upgrade"),
         ("cut", "damaged"),
     ],
 )
@@ -312,9 +247,9 @@ def test_another_file_is_refused_and_left_alone(path, script, message):
 def test_a_copy_leaves_the_file_alone(path):
     tell(tickets(), path, [0], ["a"])
     before = path.read_bytes()
-    with book(tickets(), Store.copy_of(path)) as opened:
-        opened.tell([1], ["b"])
-        assert opened.known().tolist()[:2] == ["a", "b"]
+    with opened(tickets(), Store(path, is_copy=True)) as own:
+        own.tell([1], ["b"])
+        assert labels_of(own)[:2] == ["a", "b"]
     assert path.read_bytes() == before
 
 
@@ -328,9 +263,9 @@ def test_each_target_has_a_store_of_its_own_beside_the_table(tmp_path):
 
 def test_the_order_of_the_checks_is_uniform_and_ignores_the_order_of_the_table():
     X = np.array([[0.0], [0], [0], [1], [2], [3]])  # equal rows too
-    with book(X) as opened, book(X[::-1]) as turned:
-        prints = opened.answers.fingerprints
-        assert X[opened.answers.order].tolist() == X[::-1][turned.answers.order].tolist()
+    with opened(X) as own, opened(X[::-1]) as turned:
+        prints = own.journal.sample.rows
+        assert X[own.journal.sample.order].tolist() == X[::-1][turned.journal.sample.order].tolist()
     pairs = np.array([prints.shuffled(seed)[:2] for seed in range(3000)])
     counts = np.unique(pairs, axis=0, return_counts=True)[1]
     assert len(counts) == 30

@@ -10,8 +10,8 @@ from urllib.parse import urlencode, urlsplit
 import numpy as np
 import pytest
 
-from ulmus._apps.cli.page import open_page
 from ulmus._apps.options import Columns, Reading
+from ulmus._apps.page import open_page
 
 TOPICS = {
     "billing": "invoice charged refund payment receipt price",
@@ -103,7 +103,7 @@ def serve(tables):
             client.page = page
             if prepare:
                 page.prepare()
-                client.session = page.labeling.session
+                client.sitting = page.labeling.sitting
             return client
 
         yield start

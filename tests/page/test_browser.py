@@ -226,7 +226,7 @@ def test_skip_undo_and_many_classes(serve, tables, visit):
     for typed, key, label in [("arriva ca", "Enter", names[-1]), ("Card", "Shift+Enter", "Card")]:
         person.keys.type(typed)
         person.press(key)
-        assert client.session.labels_of([first - 2]) == [(label, "answered")]
+        assert client.sitting.evidence.label(first - 2) == label
         person.press("Control+z")
     assert client.state()["nAnswered"] == 0
 
@@ -251,7 +251,7 @@ def test_what_is_typed_never_stands_for_another_class(serve, tables, visit, clas
     for key in keys[:-1]:
         person.keys.press(key)
     person.press(keys[-1])
-    assert client.session.labels_of([row - 2]) == [(label, "answered")]
+    assert client.sitting.evidence.label(row - 2) == label
 
 
 def test_review_search_doubts_and_classes(serve, tables, visit):
@@ -259,9 +259,13 @@ def test_review_search_doubts_and_classes(serve, tables, visit):
     rows = list(tables.read("flowers.csv").values())
     tables.write("flowers.csv", [rows[0] | {"kind": "lily"}, *rows[1:]])
     client = serve("flowers.csv", "kind")
-    client.session.wait()
+    client.sitting.wait()
     person = visit(client.address)
-    page, keys, label_of = person.page, person.keys, lambda n: client.session.known()[int(n) - 2]
+    page, keys, label_of = (
+        person.page,
+        person.keys,
+        lambda n: client.sitting.evidence.label(int(n) - 2),
+    )
     assert person.row
 
     person.go("Doubts")
@@ -305,11 +309,11 @@ def test_a_full_disk_keeps_the_row_and_a_second_tab_follows(serve, tables, visit
     tables.flowers(30)
     client = serve("flowers.csv", "kind")
     other, person = visit(client.address), visit(client.address)
-    row, session = person.row, client.session
+    row, sitting = person.row, client.sitting
 
     def limit(sql):
-        with session._lock:
-            session._store._db.executescript(sql)
+        with sitting.journal.lock:
+            sitting.journal.store._db.executescript(sql)
 
     limit("CREATE TEMP TRIGGER t AFTER INSERT ON log BEGIN INSERT INTO settings "
           "VALUES (random(), zeroblob(99999)); END; PRAGMA max_page_count = 1")  # fmt: skip
@@ -338,7 +342,7 @@ def test_markup_stays_text_and_every_screen_fits_a_phone(serve, tables, visit):
         "a.csv", [{"<i>m": r["message"], "<i>y": y} for r, y in zip(rows, labels, strict=True)]
     )
     client = serve("a.csv", "<i>y")
-    client.session.wait()
+    client.sitting.wait()
     person = visit(client.address)
     person.page.set_viewport_size({"width": 360, "height": 700})
     person.answer({person.row: labels[0]})

@@ -51,7 +51,7 @@ def test_a_wide_table_shows_the_column_that_matters_first(serve, tables):
 def test_a_check_has_no_guess_anywhere_and_other_rows_have_a_reason(serve, tables):
     truth = tables.flowers(given=9)
     client = serve("flowers.csv", "kind")
-    client.session.wait()
+    client.sitting.wait()
     question = client.state()["question"]
     guess = question["guesses"][0][0]
     assert guess == truth[question["row"]["number"]]
@@ -68,8 +68,8 @@ def test_a_check_has_no_guess_anywhere_and_other_rows_have_a_reason(serve, table
 def test_an_answer_does_not_wait_for_a_fit(serve, tables):
     truth = tables.flowers(given=9)
     client = serve("flowers.csv", "kind")
-    client.session.wait()
-    with client.session._fitting:  # as if a fit never ended
+    client.sitting.wait()
+    with client.sitting._follower.settled():  # as if a fit never ended
         for n in range(1, 25):
             row = client.state()["question"]["row"]
             state = client.act("answer", row=row["position"], label=truth[row["number"]])
@@ -96,7 +96,7 @@ def test_a_stale_action_is_refused_and_a_second_server_says_so(serve, tables, ca
     for action in ("answer", "undo"):
         refusal = other.act(action, 409, row=3, label="iris", revision=seen)
         assert refusal["state"]["classes"][0]["name"] == "rose"
-    assert one.session.labels_of([3]) == [("rose", "answered")]
+    assert one.sitting.evidence.label(3) == "rose"
 
 
 def test_an_answer_counts_as_saved_if_only_the_next_question_fails(serve, tables, monkeypatch):
@@ -105,7 +105,7 @@ def test_an_answer_counts_as_saved_if_only_the_next_question_fails(serve, tables
 
     tables.flowers(30)
     client = serve("flowers.csv", "kind")
-    monkeypatch.setattr(client.session, "questions", refuse)
+    monkeypatch.setattr(client.sitting, "questions", refuse)
     state = client.act("answer", row=3, label="rose")
     assert (state["nAnswered"], state["question"]) == (1, None)
     assert state["trouble"] == "The disk is full."
@@ -118,14 +118,14 @@ def test_amounts_are_read_as_people_type_them(serve, tables, typed, amount):
     for bad in ("heavy", "nan", "inf"):
         assert "not a number" in client.act("answer", 400, row=0, label=bad)["detail"]
     client.act("answer", row=0, label=typed)
-    assert client.session.labels_of([0]) == [(amount, "answered")]
+    assert client.sitting.evidence.label(0) == amount
 
 
 def test_an_encoder_that_is_out_of_reach_stops_only_who_asked_for_it(serve, tables, monkeypatch):
     def unreachable(medium):
         raise EncoderError("the hub is out of reach.")
 
-    monkeypatch.setattr("ulmus._apps.cli.page.is_installed", lambda extra: True)
+    monkeypatch.setattr("ulmus._apps.page.opening.is_installed", lambda extra: True)
     monkeypatch.setattr("ulmus._data.columns.encoder_choice.default_model", unreachable)
     tables.tickets(30)
     (note,) = serve("tickets.csv", "topic", encoder=None).state()["notes"]

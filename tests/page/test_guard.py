@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from ulmus._apps.page import Desk, serving
+from ulmus._apps.page.desk import Desk
 from ulmus._apps.page.routes import MOST_ACTION_BYTES, make_app
+from ulmus._apps.page.server import serving
 from ulmus._apps.page.views import VIEWS
 
 

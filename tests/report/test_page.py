@@ -39,7 +39,7 @@ def test_labeling_page_agrees_with_the_model(report, blobs):
     model = ulmus.SemiSupervisedELMClassifier()
     path = report(model, X, y)
 
-    accuracy = model.summary().to_dict()["accuracy"]
+    accuracy = model.summary().to_dict()["score"]
     assert f"Estimated accuracy {accuracy['estimate']:.0%}" in words(part(path, "accuracy"))
     assert f"between {accuracy['low']:.0%} and" in words(part(path, "accuracy"))
     assert "90 The model predicts them from 30 labels" in words(part(path, "filled"))

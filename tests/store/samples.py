@@ -1,10 +1,12 @@
 """A small table with every kind of column, and a model of each kind to fit to it.
 
-``python -m tests.store.samples`` writes the reference files of the current format version. Those of
-a released version are never written again: they prove that its files still open.
+``python -m tests.store.samples`` writes the reference files of the current format version: all, or
+the named ones. Those of a released version are never written again: they prove that its files
+still open.
 """
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +56,10 @@ def fitted_models():
     kinds = ["sigmoid", "tanh", "threshold", "relu", "sine", "linear"]
     kinds += ["gaussian", "triangular", "laplace"]
     clusters = KMeans(3, random_state=0)
+    labeler = ulmus.Labeler(X, few_classes)
+    labeler.tell(checks := labeler.ask(12, checks=True), classes[checks])
     return {
+        "labeled": labeler.model(),
         "features": ulmus.ELMFeatures(nodes=kinds, **small).fit(X),
         "wide": ulmus.ELMFeatures(n_nodes=2).fit(wide_table()),
         "classifier": ulmus.ELMClassifier(class_weight={"ash": 2.0}, **small).fit(X, classes),
@@ -90,9 +95,11 @@ def answers(name, model):
 
 if __name__ == "__main__":
     folder = FOLDER / f"version_{FORMAT_VERSION}"
-    folder.mkdir()
-    expected = {}
+    folder.mkdir(exist_ok=True)
+    path = folder / "answers.json"
+    expected = json.loads(path.read_text()) if path.exists() else {}
     for name, model in (fitted_models() | {"encoded": encoded_model()}).items():
-        model.save(folder / f"{name}.ulmus", moments=name in ("boxes", "stream"))
-        expected[name] = {key: value.tolist() for key, value in answers(name, model).items()}
-    (folder / "answers.json").write_text(json.dumps(expected) + "\n")
+        if name in (sys.argv[1:] or [name]):
+            model.save(folder / f"{name}.ulmus", moments=name in ("boxes", "stream"))
+            expected[name] = {key: value.tolist() for key, value in answers(name, model).items()}
+    path.write_text(json.dumps(expected) + "\n")

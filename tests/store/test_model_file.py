@@ -86,8 +86,7 @@ def test_released_files_still_open_whole(file):
 
 
 def test_the_reference_files_cover_every_record():
-    files = (FOLDER / f"version_{FORMAT_VERSION}").glob("*.ulmus")
-    text = "".join(json.dumps(read_file(file)[0]) for file in files)
+    text = "".join(json.dumps(read_file(file)[0]) for file in RELEASED)
     assert [name for name in RECORDS if f'"is": "{name}"' not in text] == []
 
 

@@ -43,10 +43,6 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
-
-
 def uncapitalized(sentence: str) -> str:
     """A sentence of the library's, as it follows "note:"."""
     return sentence[:1].lower() + sentence[1:] if sentence[1:2].islower() else sentence

@@ -1,12 +1,19 @@
 """The one door to an estimator's private state, for the packages that show or export it."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from ulmus._data.columns import Table
 from ulmus._data.sources import Source
 from ulmus._estimators.base import BaseELM
+from ulmus._estimators.loading import ESTIMATORS
+from ulmus._estimators.parameters import check_shared as check_shared
 from ulmus._estimators.predictor import Predictor
+from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.estimate.review import Review
 from ulmus._model.records.network import Fitted
 from ulmus._types import Bools
 
@@ -15,6 +22,24 @@ def fitted_of(model: object) -> Fitted:
     if not isinstance(model, Predictor):
         raise TypeError(f"{type(model).__name__} is not one of Ulmus's classifiers or regressors.")
     return model._fitted
+
+
+def estimator_of(name: str, parameters: dict[str, Any], fitted: Fitted, left_out: LeftOut) -> Any:
+    """Return a fit that was made by plain functions, as the estimator of this name."""
+    model = ESTIMATORS[name](**parameters)
+    if "unlabeled" in model.get_params():
+        model.set_params(unlabeled=None)  # its blanks were true blanks, so -1 may be a class
+    model._state, model._left_out = fitted, left_out
+    return model
+
+
+def fit_without_predicting(model: SemiSupervisedELM, source: Source) -> None:
+    """Fit, for a caller who predicts the rows itself. The model gets no ``transduction_``."""
+    model._fit(source, None, None, transducing=False)
+
+
+def set_review(model: Predictor, review: Review) -> None:
+    model._state = replace(model._fitted, review=review)
 
 
 def source_of(model: Predictor, X: object, y: object) -> Source:

@@ -12,7 +12,7 @@ from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
 from ulmus._estimators.sparse import SparseELMClassifier, SparseELMRegressor
 from ulmus._model.container.files import read_model, unknown_model
 
-_ESTIMATORS: dict[str, Any] = {
+ESTIMATORS: dict[str, Any] = {
     estimator.__name__: estimator
     for estimator in (
         ELMClassifier,
@@ -39,7 +39,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     """
     saved = read_model(path)
     try:
-        model = _ESTIMATORS[saved.estimator](**saved.parameters | {"device": "cpu"})
+        model = ESTIMATORS[saved.estimator](**saved.parameters | {"device": "cpu"})
     except (LookupError, TypeError) as error:
         raise unknown_model(path) from error
     attributes = {"_state": saved.state, "_stream": saved.stream}

@@ -52,7 +52,7 @@ class SemiSupervisedELM(Predictor):
         """Fit to these labels, or to the source's own. X is the source as the user gave it."""
         raise NotImplementedError
 
-    def _fit(self, X: Any, y: Any, graph: Any) -> Self:
+    def _fit(self, X: Any, y: Any, graph: Any, *, transducing: bool = True) -> Self:
         with self._fitting() as (engine, rng):
             check_step_options(**self._step_options())
             self._check_structure(graph)
@@ -65,7 +65,7 @@ class SemiSupervisedELM(Predictor):
                 encoder=self.encoder,
                 graph=graph,
             )
-            return self._keep(pool, *self._learn(pool, None, X))
+            return self._keep(pool, *self._learn(pool, None, X), transducing=transducing)
 
     def _fit_pool(self, pool: Pool, positions: Ints, labels: Any) -> Self:
         """Fit to the labels at these positions of a pool's source, reusing what the pool holds."""
@@ -73,10 +73,19 @@ class SemiSupervisedELM(Predictor):
             given = Labels.of(positions, as_values(labels))
             return self._keep(pool, *self._learn(pool, given, None))
 
-    def _keep(self, pool: Pool, labels: Labels, fitted: Fitted, left_out: LeftOut) -> Self:
+    def _keep(
+        self,
+        pool: Pool,
+        labels: Labels,
+        fitted: Fitted,
+        left_out: LeftOut,
+        *,
+        transducing: bool = True,
+    ) -> Self:
         fitted = reviewed(fitted, left_out, pool, labels)
-        fitted, lazy = transduce(fitted, pool.source, labels, pool.engine)
-        self._state, self._left_out, self._lazy_transduction = fitted, left_out, lazy
+        if transducing:
+            fitted, self._lazy_transduction = transduce(fitted, pool.source, labels, pool.engine)
+        self._state, self._left_out = fitted, left_out
         return self
 
     def _step_options(self) -> dict[str, Any]:

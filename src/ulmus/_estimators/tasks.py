@@ -127,15 +127,7 @@ class Regressor(RegressorMixin, Predictor):
         intervals.warn_if_few(coverage, stacklevel=3)
 
         def ends(batch: Batch, engine: Engine) -> Floats:
-            distances = np.zeros(batch.table.n_rows)
-
-            def measure(span: slice, Z: Floats) -> None:
-                if intervals.reach is not None:
-                    distances[span] = intervals.reach.distances(Z)
-
-            outputs = fitted.network.outputs(batch.table, engine, watch=measure)
-            widths = intervals.around(outputs, distances, coverage)
-            return np.stack([outputs - widths, outputs + widths], axis=1)
+            return fitted.ranges(batch.table, engine, coverage)
 
         both = self._map_rows(X, ends, np.empty((0, 2, fitted.targets.n_outputs)))
         return fitted.targets.decode(both[:, 0]), fitted.targets.decode(both[:, 1])

@@ -1,12 +1,12 @@
 """Labeling a table question by question.
 
-A `Store` keeps a log on disk, and a `Book` is that log joined to the rows of a table. A `Session`
-adds the model that follows it: questions, guesses, accuracy and the promise. `Labeler` is its
-public face; the page and the command line use the session itself.
+A `Sitting` is a function of four things: the table, the `evidence`, one of the `tasks` and one of
+the `goals`. They lead to one fit, whose `Outcome` has the estimate, the advice and the `Result`.
+`Labeler` is the public face; the page and the commands use the sitting itself.
 """
 
+from ulmus._labeling.evidence import StoreError, store_beside
 from ulmus._labeling.labeler import Labeler
-from ulmus._labeling.session import Session
-from ulmus._labeling.store import StoreError, store_beside
+from ulmus._labeling.sitting import Sitting
 
-__all__ = ["Labeler", "Session", "StoreError", "store_beside"]
+__all__ = ["Labeler", "Sitting", "StoreError", "store_beside"]

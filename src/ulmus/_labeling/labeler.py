@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._labeling.filling import check_max_error
-from ulmus._labeling.session import Session
+from ulmus._labeling.goals.filling import check_max_error
+from ulmus._labeling.sitting import Sitting
 from ulmus._labeling.status import Status
 from ulmus._progress import showing
 from ulmus._types import Ints, Values
@@ -27,13 +27,13 @@ class Labeler:
     y : array or series, optional
         The labels so far, blank (None, NaN, NA or "") where they are unknown. Among whole numbers
         with no blank, -1 is one too.
-    classes : list, optional
+    classes : list, or dict of names and descriptions, optional
         Classes known beforehand. Others may still appear.
     store : path, optional
         A file that keeps every answer, and that a later `Labeler` or ``ulmus annotate`` resumes
         from, also after the table was sorted or extended.
     task : "auto", "classification" or "regression"
-        ``"auto"`` takes the labels for amounts if they are numbers, and one is a fraction.
+        ``"auto"`` takes numbers for amounts, unless they are whole and look like codes.
     columns, encoder
         See `ELMFeatures`.
     random_state : int, generator or None
@@ -53,7 +53,7 @@ class Labeler:
         random_state: Any = 0,
     ) -> None:
         with showing("auto"):
-            self._session = Session(
+            self._sitting = Sitting(
                 X,
                 y,
                 classes=classes,
@@ -62,11 +62,11 @@ class Labeler:
                 columns=columns,
                 encoder=encoder,
                 random_state=random_state,
-                background=False,
             )
+            weakref.finalize(self, self._sitting.close)
+            self._sitting.start()
         self._max_error: float | None = None
-        weakref.finalize(self, self._session.close)
-        for note in self._session.notes:
+        for note in self._sitting.notes:
             _say(note)
 
     def ask(self, n: int = 10, *, checks: bool = False) -> Ints:
@@ -74,7 +74,8 @@ class Labeler:
 
         They are asked again until they are told. With ``checks=True`` all are checks.
         """
-        return np.array([row for row, _ in self._session.questions(n, checks)], np.intp)
+        with showing("auto"):
+            return np.array([row for row, _ in self._sitting.questions(n, checks)], np.intp)
 
     def tell(self, rows: Any, labels: Any) -> None:
         """Give any rows a label each, or one for all. They are in the store when this returns.
@@ -82,12 +83,12 @@ class Labeler:
         None takes a label back. On a row that has none it skips the row, and a skipped check
         counts against the model.
         """
-        self._session.tell(rows, labels)
+        self._sitting.tell(rows, labels)
 
     def predict(self) -> Values:
         """Return every row's label as things stand: its own, or else the model's."""
         with showing("auto"):
-            labels = self._session.result().labels
+            labels = self._sitting.result().labels
         kinds = set(map(type, labels))
         return np.array(labels.tolist()) if kinds <= {int, float} or kinds == {bool} else labels
 
@@ -96,14 +97,15 @@ class Labeler:
 
         ``accuracy`` is the share of right predictions among the blank rows (for amounts, R²), and
         ``low`` to ``high`` its 90% interval; all three are None until there are checks. ``gain``
-        is what twice the labels would likely add, and ``advice`` says what to do next. After
-        `finish`, ``promise`` has its ``n_filled``, ``more_checks`` and ``would_fill``.
+        is what twice the labels would likely add, and ``advice`` says what to do next. Each of
+        ``classes`` counts the blank rows that are ``found`` and ``missed``, with their ranges.
+        After `finish`, ``promise`` has its ``n_filled``, ``more_checks`` and ``would_fill``.
         """
         with showing("auto"):
-            status = self._session.status()
-            if self._max_error is None or self._session.is_amounts:
+            status = self._sitting.status()
+            if self._max_error is None or not self._sitting.task.has_classes:
                 return status
-            return replace(status, promise=self._session.promise(self._max_error))
+            return replace(status, promise=self._sitting.promise(self._max_error))
 
     def finish(self, max_error: float = 0.05) -> Values:
         """Return every row's label, with None where the promise does not reach.
@@ -112,9 +114,9 @@ class Labeler:
         holds however often this is called, and with whichever shares. If rows stay blank, the
         logger "ulmus" says how many more checks would fill more of them.
         """
-        check_max_error(max_error, is_amounts=self._session.is_amounts)
+        check_max_error(max_error, self._sitting.task)
         with showing("auto"):
-            result = self._session.result(max_error)
+            result = self._sitting.result(max_error)
         self._max_error = max_error
         if result.promise is not None and result.promise.n_filled < result.promise.n_blank:
             _say(result.promise.sentence)
@@ -123,7 +125,7 @@ class Labeler:
     def model(self) -> Any:
         """Return the semi-supervised estimator, fitted to all labels so far."""
         with showing("auto"):
-            return self._session.model()
+            return self._sitting.model()
 
 
 def _say(sentence: str) -> None:

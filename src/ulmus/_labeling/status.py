@@ -1,22 +1,46 @@
-"""How the labeling stands, and a plain word on whether to go on."""
+"""How the labeling stands: the counts, the estimate and the advice."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ulmus._labeling.accuracy import LEAST_CHECKS
-from ulmus._labeling.filling import Promise
-from ulmus._labeling.labels import Labels, spelling
-from ulmus._labeling.learner import Fit
-from ulmus._labeling.promise import LOOKS
-from ulmus._phrases import listed
-from ulmus._types import Ints
+from ulmus._labeling.evidence import Evidence, Label
+from ulmus._labeling.evidence.labels import identity
+from ulmus._labeling.goals import Promise
+from ulmus._labeling.tasks import Task
+from ulmus._model.estimate.estimate import Estimate, Finds
+from ulmus._model.verdict.quality import UNMEASURED, describe_score
 
-_LEAST_GAIN = 0.01  # one point for twice the work
-_MOST_NEW = 0.05  # the chance that the next row is of a new class
-_ENOUGH_OF_EACH, _RARE = 10, 0.25  # labels of a class; and its share of the commonest one's
-_ENOUGH_TO_FIND_RARE = 200  # labels: by then a class with so few of them has few rows
+
+@dataclass(frozen=True)
+class ClassStatus:
+    """Of the class's blank rows the model gets about ``found`` right, and ``missed`` wrong."""
+
+    name: Label
+    description: str
+    n_labeled: int
+    n_predicted: int = 0  # blank rows, rightly or not. In a long table this is from a sample.
+    found: int | None = None
+    found_low: int | None = None  # of the 90% range
+    found_high: int | None = None
+    missed: int | None = None
+    missed_low: int | None = None
+    missed_high: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """What one fit comes to."""
+
+    revision: int
+    next: str
+    advice: str
+    estimate: Estimate | None = None
+    gain: float | None = None
+    classes: list[Label] = field(default_factory=list)
+    n_predicted: list[int] = field(default_factory=list)
+    finds: Finds | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,8 +61,37 @@ class Status:
     gain: float | None  # likely, from doubling the labels
     next: str  # "start", "label", "check" or "finish"
     advice: str
+    classes: tuple[ClassStatus, ...] = ()  # in the order of their first mention
+    conflicts: tuple[int, ...] = ()  # rows whose label in the table overrules an earlier answer
     is_learning: bool = False
     promise: Promise | None = None
+
+    @classmethod
+    def of(cls, task: Task, evidence: Evidence, figures: Figures) -> "Status":
+        """The counts are the evidence's, even if the figures are of an earlier moment."""
+        own = figures.estimate
+        return cls(
+            len(evidence.codes),
+            len(evidence.rows) - len(evidence.answered),
+            len(evidence.answered),
+            len(evidence.answered.keys() & evidence.checks.keys()),
+            len(evidence.skipped),
+            int(np.count_nonzero(evidence.sizes)) * task.has_classes,
+            own.estimate if own else None,
+            own.low if own else None,
+            own.high if own else None,
+            own.baseline if own else None,
+            own.error if own else None,
+            figures.gain,
+            figures.next,
+            figures.advice,
+            _classes(evidence, figures) if task.has_classes else (),
+            tuple(sorted(evidence.conflicts)),
+        )
+
+    @property
+    def n_blank(self) -> int:
+        return self.n_rows - self.n_given - self.n_answers
 
     def to_dict(self) -> dict[str, Any]:
         """Return the same facts as plain data, ready for JSON."""
@@ -51,111 +104,28 @@ class Status:
     def __repr__(self) -> str:
         counts = f"{self.n_answers:,} answered, {self.n_checks:,} of them as checks"
         given = f"{self.n_given:,} given and " * bool(self.n_given)
+        measured = [UNMEASURED] * bool(self.n_blank)
+        if self.accuracy is not None and self.low is not None and self.high is not None:
+            own = Estimate(self.accuracy, self.low, self.high, error=self.error)
+            measured = [describe_score(own, self.baseline or 0, is_numeric=self.error is not None)]
         promised = [] if self.promise is None else [self.promise.sentence]
         return "\n".join(
-            [f"Of {self.n_rows:,} rows, {given}{counts}.", self._measured(), self.advice, *promised]
-        )
-
-    def _measured(self) -> str:
-        if self.accuracy is None:
-            return "Accuracy is not known yet: only checks measure it."
-        if self.error is not None:
-            return (
-                f"R² is about {self.accuracy:.2f} (90% interval: {self.low:.2f} to "
-                f"{self.high:.2f}), and a prediction is off by {self.error:.3g} on average."
-            )
-        return (
-            f"About {self.accuracy:.0%} of the predictions are right (90% interval: {self.low:.0%} "
-            f"to {self.high:.0%}). The commonest class alone would give {self.baseline:.0%}."
+            [f"Of {self.n_rows:,} rows, {given}{counts}.", *measured, self.advice, *promised]
         )
 
 
-def describe(labels: Labels, sizes: Ints, is_amounts: bool, fit: Fit | None, order: Ints) -> Status:
-    """``sizes`` counts the labeled rows by code, and ``order`` is that of the checks."""
-    own = None if fit is None else fit.accuracy
-    status = Status(
-        n_rows=len(labels.codes),
-        n_given=int(sizes.sum()) - len(labels.answered),
-        n_answers=len(labels.answered),
-        n_checks=len(labels.answered.keys() & labels.checks.keys()),
-        n_skipped=len(labels.skipped),
-        n_classes=0 if is_amounts else int(np.count_nonzero(sizes)),
-        accuracy=None if own is None else own.estimate,
-        low=None if own is None else own.low,
-        high=None if own is None else own.high,
-        baseline=None if own is None else own.baseline,
-        error=None if own is None else own.error,
-        gain=None if fit is None else fit.gain,
-        next="",
-        advice="",
-    )
-    first_look = order[: min(LOOKS)].tolist() if len(order) > min(LOOKS) and not is_amounts else []
-    n_missing = sum(map(labels.is_open, first_look))
-    on_classes = _word_on_new_classes(labels, sizes) or _word_on_rare_classes(labels, sizes)
-    word, advice = _advise(status, is_amounts, on_classes, n_missing)
-    return replace(status, next=word, advice=advice)
+def _classes(evidence: Evidence, figures: Figures) -> tuple[ClassStatus, ...]:
+    columns = {identity(label): k for k, label in enumerate(figures.classes)}
 
+    def status(code: int) -> ClassStatus:
+        name, record = evidence.values[code], evidence.classes.get(code)
+        own = ClassStatus(name, record.description if record else "", int(evidence.sizes[code]))
+        if (k := columns.get(identity(name))) is None:
+            return own
+        own = replace(own, n_predicted=figures.n_predicted[k])
+        if (finds := figures.finds) is None:
+            return own
+        counts = np.r_[finds.found[:, k], finds.missed[:, k]].round().astype(int).tolist()
+        return ClassStatus(own.name, own.description, own.n_labeled, own.n_predicted, *counts)
 
-def _word_on_new_classes(labels: Labels, sizes: Ints) -> str | None:
-    """The share of labels that are alone in their class is the chance of a new one (Good)."""
-    share = np.count_nonzero(sizes == 1) / max(sizes.sum(), 1)
-    if share <= _MOST_NEW:
-        return None
-    are_numbers = not any(isinstance(value, str | bool) for value in labels.values)
-    hint = " If these are amounts, name the task: regression." * (are_numbers and len(sizes) > 20)
-    return f"Go on: some classes have only one label, and there may be more classes.{hint}"
-
-
-def _word_on_rare_classes(labels: Labels, sizes: Ints) -> str | None:
-    """A model that hardly knows a class misses it, and does not foresee what finding it gains."""
-    rare = np.flatnonzero(
-        (sizes > 0) & (sizes < min(_ENOUGH_OF_EACH, _RARE * sizes.max(initial=0)))
-    )
-    if not len(rare) or sizes.sum() >= _ENOUGH_TO_FIND_RARE:
-        return None
-    names = listed([spelling(labels.values[code]) for code in rare])
-    return f"Go on: with so few labels of {names}, the model may miss most such rows."
-
-
-def _advise(
-    status: Status, is_amounts: bool, on_classes: str | None, n_missing: int
-) -> tuple[str, str]:
-    n_labels = status.n_given + status.n_answers
-    if n_labels == status.n_rows:
-        return "finish", "Every row has a label."
-    if (n_labels if is_amounts else status.n_classes) < 2:
-        what = "amounts" if is_amounts else "classes"
-        return "start", f"Go on: there is nothing to learn from until two {what} are known."
-    if on_classes and not is_amounts:
-        return "label", on_classes
-    if status.n_checks >= LEAST_CHECKS and status.accuracy is None and not is_amounts:
-        return "check", "The table has changed. Answer checks, to measure the model on it."
-    if status.gain is None:
-        return "label", "Go on: it is too early to tell what more answers would gain."
-    more = f"another {min(n_labels, status.n_rows - n_labels):,} answers"
-    if status.gain >= _LEAST_GAIN:
-        return "label", f"Go on if you can: {_word_on_gain(status, status.gain, more, is_amounts)}"
-    if status.n_checks < LEAST_CHECKS or status.accuracy is None or status.baseline is None:
-        return "check", "More answers would change little. Answer checks, to measure the model."
-    if status.accuracy <= status.baseline:
-        return "label", "So far the model is no better than a constant guess. Do not rely on it."
-    if n_missing:
-        return "check", (
-            f"More answers would gain little. Finish now, or first answer {n_missing} more "
-            f"check{'s' * (n_missing > 1)}, for a promise about the error."
-        )
-    return "finish", f"You can finish: {more} would gain little."
-
-
-def _word_on_gain(status: Status, gain: float, more: str, is_amounts: bool) -> str:
-    points = round(100 * gain)
-    what = (
-        f"add about {points / 100} to R²"
-        if is_amounts
-        else f"correct about {points} in every 100 predictions"
-    )
-    # The gain is the model's own forecast, so it can exceed the error that a few checks show.
-    is_hidden = status.accuracy is not None and status.accuracy + gain > 1
-    return (
-        f"{more} would likely {what}." + " The checks are too few to show all errors." * is_hidden
-    )
+    return tuple(map(status, evidence.class_codes))

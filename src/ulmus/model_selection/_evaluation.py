@@ -28,7 +28,7 @@ from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
 from ulmus._estimators.semi_regressor import SemiSupervisedELMRegressor
-from ulmus._model.verdict.judgment import leak_warning
+from ulmus._model.verdict.quality import leak_warning
 from ulmus._model.verdict.summary import Summary
 from ulmus._types import Floats, Ints, Values
 from ulmus.model_selection._result import as_summary
@@ -46,6 +46,7 @@ def evaluate(
     *,
     groups: Any = None,
     times: Any = None,
+    tested: Any = None,
     folds: int = 5,
     task: str = "auto",
     models: Mapping[str, Predictor] | None = None,
@@ -68,6 +69,8 @@ def evaluate(
         Rows with the same value here, such as one patient's, are never parted by a fold.
     times : array or series of dates or numbers, optional
         Models then learn from earlier rows, and are tested on later ones.
+    tested : array of booleans, optional
+        Only these rows are scored, such as those that were drawn at random. The others only teach.
     folds : int
         The number of folds.
     task : "auto", "classification" or "regression"
@@ -106,6 +109,11 @@ def evaluate(
         folds,
         seed,
     )
+    if tested is not None:
+        scored = np.flatnonzero(_beside("tested", tested, source, positions))
+        splits = [
+            (train, own) for train, test in splits if len(own := np.intersect1d(test, scored))
+        ]
     usable = [(train, test) for train, test in splits if _can_learn(labels[train])]
     if not usable:
         cure = "Label more rows."

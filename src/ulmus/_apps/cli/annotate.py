@@ -7,8 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from ulmus._apps import options as shared
-from ulmus._apps.messages import counted, note, tell
+from ulmus._apps.messages import note, tell
 from ulmus._files import keep_as_private_as
+from ulmus._phrases import counted
 
 
 def annotate(
@@ -38,8 +39,8 @@ def annotate(
     Each answer is saved beside the table at once, and the same command resumes.
     """
     from ulmus._apps.cli.browser import opened_in_browser
-    from ulmus._apps.cli.page import open_page
     from ulmus._apps.jobs.dataset import require_target
+    from ulmus._apps.page import open_page
 
     target = require_target(target, reading, table)
     names = [name.strip() for name in (classes or "").split(",") if name.strip()]
@@ -55,7 +56,7 @@ def annotate(
             while True:
                 time.sleep(0.2)  # a signal that reaches another thread waits for this one
         except KeyboardInterrupt:
-            n_answers = page.labeling.session.status().n_answers
+            n_answers = len(page.labeling.sitting.evidence.answered)
             tell(
                 f'\nStopped, with {counted(n_answers, "answer")} in "{page.labeling.store}". '
                 "The same command resumes."

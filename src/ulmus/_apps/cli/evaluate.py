@@ -1,12 +1,11 @@
 """``ulmus evaluate``"""
 
-from dataclasses import replace
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
 from ulmus._apps import options as shared
-from ulmus._apps.messages import note, show, show_json
+from ulmus._apps.messages import show, show_json
 
 
 def evaluate(
@@ -34,50 +33,20 @@ def evaluate(
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
     """Cross-validate on a table, beside simple baselines."""
-    import numpy as np
+    from ulmus._apps.jobs.dataset import require_target
+    from ulmus._apps.jobs.evaluating import cross_validate
+    from ulmus._apps.jobs.training import Recipe
 
-    import ulmus
-    from ulmus._apps.jobs.dataset import checked_target, require_target
-    from ulmus._apps.jobs.labeling import open_answered
-    from ulmus._apps.jobs.split_columns import read_groups, read_times
-    from ulmus._apps.jobs.training import Family, Recipe
-    from ulmus._data.columns import is_labeled
-    from ulmus.model_selection._evaluation import choose_rows
-
-    target = require_target(target, reading, table)
-    aside = [] if group is None else [group]
-    with open_answered(
-        table, target, reading, columns, answers, filling=True, set_aside=aside
-    ) as dataset:
-        is_numeric, source = checked_target(dataset).is_numeric, dataset.source
-        positions = choose_rows(source, np.random.default_rng(layer.seed))
-        if len(positions) < source.n_rows:
-            note(f"evaluating on a random {len(positions):,} of the {source.n_rows:,} rows.")
-        rows = source.take(positions)
-        groups = None if group is None else read_groups(dataset, group, positions)
-        times = None if time is None else read_times(dataset, time, positions)
-
-    recipe = Recipe(layer, hardware, max_nodes, max_bytes)
-    usual = Recipe(replace(layer, nodes=None), hardware) if layer.nodes == "rules" else recipe
-    families: dict[str, tuple[Recipe, Family]] = {}
-    if not is_labeled(rows.targets).all():
-        families["ulmus label"] = usual, "few labels"
-    families["ulmus fit"] = usual, "ridge"
-    if sparse or recipe.is_sparse:
-        families["ulmus fit --sparse"] = recipe, "sparse"
-    result = ulmus.evaluate(
-        rows.table,
-        rows.y,
-        groups=groups,
-        times=times,
+    result = cross_validate(
+        table,
+        require_target(target, reading, table),
+        reading,
+        columns,
+        answers=answers,
+        recipe=Recipe(layer, hardware, sparse, max_nodes, max_bytes),
         folds=folds,
-        models={
-            name: own.make(family, is_numeric=is_numeric, encoder=dataset.encoder)
-            for name, (own, family) in families.items()
-        },
-        unlabeled=None,
-        encoder=dataset.encoder,
-        random_state=layer.seed,
+        group=group,
+        time=time,
     )
     if json:
         show_json(result.to_dict())

@@ -7,7 +7,8 @@ from cyclopts import Parameter
 
 from ulmus._apps import options as shared
 from ulmus._apps.jobs.paths import check_outputs
-from ulmus._apps.messages import counted, note
+from ulmus._apps.messages import note
+from ulmus._phrases import counted
 
 _MOST_LISTED = 30
 

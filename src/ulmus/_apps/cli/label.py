@@ -9,9 +9,6 @@ from cyclopts import Parameter, Token
 
 from ulmus._apps import options as shared
 from ulmus._apps.jobs.paths import check_outputs, to_file
-from ulmus._apps.messages import counted, note, uncapitalized, warn
-
-_FOR_SESSION = ("n_nodes", "nodes", "n_jobs", "device")
 
 
 def _share(_: type, tokens: Sequence[Token]) -> float:
@@ -50,18 +47,11 @@ def label(
 
     Writes the table back, and marks which labels were predicted, and how surely.
     """
-    from ulmus._apps.jobs.cells import check_class_options
-    from ulmus._apps.jobs.cluster import connected
-    from ulmus._apps.jobs.dataset import (
-        checked_target,
-        open_dataset,
-        require_target,
-        unlabeled_hint,
-    )
-    from ulmus._apps.jobs.encoding import naming_faults_later
-    from ulmus._apps.jobs.results import judge_and_save, write_labeled
-    from ulmus._apps.jobs.training import Recipe, train
-    from ulmus._data.tables import check_format
+    from ulmus._apps.jobs.cells import Showing
+    from ulmus._apps.jobs.dataset import require_target
+    from ulmus._apps.jobs.filling import FillJob
+    from ulmus._apps.jobs.results import Files
+    from ulmus._apps.jobs.training import Recipe
 
     output, target = to_file(output), require_target(target, reading, table)
     check_outputs([table, reading.labels], table=output, model=model, report=report, force=force)
@@ -73,43 +63,11 @@ def label(
             "--max-error rests on random checks. Fill in a sheet from ulmus suggest --checks, "
             "and pass it with --answers."
         )
-    showing = {"min_confidence": min_confidence, "probabilities": probabilities}
+    if answers and scheduler is not None:
+        raise ValueError("label --answers works in memory. Leave out --scheduler.")
+    files, showing = Files(output, model, report), Showing(min_confidence, probabilities)
+    job = FillJob(table, target, reading, columns, Recipe(layer, hardware), files, showing)
     if answers:
-        from ulmus._apps.jobs.labeling import open_labeling
-
-        if scheduler is not None:
-            raise ValueError("label --answers works in memory. Leave out --scheduler.")
-        made = Recipe(layer, hardware).make("few labels", is_numeric=True).get_params()
-        options = {name: made[name] for name in _FOR_SESSION}
-        with (
-            naming_faults_later(),
-            open_labeling(
-                table, target, reading, columns, answers=answers, seed=layer.seed, **options
-            ) as labeling,
-        ):
-            check_class_options(min_confidence, probabilities, is_numeric=labeling.book.is_amounts)
-            promise = labeling.write(output, max_error, model, report, **showing)
-        if promise is not None:
-            cure = f" To draw them, run ulmus suggest with --checks -n {promise.more_checks}."
-            (note if promise.n_filled else warn)(
-                uncapitalized(promise.sentence) + cure * bool(promise.more_checks)
-            )
-        return
-    with (
-        connected(scheduler) as client,
-        open_dataset(
-            table, target, reading, columns, filling=True, n_jobs=hardware.n_jobs
-        ) as dataset,
-    ):
-        grid, n_rows, known = dataset.table.grid, dataset.table.n_rows, checked_target(dataset)
-        check_format(output, grid, n_rows)
-        check_class_options(min_confidence, probabilities, is_numeric=known.is_numeric)
-        if known.n_labeled == n_rows:
-            warn(f"no row is blank, so there is nothing to fill in. {unlabeled_hint(known)}")
-        elif known.n_labeled is not None:
-            blank = counted(n_rows - known.n_labeled, "row")
-            note(f"labeling {blank} from {counted(known.n_labeled, 'label')}.")
-        with naming_faults_later():
-            fitted = train(dataset, Recipe(layer, hardware), "few labels", client)
-        judge_and_save(fitted, dataset, model, report)
-        write_labeled(fitted, dataset, output, client, **showing)
+        job.from_answers(answers, max_error)
+    else:
+        job.from_labels(scheduler)

@@ -1,6 +1,5 @@
 """``ulmus predict``"""
 
-from dataclasses import replace
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -27,34 +26,18 @@ def predict(
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
     """Add a saved model's predictions to a table."""
-    from sklearn.base import is_classifier
-
-    from ulmus._apps.jobs.cells import Answerer, holds_text
-    from ulmus._apps.jobs.cluster import connected
-    from ulmus._apps.jobs.new_table import load_predictor, open_for, warn_of_new_values
-    from ulmus._data.columns import ColumnType
-    from ulmus._data.tables import check_format
-    from ulmus._estimators.loading import schema_of
+    from ulmus._apps.jobs.cells import Showing
+    from ulmus._apps.jobs.predicting import predict_table
 
     output = to_file(output)
     check_outputs([model, table, reading.labels], table=output, force=force)
-    fitted = load_predictor(model).set_params(n_jobs=hardware.n_jobs, device=hardware.device)
-    known = schema_of(fitted)
-    target = known.target or ColumnType("target", 0, "number")
-    with (
-        connected(scheduler) as client,
-        open_for(known, table, reading, drop, hardware.n_jobs) as dataset,
-    ):
-        check_format(output, dataset.table.grid, dataset.table.n_rows)
-        warn_of_new_values(fitted, dataset)
-        style = replace(target.style, decimal=dataset.decimal)
-        typed = is_classifier(fitted) and not holds_text(dataset, target.name)
-        answerer = Answerer(
-            fitted,
-            dataset.schema,
-            style,
-            min_confidence,
-            typed_classes=typed,
-            probabilities=probabilities,
-        )
-        answerer.write(dataset, target.name, output, client)
+    predict_table(
+        model,
+        table,
+        reading,
+        drop=drop,
+        showing=Showing(min_confidence, probabilities),
+        hardware=hardware,
+        scheduler=scheduler,
+        output=output,
+    )

@@ -15,7 +15,7 @@ from ulmus._apps.jobs.answered import AnsweredTarget
 from ulmus._apps.jobs.cluster import map_in_order
 from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.encoding import naming_faults_later, unreadable_rows
-from ulmus._apps.messages import counted, note
+from ulmus._apps.messages import note
 from ulmus._data.columns import Schema, Table, Target, is_labeled
 from ulmus._data.columns.cells import cell_text
 from ulmus._data.columns.table import LONG_ROWS
@@ -24,12 +24,40 @@ from ulmus._data.columns.words import GAPS, find_name, fold
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, write_table
 from ulmus._data.tables.pieces import Piece, reading_ahead
-from ulmus._phrases import listed
+from ulmus._labeling.result import Result
+from ulmus._labeling.tasks import Prediction
+from ulmus._phrases import counted, listed
 from ulmus._types import Bools, Floats, Ints
 
 _CONFIDENCE_DECIMALS = 4
 _PROBABILITY_DECIMALS = 6  # enough to rank rows by a rare class
 _EXTRA_DIGITS = 4  # of a number, beyond the first digit of its interval's half-width
+
+
+@dataclass(frozen=True)
+class Showing:
+    min_confidence: float | None = None
+    probabilities: bool = False  # whether each class gets a column of its own
+
+    def check(self, *, is_numeric: bool) -> None:
+        if is_numeric and (self.probabilities or self.min_confidence is not None):
+            flag = "--probabilities" if self.probabilities else "--min-confidence"
+            raise ValueError(f"{flag} is for classes. For amounts, see the _low and _high columns.")
+
+
+@dataclass(frozen=True, eq=False)
+class Ready:
+    """A sitting's result, whose rows need no predicting again."""
+
+    numbers: Ints  # of all rows, as a spreadsheet shows them
+    result: Result
+
+    def prediction(self, rows: FileRows) -> Prediction:
+        assert self.result.prediction is not None
+        return self.result.prediction.take(np.searchsorted(self.numbers, rows.numbers))
+
+    def is_filled(self, rows: FileRows) -> Bools:
+        return self.result.source[np.searchsorted(self.numbers, rows.numbers)] == "predicted"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +67,14 @@ class Answerer:
     model: Any
     schema: Schema
     style: NumberStyle
-    min_confidence: float | None = None
+    showing: Showing
     target: Target | None = None
     typed_classes: bool = False  # whether classes such as 1 and true are more than text
-    probabilities: bool = False  # whether each class gets a column of its own
-    fillable: Ints | None = None  # the numbers of the only rows that may be filled
+    ready: Ready | None = None
     is_long: bool = False  # whether the table has at least LONG_ROWS
 
     def __post_init__(self) -> None:
-        check_class_options(
-            self.min_confidence, self.probabilities, is_numeric=not is_classifier(self.model)
-        )
+        self.showing.check(is_numeric=not is_classifier(self.model))
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
@@ -80,9 +105,9 @@ class Answerer:
             len(facts["classes"]) if facts["task"] == "multilabel" else facts.get("n_outputs", 1)
         )
         stems = [target] if count == 1 else [f"{target}_{k + 1}" for k in range(count)]
-        if self.probabilities and count > 1:
+        if self.showing.probabilities and count > 1:
             ends.append("probability")
-        elif self.probabilities:
+        elif self.showing.probabilities:
             ends += [f"probability_{cell_text(label)}" for label in self.model.classes_.tolist()]
         return [f"{stem}_{end}" for stem in stems for end in ends]
 
@@ -99,7 +124,7 @@ class Answerer:
             cells = own.cells(rows, table) if remote is None else next(remote)
             yield Answer(rows, cells[1:], cells[0]) if self._fills else Answer(rows, cells)
             n_doubtful += cells[0 if self.target is None else 1].text.null_count
-        if self.min_confidence:
+        if self.showing.min_confidence:
             note(f"--min-confidence left {counted(n_doubtful, 'row')} without a prediction.")
 
     def __call__(self, rows: FileRows) -> list[NewCells]:
@@ -113,19 +138,18 @@ class Answerer:
         if self.target is not None:
             given = is_labeled(y := self.target.values(rows))
         unreadable = unreadable_rows(self.model, table, rows, given)
+        ready = self.ready.prediction(rows) if self.ready else None
         with naming_faults_later():
             if is_classifier(self.model):
-                cells = self._classes(table, given, y if self.target is not None else None)
+                cells = self._classes(table, ready, given, y if self.target is not None else None)
             else:
-                cells = self._numbers(table, given, y if self.target is not None else np.nan)
+                cells = self._numbers(table, ready, given, y if self.target is not None else np.nan)
         if unreadable.any():
             cells = [_blanked(own, unreadable) for own in cells]
         if self.target is None:
             return cells
-        if self.fillable is not None:
-            cells[0] = NewCells(
-                pc.if_else(np.isin(rows.numbers, self.fillable), cells[0].text, None)
-            )
+        if self.ready is not None:
+            cells[0] = _blanked(cells[0], ~self.ready.is_filled(rows))
         is_filled = cells[0].text.is_valid()
         source = pc.if_else(given, "given", pc.if_else(is_filled, "predicted", None))
         if isinstance(self.target, AnsweredTarget):
@@ -133,34 +157,45 @@ class Answerer:
             source = pc.if_else(self.target.answered(rows), "answered", source)
         return [cells[0], NewCells(source), *cells[1:]]
 
-    def _classes(self, table: Table | None, given: Bools, y: Any) -> list[NewCells]:
-        classes = self.model.classes_.tolist()
-        P = np.empty((0, len(classes))) if table is None else self.model.predict_proba(table)
-        if is_multilabel := self._facts["task"] == "multilabel":
-            outputs = [(["0", "1"], np.column_stack([1 - p, p])) for p in P.T]
+    def _classes(
+        self, table: Table | None, ready: Prediction | None, given: Bools, y: Any
+    ) -> list[NewCells]:
+        classes = [cell_text(label) for label in self.model.classes_.tolist()]
+        if ready is not None and not (self.showing.probabilities and ready.probabilities is None):
+            outputs = [ready]
         else:
-            outputs = [([cell_text(label) for label in classes], P)]
+            P = np.empty((0, len(classes))) if table is None else self.model.predict_proba(table)
+            outputs = [Prediction.of_classes(P, classes)]
+        if is_multilabel := self._facts["task"] == "multilabel":
+            classes = ["0", "1"]
+            outputs = [Prediction.of_classes(np.column_stack([1 - p, p]), classes) for p in P.T]
         cells = []
-        for labels, shares in outputs:
-            confidence = np.where(given, 1.0, shares.max(axis=1)).round(_CONFIDENCE_DECIMALS)
-            blank = given | (confidence < (self.min_confidence or 0))
-            best = pa.array(shares.argmax(axis=1), mask=blank)
-            values = class_values(labels) if self.typed_classes else None
+        for own in outputs:
+            assert own.confidence is not None
+            confidence = np.where(given, 1.0, own.confidence).round(_CONFIDENCE_DECIMALS)
+            blank = given | (confidence < (self.showing.min_confidence or 0))
+            best = pa.array(own.best, mask=blank)
+            values = class_values(classes) if self.typed_classes else None
             typed = None if values is None else values.take(best)
             cells += [
-                NewCells(pa.array(labels, pa.string()).take(best), typed),
+                NewCells(pa.array(classes, pa.string()).take(best), typed),
                 self._shares(confidence),
             ]
-            for k in range(is_multilabel, len(labels) if self.probabilities else 0):
-                own = np.where(given, y == labels[k], shares[:, k].astype(float))
-                cells.append(self._shares(own.round(_PROBABILITY_DECIMALS)))
+            if self.showing.probabilities and own.probabilities is not None:
+                for k in range(is_multilabel, len(classes)):
+                    shares = np.where(given, y == classes[k], own.probabilities[:, k].astype(float))
+                    cells.append(self._shares(shares.round(_PROBABILITY_DECIMALS)))
         return cells
 
     def _shares(self, shares: Floats) -> NewCells:
         return NewCells(NumberStyle(self.style.decimal).write(shares), pa.array(shares))
 
-    def _numbers(self, table: Table | None, given: Bools, y: Any) -> list[NewCells]:
-        if table is None:
+    def _numbers(
+        self, table: Table | None, ready: Prediction | None, given: Bools, y: Any
+    ) -> list[NewCells]:
+        if ready is not None and ready.low is not None and ready.high is not None:
+            low, high = ready.low[:, None], ready.high[:, None]
+        elif table is None:
             low = high = np.empty((0, len(self.model.intercept_)))
         else:
             low, high = (
@@ -201,11 +236,3 @@ def _decimals(middles: Floats, half_widths: Floats) -> int:
         return 0
     scale = max(half_widths.min(), 1e-6 * np.abs(middles).max()) or 1.0
     return _EXTRA_DIGITS - int(np.floor(np.log10(scale)))
-
-
-def check_class_options(
-    min_confidence: float | None, probabilities: bool, *, is_numeric: bool
-) -> None:
-    if is_numeric and (probabilities or min_confidence is not None):
-        flag = "--probabilities" if probabilities else "--min-confidence"
-        raise ValueError(f"{flag} is for classes. For amounts, see the _low and _high columns.")

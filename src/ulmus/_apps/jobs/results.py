@@ -1,14 +1,18 @@
 """What a command does with the model that it has fitted: judge it, save it, and fill the blanks."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import ulmus
-from ulmus._apps.jobs.cells import Answerer
+import numpy as np
+
+from ulmus._apps.jobs.cells import Answerer, Ready, Showing
 from ulmus._apps.jobs.dataset import Dataset, checked_target
 from ulmus._apps.jobs.encoding import naming_faults_later
 from ulmus._apps.messages import note, uncapitalized, warn
+from ulmus._apps.report.page import make_report
 from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._labeling.result import Result
 from ulmus._phrases import first_few
 
 _MOST_ISSUES = 5
@@ -19,13 +23,24 @@ _HELPED = {
 }
 
 
-def judge_and_save(model: Any, dataset: Dataset, path: Path | None, report: Path | None) -> None:
+@dataclass(frozen=True)
+class Files:
+    """Where a job writes. A table without a name goes to standard output."""
+
+    table: Path | None = None
+    model: Path | None = None
+    report: Path | None = None
+
+
+def judge_and_save(
+    model: Any, dataset: Dataset, files: Files, result: Result | None = None
+) -> None:
     """Say how good the model is likely to be, and write those of its files that have a name."""
     _tell_quality(model.summary().to_dict(), dataset)
-    if path is not None:
-        model.save(path)
-    if report is not None:
-        write_report(report, model, dataset)
+    if files.model is not None:
+        model.save(files.model)
+    if files.report is not None:
+        write_report(files.report, model, dataset, result)
 
 
 def _tell_quality(facts: dict[str, Any], dataset: Dataset) -> None:
@@ -38,17 +53,24 @@ def _tell_quality(facts: dict[str, Any], dataset: Dataset) -> None:
         note(f"given labels that may be wrong: row{'s' * (len(issues) > 1)} {numbers}.")
 
 
-def write_report(path: Path, model: Any, dataset: Dataset) -> None:
+def write_report(path: Path, model: Any, dataset: Dataset, result: Result | None = None) -> None:
     title = Path(dataset.table.grid.name).name
     with naming_faults_later():
-        ulmus.report(model, dataset.source, title=title, row_numbers=dataset.row_numbers).save(path)
+        make_report(model, dataset.source, None, title, dataset.row_numbers, result).save(path)
 
 
 def write_labeled(
-    model: Any, dataset: Dataset, path: Path | None, client: Any = None, **showing: Any
+    model: Any,
+    dataset: Dataset,
+    path: Path | None,
+    showing: Showing,
+    *,
+    result: Result | None = None,
+    client: Any = None,
 ) -> None:
-    """Write the table with its target's blanks filled. ``showing`` is for the `Answerer`."""
+    """Write the table with its target's blanks filled: as a ``result`` has it, or by the model."""
     target = checked_target(dataset)
     style = target.column.style if target.is_numeric else NumberStyle(dataset.decimal)
-    answerer = Answerer(model, dataset.schema, style, target=target, **showing)
+    ready = Ready(dataset.row_numbers(np.arange(len(result.labels))), result) if result else None
+    answerer = Answerer(model, dataset.schema, style, showing, target, ready=ready)
     answerer.write(dataset, target.column.name, path, client)

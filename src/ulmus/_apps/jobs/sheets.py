@@ -12,8 +12,10 @@ import numpy as np
 import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset
-from ulmus._apps.messages import counted, note, warn
-from ulmus._data.columns import Target, is_labeled, learn_target
+from ulmus._apps.jobs.identity import ignore, typed_cells
+from ulmus._apps.jobs.sheet_keys import Key, Keyed, find_keyed, write_keys
+from ulmus._apps.messages import note, warn
+from ulmus._data.columns import Target, as_table, is_labeled, learn_target
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import choose, fold
 from ulmus._data.tables import (
@@ -29,31 +31,28 @@ from ulmus._data.tables import (
 )
 from ulmus._data.tables.options import Note
 from ulmus._data.tables.typed import typer_for
-from ulmus._labeling.book import Book, Question
-from ulmus._labeling.fingerprints import NOT_FOUND, Hashes
-from ulmus._phrases import quoted
+from ulmus._labeling import Sitting
+from ulmus._labeling.questions import Question
+from ulmus._labeling.rows import NOT_FOUND, Cells
+from ulmus._phrases import counted, first_few, quoted
 from ulmus._types import Ints
 
-# A row's hash, its number among equal rows, the seed of the checks, and whether it is one. The
-# first letter keeps a spreadsheet from taking it for a number or a date.
-_KEY = re.compile(r"([qc])([0-9a-f]{16})-(\d{1,15})-(\d{1,20})")
+_NAMED = 8
+_ADDED = re.compile(r"(check|key|row)(_\d+)?")
 
 
 def write_sheet(
-    dataset: Dataset, name: str, book: Book, questions: Sequence[Question], path: Path | None
+    dataset: Dataset, name: str, sitting: Sitting, questions: Sequence[Question], path: Path | None
 ) -> None:
     """Write the rows as they are, with an empty column for the answers."""
-    grid, prints, seed = dataset.table.grid, book.answers.fingerprints, book.answers.seed
-    remaining, is_new = iter(questions), dataset.target is None
+    grid, is_new = dataset.table.grid, dataset.target is None
+    keys = write_keys(sitting.cells, sitting.journal.sample, questions)
+    remaining = zip(questions, keys, strict=True)
 
     def add(rows: FileRows) -> Answer:
         own, blank = [next(remaining) for _ in range(len(rows))], pa.array([""] * len(rows))
-        keys = [
-            f"{'qc'[is_check]}{prints.sums[row]:016x}-{prints.copies[row]}-{seed}"
-            for row, is_check in own
-        ]
-        marks = pa.array(["check" if is_check else None for _, is_check in own], pa.string())
-        added = [NewCells(marks), NewCells(pa.array(keys)), row_numbers(rows)]
+        marks = pa.array(["check" if asked.is_check else None for asked, _ in own], pa.string())
+        added = [NewCells(marks), NewCells(pa.array([key for _, key in own])), row_numbers(rows)]
         if is_new:
             return Answer(rows, [NewCells(pa.nulls(len(rows), pa.string())), *added])
         return Answer(rows, added, NewCells(blank) if grid.format == "text" else None)
@@ -73,39 +72,56 @@ def row_numbers(rows: FileRows) -> NewCells:
 class Sheet:
     table: FileTable
     position: int  # of the column of answers
-    keys: list[re.Match[str]]
+    keys: list[Key]
+    numbers: Ints  # of its own rows
 
-    @property
-    def seed(self) -> int:
-        return int(self.keys[0][4])
+    def find(self, sitting: Sitting) -> Keyed:
+        names = self.table.grid.names
+        is_added = (_ADDED.fullmatch(name) and name not in sitting.cells.names for name in names)
+        added = [j for j, own in enumerate(is_added) if own]
+        if self.table.grid.header is None:
+            added = list(range(len(names))[-3:])
+        cells = typed_cells(self.table, [self.position, *added])
+        shown = as_table(cells if cells.num_columns else {"": [None] * len(self.keys)})
+        return find_keyed(self.keys, Cells(shown), sitting.cells)
 
-    @property
-    def sums(self) -> Hashes:
-        return np.array([int(key[2], 16) for key in self.keys], np.uint64)
-
-    def tell(self, book: Book, target: Target, source: FileTable) -> None:
+    def tell(self, sitting: Sitting, target: Target, dataset: Dataset) -> None:
         """Enter the checks and the answers. A blank one is still to be answered."""
-        name = self.table.grid.name
-        rows = book.answers.fingerprints.find_sums(
-            self.sums, np.array([int(k[3]) for k in self.keys])
-        )
+        name, keyed = self.table.grid.name, self.find(sitting)
+        rows, source = keyed.positions, dataset.table
         if not (is_found := rows != NOT_FOUND).any():
             raise ValueError(
                 f"no row of {name} is in this table. Give the table that the sheet was made "
-                "from, with the same flags for reading it. A row is known by all its cells, so no "
-                "column may be removed or changed, as when codes lose their leading zeros."
+                "from, with the same flags for reading it."
             )
-        self._check_order(source, rows, book.answers.fingerprints.names)
+        self._check_order(source, rows, keyed.view.layout.names)
         labels = np.concatenate([target.values(own) for own in self.table.rows()])
         is_answered = is_labeled(labels)
         if not is_answered.any():
             warn(f"{name} has no answer yet in its column {quoted(target.column.name)}.")
-        if n_lost := int(np.count_nonzero(is_answered & ~is_found)):
+        if len(lost := np.flatnonzero(is_answered & ~is_found)):
+            numbers = first_few(self.numbers[lost[:_NAMED]], len(lost))
             warn(
-                f"left out {counted(n_lost, 'answer')} of {name}: the row is gone, or has changed."
+                f"left out {counted(len(lost), 'answer')} of {name}, in its row"
+                f"{'s' * (len(lost) > 1)} {numbers}: the table's row is gone, or has changed "
+                "beyond knowing."
             )
-        book.mark_checks(rows[is_found & [key[1] == "c" for key in self.keys]].tolist())
-        book.tell(rows[is_found & is_answered], labels[is_found & is_answered])
+        is_check = np.array([key.is_check for key in self.keys])
+        # A check without an answer may have been passed over for what it holds.
+        checks = [
+            int(r) if own else None
+            for r, own in zip(rows[is_check], keyed.is_intact[is_check], strict=True)
+        ]
+        key, journal = self.keys[0], sitting.journal
+        with journal.lock:
+            journal.add_checks(key.seed, keyed.view, key.counts, checks)
+            sitting.tell(
+                rows[is_found & is_answered],
+                labels[is_found & is_answered],
+                "pick",
+                over_table=False,
+            )
+            journal.replay()
 
     def _check_order(self, source: FileTable, rows: Ints, keyed: Sequence[str]) -> None:
         """Refuse a sheet in which one of the ``keyed`` columns was sorted without the keys.
@@ -191,11 +207,12 @@ def open_sheet(path: Path, dataset: Dataset, name: str) -> Iterator[Sheet]:
         yield _with_keys(table, at)
 
 
-def holds_new_answers(path: Path, dataset: Dataset, name: str, given: Hashes) -> bool:
-    """Whether this file is a sheet with an answer for a row whose hash is not among ``given``."""
+def holds_new_answers(path: Path, dataset: Dataset, name: str, sitting: Sitting) -> bool:
+    """Whether this file is a sheet with an answer for a row that has no label in the table."""
     with suppress(ValueError), open_sheet(path, dataset, name) as sheet:
         is_answered = [bool(cell) for cell in _texts(sheet.table.rows(), sheet.position)]
-        return not np.isin(sheet.sums[is_answered], given).all()
+        rows = sheet.find(sitting).positions[is_answered]
+        return not ((rows != NOT_FOUND) & sitting.cells.is_given[rows]).all()
     return False
 
 
@@ -206,7 +223,7 @@ def _texts(pieces: Iterable[FileRows], position: int) -> list[str]:
 
 def _with_keys(table: FileTable, at: int) -> Sheet:
     def is_key(sample: pa.Array) -> bool:
-        return any(_KEY.fullmatch(text.strip()) for text in as_text(sample[:5]).to_pylist())
+        return any(Key.read(text) for text in as_text(sample[:5]).to_pylist())
 
     found = next((j for j in reversed(range(table.grid.width)) if is_key(table.samples[j])), None)
     if found is None:
@@ -217,7 +234,7 @@ def _with_keys(table: FileTable, at: int) -> Sheet:
     keys, pieces = [], []
     for piece, rows in zip(table.pieces, table.rows(), strict=True):
         cells, answers = (as_text(rows.column(j)).fill_null("").to_pylist() for j in (found, at))
-        matches = [_KEY.fullmatch(text.strip()) for text in cells]
+        matches = [Key.read(text) for text in cells]
         for k, match in enumerate(matches):
             if match is None and answers[k].strip():
                 raise ValueError(
@@ -227,8 +244,5 @@ def _with_keys(table: FileTable, at: int) -> Sheet:
         keyless = rows.data[[match is None for match in matches]]
         keys += [match for match in matches if match]
         pieces.append(replace(piece, skipped=np.union1d(piece.skipped, keyless)))
-    return Sheet(replace(table, pieces=pieces), at, keys)
-
-
-def ignore(note: str) -> None:
-    """Drop a note that repeats what was said of the table."""
+    table = replace(table, pieces=pieces)
+    return Sheet(table, at, keys, np.concatenate([rows.numbers for rows in table.rows()]))

@@ -9,6 +9,7 @@ from ulmus._apps.jobs.dataset import Dataset, checked_target
 from ulmus._apps.jobs.encoding import offer_encoder
 from ulmus._apps.messages import note
 from ulmus._apps.options import Hardware, Layer
+from ulmus._estimators.access import check_shared, fit_without_predicting
 from ulmus._phrases import listed
 
 _UNUSED = {
@@ -30,13 +31,14 @@ class Recipe:
 
     layer: Layer
     hardware: Hardware
+    sparse: bool = False
     max_nodes: int | None = None
     max_bytes: int | None = None
 
     @property
     def is_sparse(self) -> bool:
-        """Whether an option is given that only a sparse model takes."""
-        return bool(self.max_nodes or self.max_bytes) or self.layer.nodes == "rules"
+        """Whether that is asked for, or an option is given that only a sparse model takes."""
+        return bool(self.sparse or self.max_nodes or self.max_bytes) or self.layer.nodes == "rules"
 
     def make(self, family: Family, *, is_numeric: bool, encoder: str | None = None) -> Any:
         kinds = [kind.strip() for kind in (self.layer.nodes or "auto").split(",")]
@@ -55,12 +57,23 @@ class Recipe:
             model.set_params(unlabeled=None)  # blanks are true blanks here, so -1 is a class
         return model
 
+    def for_sitting(self) -> dict[str, Any]:
+        check_shared(model := self.make("few labels", is_numeric=True))
+        own = {name: model.get_params()[name] for name in ("n_nodes", "nodes", "n_jobs", "device")}
+        return own | {"seed": self.layer.seed}
 
-def train(dataset: Dataset, recipe: Recipe, family: Family, client: Any = None) -> Any:
-    """Fit here, or on the workers of a Dask ``client``."""
+
+def train(
+    dataset: Dataset, recipe: Recipe, family: Family, client: Any = None, *, transduce: bool = False
+) -> Any:
+    """Fit here, or on the workers of a Dask ``client``. A few-label fit may label every row."""
     target = checked_target(dataset)
     model = recipe.make(family, is_numeric=target.is_numeric, encoder=dataset.encoder)
-    model.fit(dataset.source if client is None else cluster_source(dataset.runs))
+    source = dataset.source if client is None else cluster_source(dataset.runs)
+    if family == "few labels" and not transduce:
+        fit_without_predicting(model, source)
+    else:
+        model.fit(source)
     columns = model.summary().to_dict()["columns"]
     for kind, reason in _UNUSED.items():
         if names := [column["name"] for column in columns if column["kind"] == kind]:

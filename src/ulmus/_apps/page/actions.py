@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from ulmus._apps.page.sitting import Sitting
+from ulmus._apps.page.screen import Screen
 from ulmus._data.columns.cells import cell_text
 from ulmus._phrases import quoted
 
@@ -18,61 +18,61 @@ Said: TypeAlias = tuple[str, str]
 _MOST_CHARACTERS = 200
 
 
-def perform(sitting: Sitting, details: Details) -> None:
+def perform(screen: Screen, details: Details) -> None:
     if (action := _ACTIONS.get(str(details.get("action")))) is None:
         raise ValueError("the page asked for something unknown. Reload it.")
-    if (said := action(sitting, details)) is not None:
-        sitting.last = sitting.session.revision, said
+    if (said := action(screen, details)) is not None:
+        screen.last = screen.sitting.evidence.revision, said
 
 
-def _answer(sitting: Sitting, details: Details) -> Said:
-    said = _label(sitting, {"rows": [details.get("row")], "label": details.get("label")})
-    sitting.checks_left = max(sitting.checks_left - 1, 0)
+def _answer(screen: Screen, details: Details) -> Said:
+    said = _label(screen, {"rows": [details.get("row")], "label": details.get("label")})
+    screen.checks_left = max(screen.checks_left - 1, 0)
     return said
 
 
-def _label(sitting: Sitting, details: Details) -> Said:
+def _label(screen: Screen, details: Details) -> Said:
     if not isinstance(given := details.get("rows"), list) or not given:
         raise ValueError("no row is selected.")
-    rows = [sitting.position(row) for row in given]
-    read = _amount if sitting.session.is_amounts else _class
-    label = read(sitting, details.get("label"))
-    sitting.session.tell(rows, [label] * len(rows))
-    return "Saved", f"{_named(sitting, rows)} as {cell_text(label)}"
+    rows = [screen.position(row) for row in given]
+    read = _class if screen.sitting.task.has_classes else _amount
+    label = read(screen, details.get("label"))
+    screen.sitting.tell(rows, [label] * len(rows), "review" if len(rows) > 1 else "own")
+    return "Saved", f"{_named(screen, rows)} as {cell_text(label)}"
 
 
-def _skip(sitting: Sitting, details: Details) -> Said:
-    rows = [sitting.position(details.get("row"))]
-    sitting.session.skip(rows)
-    sitting.checks_left = max(sitting.checks_left - 1, 0)
-    return "Skipped", _named(sitting, rows)
+def _skip(screen: Screen, details: Details) -> Said:
+    rows = [screen.position(details.get("row"))]
+    screen.sitting.skip(rows)
+    screen.checks_left = max(screen.checks_left - 1, 0)
+    return "Skipped", _named(screen, rows)
 
 
-def _rename(sitting: Sitting, details: Details) -> Said:
-    old, new = (_class(sitting, details.get(end)) for end in ("old", "new"))
-    is_merge = any(size.label == new for size in sitting.session.classes())
-    sitting.session.rename(old, new)
+def _rename(screen: Screen, details: Details) -> Said:
+    old, new = (_class(screen, details.get(end)) for end in ("old", "new"))
+    is_merge = new in screen.classes().values()
+    screen.sitting.rename(old, new)
     verb, link = ("Merged", "into") if is_merge else ("Renamed", "to")
     return verb, f"{cell_text(old)} {link} {cell_text(new)}"
 
 
-def _undo(sitting: Sitting, _: Details) -> Said:
-    if (undone := sitting.session.undo()) is None:
+def _undo(screen: Screen, _: Details) -> Said:
+    if (undone := screen.sitting.undo()) is None:
         return "Nothing", "is left to undo"
     if not undone.rows:
         return "Undid", "the change to the classes"
-    sitting.checks_left += sitting.checks_left > 0
+    screen.checks_left += screen.checks_left > 0
     what = "skipping" if undone.what == "skip" else "the answer to"
-    return "Undid", f"{what} {_named(sitting, undone.rows)}"
+    return "Undid", f"{what} {_named(screen, undone.rows)}"
 
 
-def _checks(sitting: Sitting, details: Details) -> None:
+def _checks(screen: Screen, details: Details) -> None:
     if type(count := details.get("count")) is not int or count < 0:
         raise ValueError("give the number of checks.")
-    sitting.checks_left = count
+    screen.checks_left = count
 
 
-_ACTIONS: dict[str, Callable[[Sitting, Details], Said | None]] = {
+_ACTIONS: dict[str, Callable[[Screen, Details], Said | None]] = {
     "answer": _answer,
     "label": _label,
     "skip": _skip,
@@ -82,17 +82,17 @@ _ACTIONS: dict[str, Callable[[Sitting, Details], Said | None]] = {
 }
 
 
-def _named(sitting: Sitting, rows: list[int]) -> str:
+def _named(screen: Screen, rows: list[int]) -> str:
     if len(rows) > 1:
         return f"{len(rows):,} rows"
-    return f"row {sitting.cards.row_numbers[rows[0]]:,}"
+    return f"row {screen.cards.row_numbers[rows[0]]:,}"
 
 
-def _class(sitting: Sitting, typed: Any) -> Any:
+def _class(screen: Screen, typed: Any) -> Any:
     """The class of this name, or else the name of a new one."""
     if not isinstance(typed, str) or not typed.strip():
         raise ValueError("a class needs a name.")
-    known = {cell_text(size.label): size.label for size in sitting.session.classes()}
+    known = screen.classes()
     if typed in known:
         return known[typed]
     name = " ".join(typed.split())
@@ -103,9 +103,9 @@ def _class(sitting: Sitting, typed: Any) -> Any:
     return known.get(name, name)
 
 
-def _amount(sitting: Sitting, typed: Any) -> float:
+def _amount(screen: Screen, typed: Any) -> float:
     """Read with the table's decimal mark, or else with the other one."""
-    own, cell = sitting.style, pa.array([str(typed).strip()])
+    own, cell = screen.style, pa.array([str(typed).strip()])
     for style in (own, replace(own, decimal="." if own.decimal == "," else ",")):
         if np.isfinite(amount := style.read(cell)[0]):
             return float(amount)

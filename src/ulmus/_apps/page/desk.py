@@ -5,7 +5,7 @@ from typing import Any
 
 from ulmus._apps.page.actions import perform
 from ulmus._apps.page.outputs import Outputs
-from ulmus._apps.page.sitting import Sitting
+from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.state import describe
 from ulmus._progress import listening
 
@@ -21,49 +21,46 @@ class Desk:
     def __init__(self, *, file: str, target: str, n_rows: int) -> None:
         self._about = {"file": file, "target": target, "nRows": n_rows}
         self._work: dict[str, Any] | None = None
-        self._opened: tuple[Sitting, Outputs] | None = None
+        self._screen: Screen | None = None
 
     def show_work(self, doing: str, share: float) -> None:
         self._work = {"doing": doing, "share": share} if share < 1 else None
 
-    def open(self, sitting: Sitting, outputs: Outputs) -> None:
-        self._opened, self._work = (sitting, outputs), None
+    def open(self, screen: Screen) -> None:
+        self._screen, self._work = screen, None
 
     @property
-    def sitting(self) -> Sitting:
-        return self._ready()[0]
+    def screen(self) -> Screen:
+        if self._screen is None:
+            raise ValueError("the rows are still being prepared.")
+        return self._screen
 
     def poll(self) -> dict[str, Any]:
         """Return the state. What is too slow to follow a key is done here."""
-        if self._opened is not None:
-            self.sitting.rank_columns()
+        if self._screen is not None:
+            self.screen.rank_columns()
         return self._state()
 
     def act(self, details: Mapping[str, Any]) -> dict[str, Any]:
-        sitting, outputs = self._ready()
+        screen = self.screen
         if details.get("action") == "write":
             self._check_fresh(details)
-            return self._write(outputs, details)
-        with sitting.lock:
+            return self._write(screen.outputs, details)
+        with screen.lock:
             self._check_fresh(details)
-            perform(sitting, details)
+            perform(screen, details)
             return self._state()
 
-    def _ready(self) -> tuple[Sitting, Outputs]:
-        if self._opened is None:
-            raise ValueError("the rows are still being prepared.")
-        return self._opened
-
     def _state(self) -> dict[str, Any]:
-        state = self._about | {"work": self._work, "isReady": self._opened is not None}
-        if self._opened is None:
+        state = self._about | {"work": self._work, "isReady": self._screen is not None}
+        if self._screen is None:
             return state
-        sitting, outputs = self._opened
-        with sitting.lock:
-            return state | describe(sitting) | {"output": outputs.usual.name}
+        screen = self._screen
+        with screen.lock:
+            return state | describe(screen) | {"output": screen.outputs.usual.name}
 
     def _check_fresh(self, details: Mapping[str, Any]) -> None:
-        if details.get("revision") != self.sitting.session.revision:
+        if details.get("revision") != self.screen.sitting.evidence.revision:
             raise Stale(self._state())
 
     def _write(self, outputs: Outputs, details: Mapping[str, Any]) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def make_app(desk: Desk, token: str) -> Starlette:
     def view(request: Request) -> Response:
         if (show := VIEWS.get(request.path_params["name"])) is None:
             raise HTTPException(404)
-        return _reply(lambda: show(desk.sitting, request.query_params), "That cannot be shown.")
+        return _reply(lambda: show(desk.screen, request.query_params), "That cannot be shown.")
 
     async def act(request: Request) -> Response:
         details = await _details(request)
@@ -50,7 +50,7 @@ def make_app(desk: Desk, token: str) -> Starlette:
 
     def picture(request: Request) -> Response:
         try:
-            content = desk.sitting.cards.picture(**request.path_params)
+            content = desk.screen.cards.picture(**request.path_params)
         except ValueError:
             raise HTTPException(404) from None
         return Response(content, media_type="image/jpeg", headers=_CACHED)

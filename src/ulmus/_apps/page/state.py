@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ulmus._apps.page.sitting import Sitting
+from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.views import labeled
 from ulmus._data.columns.cells import cell_text
 
@@ -15,64 +15,60 @@ _VERDICTS = {
 }
 
 
-def describe(sitting: Sitting) -> dict[str, Any]:
-    session = sitting.session
-    revision, status = session.revision, session.status()
-    last = sitting.last[1] if sitting.last and sitting.last[0] == revision else None
+def describe(screen: Screen) -> dict[str, Any]:
+    sitting = screen.sitting
+    revision, status = sitting.evidence.revision, sitting.status()
+    last = screen.last[1] if screen.last and screen.last[0] == revision else None
     quality = None
     if status.accuracy is not None:
         quality = {"value": status.accuracy, "low": status.low, "high": status.high}
         quality |= {"baseline": status.baseline, "error": status.error}
     question = trouble = None
     try:
-        question = _question(sitting, revision)
+        question = _question(screen, revision)
     except OSError as error:  # drawing a check writes to the store, after the answer was saved
         trouble = as_sentence(str(error))
     # The verdict has said the advice's first words already.
-    advice = as_sentence(re.sub(r"^(Go on|You can finish): ", "", status.advice))
+    advice = as_sentence(re.sub(r"^(Label more rows|Answer checks) first: ", "", status.advice))
     return {
         "revision": revision,
-        "isAmount": session.is_amounts,
+        "isAmount": not sitting.task.has_classes,
         "isLearning": status.is_learning,
         "nGiven": status.n_given,
         "nAnswered": status.n_answers,
         "nChecks": status.n_checks,
         "nSkipped": status.n_skipped,
-        "nBlank": status.n_rows - status.n_given - status.n_answers,
+        "nBlank": status.n_blank,
         "quality": quality,
         "advice": {"next": status.next, "word": _VERDICTS[status.next], "sentence": advice},
         "classes": [
-            {
-                "name": cell_text(size.label),
-                "labeled": size.n_labeled,
-                "predicted": size.n_predicted,
-            }
-            for size in session.classes()
+            {"name": cell_text(own.name), "labeled": own.n_labeled, "predicted": own.n_predicted}
+            for own in status.classes
         ],
         "question": question,
         "trouble": trouble,
-        "checksLeft": sitting.checks_left,
+        "checksLeft": screen.checks_left,
         "last": last,
         "canUndo": bool(status.n_answers or status.n_skipped or last),
-        "store": str(sitting.store),
-        "notes": [as_sentence(note) for note in (*sitting.notes, *session.notes)],
+        "store": str(sitting.journal.store.path),
+        "notes": [as_sentence(note) for note in (*screen.notes, *sitting.notes)],
     }
 
 
-def _question(sitting: Sitting, revision: Any) -> dict[str, Any] | None:
+def _question(screen: Screen, revision: Any) -> dict[str, Any] | None:
     """A guess stays as it was first shown, though the model moves on: keys go by it."""
-    session, cards = sitting.session, sitting.cards
-    questions = session.questions(2, checks=True) if sitting.checks_left else []
+    sitting, cards = screen.sitting, screen.cards
+    questions = sitting.questions(2, checks=True) if screen.checks_left else []
     if not questions:
-        sitting.checks_left, questions = 0, session.questions(2)
+        screen.checks_left, questions = 0, sitting.questions(2)
     if not questions:
         return None
     first, *later = questions
     made_for = (revision, first.row, first.is_check)
-    kept = sitting.asked[1] if sitting.asked and sitting.asked[0] == made_for else None
+    kept = screen.asked[1] if screen.asked and screen.asked[0] == made_for else None
     if kept is not None and (kept["guesses"] or kept["estimate"] is not None):
         return kept
-    guess = None if first.is_check else session.guess(first.row)
+    guess = None if first.is_check else sitting.hints().guess(first.row)
     if kept is not None and guess is None:
         return kept
     question = {
@@ -80,10 +76,10 @@ def _question(sitting: Sitting, revision: Any) -> dict[str, Any] | None:
         "isCheck": first.is_check,
         "guesses": [(cell_text(label), share) for label, share in guess.labels] if guess else [],
         "estimate": guess.amount if guess else None,
-        "similar": [labeled(sitting, row) for row, _ in guess.similar] if guess else [],
+        "similar": [labeled(screen, row) for row, _ in guess.similar] if guess else [],
         "nextPictures": [a for each in later for a in cards.addresses(each.row).values()],
     }
-    sitting.asked = made_for, question
+    screen.asked = made_for, question
     return question
 
 

@@ -35,7 +35,7 @@ def describe_classes(model: Any, rows: PageSample) -> dict[str, Any]:
         checks = LeftOut(names[code_of(y[labeled])], names[codes[labeled]], P[labeled])
     codes[labeled] = code_of(y[labeled])
 
-    sizes = np.bincount(codes, minlength=len(names))
+    sizes = np.bincount(codes[~rows.is_left_blank], minlength=len(names))
     colored = np.sort(np.argsort(-sizes, kind="stable")[:_COLORS])
     colors = np.full(len(names), _COLORS)
     colors[colored] = np.arange(len(colored))
@@ -68,6 +68,7 @@ def describe_classes(model: Any, rows: PageSample) -> dict[str, Any]:
         "tags": _tags(rows.places, codes[rows.dots], colored, names),
         "legend": legend,
         "n_in_other_classes": sizes.sum() - sizes[colored].sum(),
+        "n_left_blank": int(rows.is_left_blank.sum()),
         "bands": _bands(confidence[~rows.is_labeled], checks),
         "unsure": _least_sure(fitted, rows, P, names),
         "typical": describe_typical(

@@ -18,8 +18,9 @@ from ulmus._apps.report.sample import draw_sample, may_be_training
 from ulmus._data.columns.targets import ClassTargets, NumberTargets
 from ulmus._estimators.access import fitted_of, left_out_of, source_of
 from ulmus._files import whole_file
+from ulmus._labeling.result import Result
 from ulmus._model.records.details import SparseDetails
-from ulmus._model.verdict.judgment import percent
+from ulmus._phrases import percent
 from ulmus._progress import showing, task
 from ulmus._types import Ints
 from ulmus._version import __version__
@@ -78,6 +79,20 @@ def report(
     Report
         Its ``save(path)`` writes the page.
     """
+    return make_report(model, X, y, title, row_numbers, new_rows=new_rows)
+
+
+def make_report(
+    model: Any,
+    X: Any,
+    y: Any,
+    title: str | None,
+    row_numbers: Callable[[Ints], Ints] | None,
+    result: Result | None = None,
+    *,
+    new_rows: bool = False,
+) -> Report:
+    """With the ``result`` of a sitting, the page counts what that has filled."""
     fitted, source = fitted_of(model), source_of(model, X, y)
     is_numeric = isinstance(fitted.targets, NumberTargets) and fitted.targets.n_outputs == 1
     if not (is_numeric or isinstance(fitted.targets, ClassTargets)):
@@ -92,7 +107,9 @@ def report(
     schema = fitted.network.encoder.schema
     target = schema.target.name if schema and schema.target else getattr(y, "name", None)
     with showing("auto"), task("Writing the report", 1):
-        rows = draw_sample(fitted, source, row_numbers or np.asarray, is_training=not new_rows)
+        rows = draw_sample(
+            fitted, source, row_numbers or np.asarray, result, is_training=not new_rows
+        )
         n_labeled = round(rows.is_labeled.mean() * source.n_rows)
         template = _environment().get_template("numbers.html" if is_numeric else "classes.html")
         return Report(
@@ -103,6 +120,9 @@ def report(
                 target=target or "the target",
                 n_rows=source.n_rows,
                 n_labeled=fitted.review.n_labeled if rows.is_training else n_labeled,
+                result=result,
+                is_checked=fitted.review.checked is not None and rows.is_training,
+                is_asked=fitted.review.progress is not None and rows.is_training,
                 n_learned=fitted.review.n_labeled,
                 n_sampled=len(rows.numbers),
                 is_training=rows.is_training,

@@ -13,6 +13,7 @@ from ulmus._data.columns.values import find_blanks
 from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.sampling import draw_positions
 from ulmus._data.sources.source import MemorySource
+from ulmus._labeling.result import Result
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._types import Bools, Floats, Ints
@@ -33,6 +34,7 @@ class PageSample:
     batch: Batch
     numbers: Ints
     is_labeled: Bools
+    is_left_blank: Bools
     dots: Ints  # the places in the sample of the rows on the map
     places: Floats  # (dots, 2), from 0 to 1
     is_training: bool  # whether the source holds the rows that the model was fitted to
@@ -64,7 +66,12 @@ def _is_labeled(fitted: Fitted, batch: Batch) -> Bools:
 
 
 def draw_sample(
-    fitted: Fitted, source: Source, row_numbers: Callable[[Ints], Ints], *, is_training: bool
+    fitted: Fitted,
+    source: Source,
+    row_numbers: Callable[[Ints], Ints],
+    result: Result | None,
+    *,
+    is_training: bool,
 ) -> PageSample:
     rng, network = np.random.default_rng(0), fitted.network
     most = min(_MOST_ROWS, _MOST_WORK // (network.encoder.n_columns + fitted.targets.n_outputs))
@@ -79,7 +86,17 @@ def draw_sample(
     dots = draw_positions(len(positions), _MOST_DOTS, rng)
     dots = np.union1d(dots, np.searchsorted(positions, kept))
     places = lay_out(network, batch.table.take(dots), rng)
-    numbers = row_numbers(positions)
+    numbers, is_left_blank = row_numbers(positions), np.zeros(len(positions), bool)
+    if result is not None:
+        is_left_blank = np.equal(result.source[positions], np.array(None))
     return PageSample(
-        source, row_numbers, batch, numbers, is_labeled(batch), dots, places, is_training
+        source,
+        row_numbers,
+        batch,
+        numbers,
+        is_labeled(batch),
+        is_left_blank,
+        dots,
+        places,
+        is_training,
     )

@@ -21,7 +21,7 @@ from ulmus._types import Bools, Floats, Values
 _CURE = "Correct it, or use --unlabeled {cell} or --task classification."
 _FEW_CLASSES = 10
 _MOST_SINGLES = 50  # classes with one row, beyond which the column hardly holds classes
-_MOST_NUMBERED_CLASSES = 200
+MOST_NUMBERED_CLASSES = 200
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def are_codes(distinct: Floats, sizes: Values) -> bool:
     are_whole = bool((distinct % 1 == 0).all())
     if len(distinct) == 2:
         return are_whole or sizes.sum() > 2
-    if not are_whole or len(distinct) > _MOST_NUMBERED_CLASSES:
+    if not are_whole or len(distinct) > MOST_NUMBERED_CLASSES:
         return False
     are_digits = distinct[0] >= 0 and distinct[-1] <= 9  # with few labels, none need repeat
     if are_digits or (len(distinct) <= _FEW_CLASSES and sizes.mean() >= 2):

@@ -205,5 +205,10 @@ def _assess(
     calibration = Calibration(np.array([sharpness]))
     judged = can_judge(codes)
     P = probabilities_of(sharpness * step.left_out[judged])
-    left_out = LeftOut(classes.values[codes[judged]], classes.values[P.argmax(axis=1)], P)
+    left_out = LeftOut(
+        classes.values[codes[judged]],
+        classes.values[P.argmax(axis=1)],
+        P,
+        sample.positions[sample.labeled[judged]],
+    )
     return Fitted(network, ClassTargets(classes), calibration, n_rows, "", details), left_out

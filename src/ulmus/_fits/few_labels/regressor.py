@@ -66,19 +66,21 @@ def fit_regressor(pool: Pool, labels: Labels, request: Request) -> tuple[Fitted,
 
     weights = Weights(step.weights.coef * spread, step.weights.intercept * spread + mean)
     some = slice(None, None, len(T) // _INTERVAL_ROWS + 1)
-    left_out = step.left_out[some] * spread + mean
+    left_out = step.left_out * spread + mean
     scores = None if alone is None else (r2_score(T, start.left_out), r2_score(T, alone))
     fitted = Fitted(
         Network.of(pool.encoder, start.part.layer, weights, rows.Z, has_units=True),
         targets,
-        start.widen(Intervals.of(left_out, Y[some]), step.trust * spread),
+        start.widen(Intervals.of(left_out[some], Y[some]), step.trust * spread),
         pool.source.n_rows,
         "",
         RegressorDetails(step.alpha, step.trust, len(labels), sources, scores),
-        float(r2_score(Y[some], left_out)),
+        float(r2_score(Y, left_out)),
         left_out_may_be_high="model" not in sources,
     )
-    return fitted, LeftOut(targets.decode(Y[some]), targets.decode(left_out))
+    return fitted, LeftOut(
+        targets.decode(Y), targets.decode(left_out), rows=rows.positions[rows.labeled]
+    )
 
 
 def _start(

@@ -10,7 +10,7 @@ from ulmus._fits.reference.evidence import can_judge, probabilities_of
 from ulmus._fits.reference.fitted_weights import WEIGHTS
 from ulmus._fits.reference.known import expected_shares
 from ulmus._fits.reference.weighing import weighted_sum
-from ulmus._model.estimate.accuracy import Accuracy
+from ulmus._model.estimate.estimate import Estimate
 from ulmus._types import Bools, Floats, Ints
 
 _FEW_LABELS = 20  # with so many, the features for few labels count by half
@@ -54,7 +54,7 @@ def estimate_accuracy(
     confidence: float,
     n_classes: int,
     weights: Mapping[str, float] = WEIGHTS["accuracy"],
-) -> Accuracy:
+) -> Estimate:
     """Blend the left-out results with the model's mean ``confidence`` on the unlabeled rows.
 
     The labels also chose the model, so each counts for less than one in the interval.
@@ -66,7 +66,7 @@ def estimate_accuracy(
     centers = np.array([estimate, max(estimate, min(features["seeming"], confidence))])
     low, high = beta.ppf([0.05, 0.95], centers * count + 0.5, (1 - centers) * count + 0.5)
     high = 1.0 if right.all() else max(high, estimate)
-    return Accuracy(float(estimate), float(min(low, estimate)), float(high))
+    return Estimate(float(estimate), float(min(low, estimate)), float(high))
 
 
 def matching_sharpness(outputs: Floats, accuracy: float) -> float:

@@ -25,7 +25,7 @@ from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.elastic_net import ElasticNetPath
 from ulmus._elm.readout.intervals import Intervals, Reach
 from ulmus._elm.readout.weights import Weights
-from ulmus._model.estimate.accuracy import Accuracy
+from ulmus._model.estimate.estimate import Estimate, Finds, Progress
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.details import RidgeDetails, SparseDetails, TunedDetails
 from ulmus._model.records.network import Fitted, FittedFeatures, Network
@@ -36,7 +36,6 @@ from ulmus._model.records.stream import Stream
 RECORDS: dict[str, type] = {
     record.__name__: record
     for record in (
-        Accuracy,
         BoxGroup,
         BoxNodes,
         Calibration,
@@ -49,6 +48,8 @@ RECORDS: dict[str, type] = {
         ElasticNetPath,
         Encoded,
         Encoder,
+        Estimate,
+        Finds,
         Fitted,
         FittedFeatures,
         HiddenLayer,
@@ -63,6 +64,7 @@ RECORDS: dict[str, type] = {
         NumberStyle,
         NumberTargets,
         Pretrained,
+        Progress,
         RegressorDetails,
         Reach,
         Review,

@@ -12,7 +12,7 @@ from safetensors.numpy import save
 from ulmus._files import whole_file
 from ulmus._types import Values
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _KEY = "ulmus"  # a single key, because safetensors writes several in no fixed order
 _SIGNATURE = b'{"__metadata__":{"ulmus"'
 

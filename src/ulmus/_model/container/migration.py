@@ -1,7 +1,7 @@
-"""Bringing a model of format 1 up to date, so that it predicts as it did.
+"""Bringing a model of an earlier format up to date, so that it predicts as it did.
 
 Format 1 kept column types only for models that the command line fitted, in "notes" beside the
-state. Now the encoder holds them.
+state. Now the encoder holds them. Up to format 2 an estimate had two other forms.
 """
 
 from dataclasses import replace
@@ -22,6 +22,22 @@ def without_retired_fields(node: Any) -> Any:
     if node.get("is") in ("Numbers", "WideNumbers"):
         return node | {"fields": {k: v for k, v in node["fields"].items() if k != "durations"}}
     return {key: without_retired_fields(value) for key, value in node.items()}
+
+
+def with_estimates(node: Any) -> Any:
+    """Edit a document's JSON. An estimate was an ``Accuracy``, or in a review three numbers."""
+    if isinstance(node, list):
+        return [with_estimates(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if node.get("is") == "Accuracy":
+        return node | {"is": "Estimate"}
+    if node.get("is") == "Review" and (checked := node["fields"].get("checked")):
+        if checked["is"] == "tuple":
+            fields = dict(zip(("estimate", "low", "high"), checked["items"], strict=True))
+            checked = {"is": "Estimate", "fields": fields}
+        return node | {"fields": node["fields"] | {"checked": checked}}
+    return {key: with_estimates(value) for key, value in node.items()}
 
 
 def with_notes(state: Fitted, notes: dict[str, Any]) -> Fitted:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ulmus._types import Floats, Values
+from ulmus._types import Floats, Ints, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,3 +15,4 @@ class LeftOut:
     given: Values
     predicted: Values
     probabilities: Floats | None = None  # as ``predict_proba`` returns them
+    rows: Ints | None = None  # their positions in the source, if the fit knows them

@@ -12,11 +12,11 @@ from ulmus._data.columns.repeats import first_copy
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets, row_weights
 from ulmus._data.sources import Batch
 from ulmus._data.sources.sampling import thin
+from ulmus._model.estimate.estimate import LEVEL, Estimate, Progress
 from ulmus._model.estimate.leaks import leaking_columns
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._types import Floats, Ints
 
-LEVEL = 0.9
 _LEAK_ROWS = 2_000
 _LEAK_CELLS = 10_000  # a millisecond's work; a column that leaks is among the most important
 _ORDERED = [KINDS.index(kind) for kind in ("number", "duration", "date")]
@@ -35,8 +35,8 @@ class Review:
     leaks: tuple[int, ...] = ()  # columns that predict the target on their own
     # A column, and the share of the blank rows that lie above (+) or below (-) all labeled ones.
     beyond: tuple[int, float] | None = None
-    # The score on a Labeler's random checks, with its interval. It overrules the left-out one.
-    checked: tuple[float, float, float] | None = None
+    checked: Estimate | None = None  # by random checks. It overrules the left-out score.
+    progress: Progress | None = None  # of the labeling that it comes from, if rows are still blank
 
 
 def review(

@@ -115,6 +115,19 @@ class Fitted:
     transduction: Values | None = None  # semi-supervised: each row's class number, or targets
     review: Review | None = None  # files of format 1 have none
 
+    def ranges(self, table: Table, engine: Engine, coverage: float) -> Floats:
+        """Return the ends of a regressor's intervals: (rows, 2, outputs)."""
+        intervals, distances = self.uncertainty, np.zeros(table.n_rows)
+        assert isinstance(intervals, Intervals)
+
+        def measure(span: slice, Z: Floats) -> None:
+            if intervals.reach is not None:
+                distances[span] = intervals.reach.distances(Z)
+
+        outputs = self.network.outputs(table, engine, watch=measure)
+        widths = intervals.around(outputs, distances, coverage)
+        return np.stack([outputs - widths, outputs + widths], axis=1)
+
 
 @dataclass(frozen=True, eq=False)
 class FittedFeatures:

@@ -1,12 +1,12 @@
 """What the few-label fits remember of how they were chosen, and say in ``summary()``."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ulmus._elm.readout.intervals import Intervals
-from ulmus._model.estimate.accuracy import Accuracy
+from ulmus._model.estimate.estimate import Estimate
 from ulmus._phrases import first_few
 from ulmus._types import Ints
 
@@ -32,7 +32,7 @@ class SemiDetails:
     sources: dict[str, float]
     view: str
     refinement: str | None
-    accuracy: Accuracy
+    accuracy: Estimate
     left_out_accuracy: float | None  # None where no class has two labels
     labels_alone_accuracy: float | None
     helped: bool | None  # None where no unlabeled rows were used, or the labels cannot tell
@@ -56,7 +56,7 @@ def describe_classifier(details: SemiDetails) -> tuple[list[str], dict[str, Any]
     trusted = f"Structure trusted: {_shares(details.sources)}, on {details.view} columns{refined}."
     lines, facts = _describe_step(details)
     return [trusted, *lines], facts | {
-        "accuracy": asdict(details.accuracy),
+        "score": details.accuracy.to_dict(),
         "left_out_score": details.left_out_accuracy,
         "labels_alone_score": details.labels_alone_accuracy,
         "unlabeled_helped": details.helped,

@@ -9,8 +9,9 @@ from ulmus._data.columns import ColumnNote
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.network import Fitted
-from ulmus._model.verdict.judgment import Judgment, percent
-from ulmus._phrases import first_few
+from ulmus._model.verdict.advice import Adviser
+from ulmus._model.verdict.quality import describe_quality, warnings_of
+from ulmus._phrases import first_few, percent
 
 _MOST_LISTED = 30
 _MOST_ISSUES = 10
@@ -55,8 +56,6 @@ def summarize(estimator: str, fitted: Fitted, details: list[str], own: dict[str,
         opening = _quality_of_old_file(facts)
     else:
         facts |= _judge(review, facts)
-        if review.checked is not None and "accuracy" in facts:
-            facts["accuracy"] = facts["score"]
         opening = [facts["advice"], facts["quality"]]
         opening += [f"Warning: {warning}" for warning in facts["warnings"]]
     given = f", {facts['n_labeled']:,} of them labeled" if "n_labeled" in facts else ""
@@ -75,15 +74,15 @@ def summarize(estimator: str, fitted: Fitted, details: list[str], own: dict[str,
 
 
 def _judge(review: Review, facts: dict[str, Any]) -> dict[str, Any]:
-    judgment = Judgment(review, facts)
-    verdict, advice = judgment.verdict()
-    estimate = judgment.estimate
+    adviser = Adviser(review, facts)
+    advice, estimate = adviser.advice(), adviser.estimate
     return {
-        "verdict": verdict,
-        "advice": advice,
-        "quality": judgment.quality(),
-        "warnings": list(judgment.warnings()),
-        "score": estimate and dict(zip(("estimate", "low", "high"), estimate, strict=True)),
+        "verdict": advice.verdict,
+        "next": advice.next,
+        "advice": advice.sentence,
+        "quality": describe_quality(adviser),
+        "warnings": list(warnings_of(adviser)),
+        "score": estimate and estimate.to_dict(),
         "baseline_score": review.baseline,
         "leaks": [facts["columns"][j]["name"] for j in review.leaks],
     }
@@ -91,7 +90,7 @@ def _judge(review: Review, facts: dict[str, Any]) -> dict[str, Any]:
 
 def _quality_of_old_file(facts: dict[str, Any]) -> list[str]:
     """A file of format 1 keeps a score, but nothing to weigh it against."""
-    score = facts["accuracy"]["estimate"] if "accuracy" in facts else facts.get("left_out_score")
+    score = facts["score"]["estimate"] if "score" in facts else facts.get("left_out_score")
     if score is None:
         return []
     figure = f"R² {score:.3f}" if facts["task"] == "regression" else f"accuracy {percent(score)}"

@@ -1,0 +1,88 @@
+"""The job of ``suggest``: a sheet of the rows to label next."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import ulmus
+from ulmus._apps.jobs.dataset import Dataset, open_dataset, unlabeled_hint
+from ulmus._apps.jobs.labeling import Labeling, join_answers
+from ulmus._apps.jobs.sheets import holds_new_answers, row_numbers, write_sheet
+from ulmus._apps.messages import note
+from ulmus._apps.options import Columns, Reading
+from ulmus._data.tables import Answer, Output, check_format, write_table
+from ulmus._data.tables.grid import distinct_names
+from ulmus._phrases import counted, quoted
+
+_MOST_SHEET_CELLS = 100_000_000  # keys need the whole table in memory, and picks alone do not
+
+
+def suggest_rows(
+    table: str,
+    target: str | None,
+    reading: Reading,
+    columns: Columns,
+    *,
+    answers: Sequence[Path],
+    count: int,
+    checks: bool,
+    seed: int,
+    output: Path | None,
+) -> None:
+    with open_dataset(table, target, reading, columns, filling=True, may_be_new=True) as dataset:
+        check_format(output, dataset.table.grid, count)
+        n_cells = dataset.table.n_rows * len(dataset.schema.names)
+        if n_cells > _MOST_SHEET_CELLS and not (answers or checks):
+            note("this table is too large for a sheet. Enter the labels in the table itself.")
+            _write_picks(dataset, count, seed, output)
+            return
+        if target is None:
+            target = distinct_names([*dataset.table.grid.names, "label"])[-1]
+            note(f"the answers go in a new column {quoted(target)}. For another, use --target.")
+        with join_answers(dataset, target, columns, answers=answers, seed=seed) as labeling:
+            _write_questions(labeling, count, output, checks=checks)
+
+
+def _write_questions(labeling: Labeling, count: int, output: Path | None, *, checks: bool) -> None:
+    dataset, sitting = labeling.dataset, labeling.sitting
+    if output and output.is_file() and holds_new_answers(output, dataset, labeling.name, sitting):
+        raise ValueError(
+            f'"{output}" is a sheet with answers, which would be lost. Choose another name, and '
+            "pass this sheet with --answers."
+        )
+    questions = sitting.questions(count, checks)
+    if not checks:
+        picks = [k for k, question in enumerate(questions) if not question.is_check]
+        if len(questions) < count or len(picks) < count * 4 // 5:
+            questions = questions[: max(picks, default=-1) + 1]  # the rest only repeat other rows
+    _tell_of_few(labeling.dataset, len(questions), count)
+    write_sheet(dataset, labeling.name, sitting, questions, output)
+    if output is not None:
+        note(
+            f'fill in the column {quoted(labeling.name)} of "{output}". Skip no row that is '
+            'marked "check". Then pass each of your sheets to suggest or label with --answers.'
+        )
+
+
+def _write_picks(dataset: Dataset, count: int, seed: int, output: Path | None) -> None:
+    is_numeric = dataset.target is not None and dataset.target.is_numeric
+    positions = ulmus.suggest(
+        dataset.source,
+        n=count,
+        task="regression" if is_numeric else "classification",
+        unlabeled=None,
+        encoder=dataset.encoder,
+        random_state=seed,
+    )
+    _tell_of_few(dataset, len(positions), count)
+    rows = (Answer(own, [row_numbers(own)]) for own in dataset.table.take(positions))
+    write_table(
+        Output(dataset.table.grid, rows, ["row"], whole=False, decimal=dataset.decimal), output
+    )
+
+
+def _tell_of_few(dataset: Dataset, n_found: int, count: int) -> None:
+    if not n_found:
+        hint = unlabeled_hint(dataset.target)
+        raise ValueError(f"every row has a label, or repeats one that has. {hint}")
+    if n_found < count:
+        note(f"only {counted(n_found, 'row')} left: the others are labeled or repeats.")

@@ -1,0 +1,138 @@
+"""Handing a table and its answers to the labeling page."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ulmus._apps.jobs.labeling import Labeling, open_labeling
+from ulmus._apps.jobs.paths import check_outputs
+from ulmus._apps.jobs.results import Files
+from ulmus._apps.messages import note
+from ulmus._apps.options import Columns, Reading
+from ulmus._apps.page.cards import Cards
+from ulmus._apps.page.desk import Desk
+from ulmus._apps.page.outputs import Outputs
+from ulmus._apps.page.screen import Screen
+from ulmus._apps.page.server import serving
+from ulmus._apps.page.shown import shown_columns
+from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._data.encoders import EncoderError, is_installed
+from ulmus._data.tables import check_format
+from ulmus._data.tables.unpacking import COMPRESSIONS
+from ulmus._files import restrict
+from ulmus._labeling.learner import Learner
+from ulmus._progress import listening
+
+# Writing the table encodes every row, and one core does a few hundred a second.
+_MOST_ENCODED_UNASKED = 100_000
+
+
+@dataclass(frozen=True)
+class Page:
+    """It shows that it is starting until ``prepare`` returns."""
+
+    address: str
+    desk: Desk
+    labeling: Labeling
+    path: Path
+    notes: list[str]
+    is_encoder_unasked: bool
+
+    def prepare(self) -> None:
+        dataset, sitting = self.labeling.dataset, self.labeling.sitting
+        target = dataset.target and dataset.target.column
+        with listening(self.desk.show_work):
+            encoder = self._start().pool.encoder
+            at = target.position if target else None
+            cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, at))
+        style = target.style if target and target.is_quantity else NumberStyle(dataset.decimal)
+        outputs = Outputs(self._usual_output(), self._write)
+        self.desk.open(Screen(sitting, cards, outputs, style, self.notes))
+
+    def _start(self) -> Learner:
+        """An encoder that the user did not ask for must not stand in the way."""
+        sitting, dataset = self.labeling.sitting, self.labeling.dataset
+        has_pictures = any(column.kind == "image" for column in dataset.schema.columns)
+        if not self.is_encoder_unasked or has_pictures:
+            return sitting.start()
+        if dataset.encoder is None:
+            why_not = 'To read their meaning too, run pip install "ulmus[text]".'
+        elif dataset.table.n_rows > _MOST_ENCODED_UNASKED:
+            why_not = "To read their meaning too, which takes long here, use --encoder auto."
+        else:
+            try:
+                return sitting.start()
+            except EncoderError as error:
+                why_not = f"The pretrained model is not to be had: {error}"
+        sitting.options.pop("encoder", None)
+        if any(column.kind == "text" for column in sitting.start().pool.encoder.notes()):
+            self.notes.append(f"texts are read by their words alone. {why_not}")
+            note(self.notes[-1])
+        return sitting.start()
+
+    def _usual_output(self) -> Path:
+        """Beside the input, and in its format if that can be written."""
+        path, table = self.path, self.labeling.dataset.table
+        plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+        own = path.with_name(f"{plain.stem}-labeled{path.name.removeprefix(plain.stem)}")
+        with suppress(ValueError):
+            check_format(own, table.grid, table.n_rows)
+            if path.is_file() and own.suffix:
+                return own
+        suffix = ".xlsx" if table.grid.format == "workbook" else ".csv"
+        return path.with_name(f"{plain.stem}-labeled{suffix}")
+
+    def _write(self, table: Path, *, max_error: float | None, **extras: Any) -> None:
+        inputs = [self.path, self.labeling.store, self.labeling.dataset.table.options.labels]
+        check_outputs(inputs, table=table, **extras)
+        self.labeling.write(Files(table, **extras), max_error)
+
+
+@contextmanager
+def open_page(
+    table: str, target: str, reading: Reading, columns: Columns, *, port: int = 0, **options: Any
+) -> Iterator[Page]:
+    """Read the table, and serve the page. The options are those of `open_labeling`."""
+    path = Path(table).absolute()
+    if table == "-" or (path.exists() and not (path.is_file() or path.is_dir())):
+        raise ValueError("annotate keeps its answers beside the table. Give the name of a file.")
+    if (is_unasked := columns.encoder is None) and is_installed("text"):
+        columns = replace(columns, encoder="auto")
+    with (
+        open_labeling(
+            table, target, reading, columns, keep=True, background=True, **options
+        ) as labeling,
+        _sharing(labeling.store) as is_shared,
+    ):
+        notes = []
+        if is_shared:
+            notes.append("another ulmus annotate has this table open. Both show the same answers.")
+            note(notes[-1])
+        desk = Desk(file=path.name, target=labeling.name, n_rows=labeling.dataset.table.n_rows)
+        with serving(desk, port) as address:
+            yield Page(address, desk, labeling, path, notes, is_unasked)
+
+
+@contextmanager
+def _sharing(store: Path | None) -> Iterator[bool]:
+    """Yield whether another page has this store. SQLite's lock works everywhere, and ends with
+    its process."""
+    assert store is not None
+    marker = store.with_name(f".{store.name}.open")
+    restrict(store)  # an earlier sitting may have left it more open than the table is now
+    restrict(marker)
+    with closing(sqlite3.connect(marker, timeout=0, isolation_level=None)) as lock:
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            is_shared = False
+        except sqlite3.OperationalError as error:
+            is_shared = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        try:
+            yield is_shared
+        finally:
+            if not is_shared:
+                lock.close()
+                marker.unlink(missing_ok=True)

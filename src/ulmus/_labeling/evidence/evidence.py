@@ -1,0 +1,214 @@
+"""What the log comes to: each row's label as things stand, and who gave it."""
+
+import math
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.values import find_blanks
+from ulmus._labeling.evidence.labels import ONE_LABEL, Label, as_label, identity, objects
+from ulmus._labeling.evidence.lines import Entry
+from ulmus._types import Ints, Values
+
+
+class Said(NamedTuple):
+    row: int
+    code: int  # UNLABELED takes a label back
+    entry: Entry
+
+
+class ClassRecord(NamedTuple):
+    """A class that was named, and so exists even without a row."""
+
+    description: str = ""
+
+
+@dataclass(eq=False)
+class Evidence:
+    """A label's code is its place in ``values``. Only `after` makes one with other contents."""
+
+    given: Ints  # each row's code in the table itself, or UNLABELED
+    codes: Ints  # and now
+    values: list[Label] = field(default_factory=list)
+    code_of: dict[str, int] = field(default_factory=dict)  # by identity
+    classes: dict[int, ClassRecord] = field(default_factory=dict)
+    told: list[Said] = field(default_factory=list)  # in order
+    said: dict[int, Said] = field(default_factory=dict)  # by row: the last word, the latest last
+    # The rows whose label in the table has changed since they were answered. The table's stands.
+    conflicts: dict[int, Said] = field(default_factory=dict)
+    skipped: set[int] = field(default_factory=set)
+    confirmed: set[int] = field(default_factory=set)  # told the label that they had
+    checks: dict[int, int | None] = field(default_factory=dict)  # row: the step that first met it
+    since_check: int = 0  # the other answers since the last check
+    revision: int = 0  # it changes with every label, class or skip
+    # The table's own labels, which no renaming touches.
+    cells: tuple[Ints, list[Label]] = (np.arange(0), [])
+
+    @classmethod
+    def of(cls, y: Values | None, n_rows: int) -> "Evidence":
+        own = cls(np.full(n_rows, UNLABELED, np.int32), np.empty(0, np.int32))
+        if y is not None:
+            rows = np.flatnonzero(~find_blanks(y))
+            cells = y[rows].tolist()
+            try:
+                codes = {cell: own._code(as_label(cell)) for cell in dict.fromkeys(cells)}
+            except TypeError:
+                raise ValueError(f"y holds several values in a cell. {ONE_LABEL}") from None
+            own.given[rows] = [codes[cell] for cell in cells]
+        own.codes, own.cells = own.given.copy(), (own.given.copy(), list(own.values))
+        return own
+
+    def after(self, entries: Iterable[Entry], revision: int) -> "Evidence":
+        """Return the evidence with these further lines, whose rows are positions."""
+        own = Evidence(**{f.name: copy(getattr(self, f.name)) for f in fields(self)})
+        own.revision = revision
+        for row, said in own.conflicts.items():
+            own.codes[row] = said.code
+        for entry in entries:
+            own._apply(entry)
+        own._heed_corrections()
+        return own
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The labeled rows."""
+        return np.flatnonzero(self.codes != UNLABELED)
+
+    @cached_property
+    def answered(self) -> dict[int, Said]:
+        """The rows whose label is a person's answer, the latest last."""
+        return {
+            row: said
+            for row, said in self.said.items()
+            if said.code != UNLABELED and row not in self.conflicts
+        }
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of rows that have each code."""
+        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+
+    @property
+    def class_codes(self) -> list[int]:
+        """In the order of their first mention."""
+        return sorted(self.classes.keys() | set(np.flatnonzero(self.sizes).tolist()))
+
+    @property
+    def n_blank(self) -> int:
+        return len(self.codes) - len(self.rows)
+
+    def lessons(self, until: float = math.inf) -> Ints:
+        """Return each row's code as it was after some step, with no check labeled."""
+        codes = self.given.copy()
+        for row, code, entry in self.told:
+            if entry.step <= until and row in self.said and row not in self.conflicts:
+                codes[row] = code
+        codes[list(self.checks)] = UNLABELED
+        return codes
+
+    def is_open(self, row: int) -> bool:
+        return bool(self.codes[row] == UNLABELED) and row not in self.skipped
+
+    def label(self, row: int) -> Label | None:
+        return None if self.codes[row] == UNLABELED else self.values[self.codes[row]]
+
+    def cell(self, row: int) -> Label | None:
+        """Return the label in the table itself."""
+        codes, values = self.cells
+        return None if codes[row] == UNLABELED else values[codes[row]]
+
+    def source(self, row: int) -> str | None:
+        if row in self.answered:
+            return "answered"
+        return None if self.codes[row] == UNLABELED else "given"
+
+    def decode(self, codes: Ints) -> Values:
+        """Return the labels of these codes, with None for UNLABELED."""
+        return objects([*self.values, None])[codes]
+
+    def find(self, label: Label) -> int | None:
+        """Return a label's code, unless it is unknown, or was renamed."""
+        return self.code_of.get(identity(label))
+
+    def _code(self, label: Label | None) -> int:
+        if label is None:
+            return UNLABELED
+        code = self.code_of.setdefault(identity(label), len(self.values))
+        if code == len(self.values):
+            self.values.append(label)
+        return code
+
+    def _apply(self, entry: Entry) -> None:
+        if entry.action == "rename":
+            self._rename(*entry.value)
+        elif entry.action in ("class", "declare"):
+            known = self.classes.get(code := self._code(entry.value), ClassRecord())
+            self.classes[code] = ClassRecord(entry.details.get("description", known.description))
+        elif entry.row is None:
+            return
+        elif entry.action == "answer":
+            self._answer(Said(entry.row, self._code(entry.value), entry))
+        elif entry.action == "skip" and self.codes[entry.row] == UNLABELED:
+            self.skipped.add(entry.row)
+            self._meet(entry.row, entry.step)
+        elif entry.action == "check":
+            self.checks.setdefault(entry.row, None)
+
+    def _answer(self, said: Said) -> None:
+        row, code, entry = said
+        is_new, is_same = self.codes[row] == UNLABELED, self.codes[row] == code
+        self.codes[row] = code
+        self.told.append(said)
+        self.skipped.discard(row)
+        self.confirmed.discard(row)
+        if not is_same:
+            self.said.pop(row, None)
+        self.said[row] = said
+        if code != UNLABELED:
+            if is_same and entry.chosen not in ("pick", "check"):  # or it was pasted in since
+                self.confirmed.add(row)
+            if is_new or self.checks.get(row, entry.step) is None:
+                self._meet(row, entry.step)
+
+    def _meet(self, row: int, step: int) -> None:
+        self.since_check = 0 if row in self.checks else self.since_check + 1
+        if row in self.checks and self.checks[row] is None:
+            self.checks[row] = step
+
+    def _rename(self, old: Label, new: Label) -> None:
+        """Rename a class, or merge it into ``new`` if there is one of that name."""
+        if (code := self.code_of.pop(identity(old), None)) is None:
+            return
+        if (other := self.code_of.setdefault(identity(new), code)) == code:
+            self.values[code] = new
+            return
+
+        def merged(said: Said) -> Said:
+            return said._replace(code=other) if said.code == code else said
+
+        self.codes[self.codes == code] = self.given[self.given == code] = other
+        self.told = list(map(merged, self.told))
+        self.said = {row: merged(said) for row, said in self.said.items()}
+        if (record := self.classes.pop(code, None)) is not None:
+            self.classes.setdefault(other, record)
+
+    def _heed_corrections(self) -> None:
+        """A label that came into the table after an answer is the later word."""
+        self.conflicts = {}
+        rows = np.fromiter(self.said, np.intp, len(self.said))
+        is_other = (self.given[rows] != UNLABELED) & (self.given[rows] != self.codes[rows])
+        for row in rows[is_other].tolist():
+            said, cell = self.said[row], self.cell(row)
+            # Format 1 did not keep what the table said, and there an answer always stood.
+            then = said.entry.details.get("cell", cell if said.entry.time is None else None)
+            if cell is not None and (then is None or identity(then) != identity(cell)):
+                self.codes[row] = self.given[row]
+                if said.code == UNLABELED:
+                    del self.said[row]
+                else:
+                    self.conflicts[row] = said

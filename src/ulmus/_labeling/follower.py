@@ -1,0 +1,136 @@
+"""Keeps the picks, the guesses and the one whole fit in step with the evidence."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from ulmus._labeling.evidence import Journal, StoreError
+from ulmus._labeling.goals import Fill, Moment
+from ulmus._labeling.learner import Learner
+from ulmus._labeling.questions import Queue
+from ulmus._labeling.result import Outcome
+from ulmus._labeling.tasks import Prediction, Task
+from ulmus._labeling.worker import Worker
+
+_PICKS_AHEAD = 16  # in the background: enough for a quick person during a slow fit
+_MOST_STALE_PICKS = 4  # then new picks come before new guesses
+# The whole fit keeps the guesses waiting, so it runs in a pause, or else after so many answers.
+_PAUSE_SECONDS, _MOST_STALE_ANSWERS = 1.0, 10
+
+
+class Follower:
+    """Without a ``background`` it works only when it is asked to, so that a run repeats exactly."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        make_learner: Callable[[], Learner],
+        aim: Callable[[], tuple[Task, Fill]],
+        *,
+        background: bool,
+    ) -> None:
+        self._journal, self._make_learner, self._aim = journal, make_learner, aim
+        self.is_background, self.queue = background, Queue()
+        self.glance: tuple[int, Prediction | None] = (-1, None)  # with its revision
+        self.outcome: Outcome | None = None  # of the last whole fit
+        self._fitting = threading.RLock()  # taken before the journal's lock, never inside it
+        self._learner: Learner | None = None
+        self._worker: Worker | None = None
+
+    @property
+    def error(self) -> Exception | None:
+        """Of the last piece of work in the background."""
+        return None if self._worker is None else self._worker.error
+
+    @property
+    def is_current(self) -> bool:
+        outcome = self.outcome
+        return outcome is not None and outcome.figures.revision == self._journal.evidence.revision
+
+    def start(self) -> Learner:
+        """Build the pool, which is slow, unless that is done."""
+        if self._learner is not None:
+            return self._learner
+        with self._fitting:
+            if self._learner is None:
+                self._learner = self._make_learner()
+                if self.is_background:
+                    self.pick(_PICKS_AHEAD)
+                    self._worker = Worker(self._learn)
+                    self._worker.wake()
+            return self._learner
+
+    def wake(self) -> None:
+        if self._worker is not None:
+            self._worker.wake()
+
+    def catch_up(self) -> None:
+        """Fit now, or see to it that the background does: another process may have answered."""
+        if not self.is_background:
+            self._assess()
+        elif self._worker is not None and self.error is None and not self.is_current:
+            self._worker.wake_if_idle()
+
+    def wait(self) -> None:
+        if self._worker is not None:
+            self._worker.wait()
+
+    def close(self) -> None:
+        if self._worker is not None:
+            self._worker.close()
+
+    @contextmanager
+    def settled(self) -> Iterator[Outcome]:
+        """Wait for the outcome of the evidence as it is now, and keep other fits out meanwhile."""
+        with self._fitting:
+            yield self._assess()
+
+    def pick(self, count: int) -> None:
+        with self._fitting:
+            learner, queue = self.start(), self.queue
+            with self._journal.lock:
+                moment, queue.n_taken = self._moment(learner), 0
+                asked = queue.still_open(moment.evidence)
+            pending = [row for row in asked if row not in moment.evidence.checks]
+            queue.picks = self._aim()[1].pick(moment, pending, count)
+            queue.picked_at = moment.evidence.revision
+
+    def _moment(self, learner: Learner) -> Moment:
+        with (journal := self._journal).lock:
+            known = journal.evidence, journal.sample, journal.history(), journal.n_void
+            return Moment(learner, self._aim()[0], *known)
+
+    def _learn(self) -> bool:
+        """Do the most urgent piece of work, and return whether there was one."""
+        evidence, queue, outcome = self._journal.evidence, self.queue, self.outcome
+        n_assessed = 0 if outcome is None else len(outcome.moment.evidence.answered)
+        is_due = outcome is None or abs(len(evidence.answered) - n_assessed) >= _MOST_STALE_ANSWERS
+        assert self._worker is not None
+        if queue.n_taken >= _MOST_STALE_PICKS:
+            self.pick(_PICKS_AHEAD)
+        elif is_due:
+            self._assess()
+        elif self.glance[0] != evidence.revision:
+            with self._fitting:
+                moment = self._moment(learner := self.start())
+                self.glance = moment.evidence.revision, learner.glance(moment.task, moment.evidence)
+        elif queue.picked_at != evidence.revision:
+            self.pick(_PICKS_AHEAD)
+        elif self.is_current:
+            return False
+        elif self._worker.pauses(_PAUSE_SECONDS):
+            self._assess()
+        return True
+
+    def _assess(self) -> Outcome:
+        with self._fitting:
+            if self.outcome is None or not self.is_current:
+                outcome = Outcome(moment := self._moment(self.start()), self._aim()[1])
+                with suppress(StoreError):  # the next answer will report the cause
+                    self._journal.note(outcome.point)
+                self.glance = (
+                    moment.evidence.revision,
+                    moment.model.on_pool if moment.model else None,
+                )
+                self.outcome = outcome
+            return self.outcome

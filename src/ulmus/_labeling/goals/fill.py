@@ -1,0 +1,132 @@
+"""The goal of filling a column: all of it, or as much as a promise about the error reaches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._fits.few_labels import pick_next
+from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence.samples import Sample
+from ulmus._labeling.goals.checks import Checks, next_checks
+from ulmus._labeling.goals.filling import Filling, Promise, check_max_error
+from ulmus._labeling.goals.moment import Moment
+from ulmus._labeling.goals.promise import LOOKS, Ranked
+from ulmus._labeling.learner import Model
+from ulmus._labeling.tasks import Checked, Measure, Task
+from ulmus._labeling.tasks.classes import NO_CLASS, codes_of
+from ulmus._model.estimate.estimate import Progress
+from ulmus._model.estimate.review import Review
+from ulmus._types import Ints
+
+# Twice the labels remove this share of the error at first, and half of it once each class has so
+# many. benchmarks/labeling.py --constants refits both.
+GAIN_AT_FIRST, LABELS_TO_HALVE = 0.35, 25
+_SETTLING = 10  # answers for which no fit must have wanted labels, before the advice moves on
+
+
+@dataclass(frozen=True)
+class Fill:
+    max_error: float | None = None  # None fills every row
+
+    picks_a_check = 4
+
+    def suits(self, task: Task) -> None:
+        """Raise ValueError if the task cannot have this goal."""
+        if self.max_error is not None:
+            check_max_error(self.max_error, task)
+
+    def pick(self, moment: Moment, pending: Sequence[int], count: int) -> list[int]:
+        """Return the rows that would teach most, as if the ``pending`` ones were labeled.
+
+        The checks' labels play no part. If they did, picks would keep away from the checks, which
+        would then be harder than the other rows for any model that leaves them out.
+        """
+        evidence, lessons = moment.evidence, moment.evidence.lessons()
+        taken = np.union1d(np.flatnonzero(lessons != UNLABELED), np.array(pending, np.intp))
+        codes = lessons[taken] if moment.task.has_classes else None
+        closed = np.array(sorted(evidence.skipped | evidence.checks.keys()), np.intp)
+        return pick_next(moment.learner.pool, taken, count, codes=codes, exclude=closed).tolist()
+
+    def checks(self, sample: Sample, evidence: Evidence, count: int, taken: set[int]) -> list[int]:
+        """Return the next rows to draw. This needs no model."""
+        return next_checks(sample.order, evidence, count, taken)
+
+    def review(self, moment: Moment, model: Model) -> Review:
+        """Return the model's review, with what the checks say and how far the labeling is."""
+        evidence, review = moment.evidence, model.fitted.review
+        assert review is not None
+        if not evidence.n_blank:
+            return review
+        checks = Checks.of(moment.sample, evidence)
+        measure = _measure(moment, model, checks)
+        n_answers, n_labels = len(evidence.answered), len(evidence.rows)
+        earlier = [point for point in moment.history if point.n_answers < n_answers]
+        share = GAIN_AT_FIRST / (1 + n_labels / (LABELS_TO_HALVE * measure.n_kinds))
+        progress = Progress(
+            evidence.n_blank,
+            len(checks.rows),
+            measure.error * share * float(np.log2(1 + min(evidence.n_blank / n_labels, 1))),
+            measure.finds,
+            _checks_for_promise(moment),
+            moment.n_void,
+            was_finished=bool(earlier) and earlier[-1].advice == "finish",
+            is_unsettled=any(
+                p.needs_labels for p in earlier if n_answers - p.n_answers < _SETTLING
+            ),
+        )
+        own = measure.estimate
+        baseline = review.baseline if own is None or own.baseline is None else own.baseline
+        return replace(review, checked=own, baseline=baseline, progress=progress)
+
+    def filled(self, moment: Moment, review: Review | None) -> tuple[Ints, Promise | None]:
+        """Return the blank rows that take the model's prediction, and what is promised of them."""
+        if self.max_error is None:
+            return np.flatnonzero(moment.evidence.codes == UNLABELED), None
+        if "filling" not in moment.kept:
+            moment.kept["filling"] = Filling(moment.sample, moment.evidence, partial(_rank, moment))
+        filling = moment.kept["filling"]
+        promise = filling.promise(self.max_error)
+        at_risk = _classes_at_risk(moment, review, self.max_error * promise.n_filled)
+        return filling.rows(self.max_error), replace(promise, at_risk=at_risk)
+
+
+def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:
+    evidence, learner = moment.evidence, moment.learner
+    twins = learner.twins(checks.rows, evidence.rows)
+    checked = Checked(checks.rows, checks.n_unknown, checks.worth, model.on(checks.rows), twins)
+    is_blank = evidence.codes[learner.pool.positions] == UNLABELED
+    if is_blank.any():
+        blank = model.on_pool.take(is_blank)
+    else:  # a long table with a few blank rows
+        blank = model.on(np.flatnonzero(evidence.codes == UNLABELED))
+    return moment.task.measure(evidence, model.left_out, checked, blank)
+
+
+def _checks_for_promise(moment: Moment) -> int:
+    order = moment.sample.order
+    if len(order) <= min(LOOKS) or not moment.task.has_classes:
+        return 0
+    return sum(map(moment.evidence.is_open, order[: min(LOOKS)].tolist()))
+
+
+def _rank(moment: Moment, codes: Ints) -> Ranked:
+    """Fit to each row's code, and return every row's class."""
+    if (model := moment.learner.model(moment.task, moment.evidence, codes)) is None:
+        used = codes[codes != UNLABELED][:1]
+        only = used[0] if len(used) else NO_CLASS
+        return Ranked(np.full(len(codes), only), np.full(len(codes), len(used) / 2))
+    assert model.on_all.confidence is not None
+    return Ranked(codes_of(model.on_all, moment.evidence), model.on_all.confidence)
+
+
+def _classes_at_risk(moment: Moment, review: Review | None, n_wrong: float) -> tuple[str, ...]:
+    """Name the rare classes that have no more rows than a promise lets be wrong."""
+    finds = review and review.progress and review.progress.finds
+    if not finds or moment.model is None or not n_wrong:
+        return ()
+    names = moment.model.on_pool.classes
+    rare = np.flatnonzero(finds.is_rare & (finds.sizes <= n_wrong))
+    return tuple(str(names[k]) for k in rare[np.argsort(-finds.sizes[rare])])

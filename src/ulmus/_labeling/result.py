@@ -1,0 +1,153 @@
+"""What the evidence of one moment comes to: the model, its figures, and the filled column."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._estimators.access import estimator_of
+from ulmus._labeling.evidence import Evidence, Point
+from ulmus._labeling.evidence.labels import objects
+from ulmus._labeling.goals import Fill, Moment, Promise
+from ulmus._labeling.learner import Model
+from ulmus._labeling.status import Figures
+from ulmus._labeling.tasks import Prediction
+from ulmus._model.estimate.review import Review
+from ulmus._model.records.network import Fitted
+from ulmus._model.records.semi_details import SemiDetails
+from ulmus._types import Values
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Every row's label, or None, and where it is from: "given", "answered" or "predicted"."""
+
+    labels: Values
+    source: Values
+    prediction: Prediction | None  # the model's for all rows, filled or not
+    promise: Promise | None
+
+    @property
+    def n_filled(self) -> int:
+        return int(np.count_nonzero(self.source == "predicted"))
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Everything that is shown or written is read from here, so all of it agrees."""
+
+    moment: Moment
+    goal: Fill
+
+    @cached_property
+    def fitted(self) -> Fitted | None:
+        """The model, with the goal's review."""
+        if (model := self.moment.model) is None:
+            return None
+        fitted = replace(model.fitted, review=self.goal.review(self.moment, model))
+        return _without_doubts(fitted, self.moment.evidence)
+
+    @cached_property
+    def figures(self) -> Figures:
+        evidence, model = self.moment.evidence, self.moment.model
+        if not evidence.n_blank:
+            return Figures(evidence.revision, "finish", "Every row has a label.")
+        if model is None or self.fitted is None:
+            return starting_figures(evidence, self.moment.task.noun)
+        facts, review = self._facts(self.fitted), self.fitted.review
+        assert review is not None
+        assert review.progress is not None
+        return Figures(
+            evidence.revision,
+            facts["next"],
+            facts["advice"],
+            review.checked,
+            review.progress.gain,
+            model.on_pool.classes,
+            self._n_predicted(model),
+            review.progress.finds,
+        )
+
+    @property
+    def point(self) -> Point:
+        """What the store keeps of these figures, for the curve and to steady later advice."""
+        own, needs_labels = self.figures.estimate, self.figures.next in ("start", "label")
+        review = self._review
+        if self.fitted and review and review.progress and review.progress.is_unsettled:
+            alone = replace(review, progress=replace(review.progress, is_unsettled=False))
+            needs_labels = self._facts(replace(self.fitted, review=alone))["next"] == "label"
+        point = Point(len(self.moment.evidence.answered), advice=self.figures.next)
+        point = point._replace(needs_labels=needs_labels)
+        return point._replace(accuracy=own.estimate, low=own.low, high=own.high) if own else point
+
+    def promise(self, goal: Fill) -> Promise | None:
+        goal.suits(self.moment.task)
+        return goal.filled(self.moment, self._review)[1]
+
+    def result(self, goal: Fill) -> Result:
+        goal.suits(self.moment.task)
+        evidence, model, learner = self.moment.evidence, self.moment.model, self.moment.learner
+        rows, promise = goal.filled(self.moment, self._review)
+        rows = np.setdiff1d(rows, learner.pool.positions[learner.is_unread])
+        labels, prediction = evidence.decode(evidence.codes), None
+        if model is not None:
+            prediction = model.on_all
+            labels[rows] = self.moment.task.labels(prediction.take(rows), evidence)
+        elif len(evidence.rows):  # all that one can go by
+            labels[rows] = objects([evidence.label(evidence.rows[0])])
+        else:
+            rows = rows[:0]
+        source = np.where(evidence.codes != UNLABELED, np.array("given", object), np.array(None))
+        source[list(evidence.answered)], source[rows] = "answered", "predicted"
+        return Result(labels, source, prediction, promise and replace(promise, n_filled=len(rows)))
+
+    def estimator(self) -> Any:
+        """Return the model as a scikit-learn estimator, with every row's label."""
+        if (model := self.moment.model) is None or self.fitted is None:
+            noun = self.moment.task.noun
+            raise ValueError(f"a model needs labels for two {noun}. Answer more questions.")
+        filled, given, targets = model.on_all.best.copy(), model.labels.values, model.fitted.targets
+        if isinstance(targets, ClassTargets):
+            given = targets.classes.codes(given)
+            filled = filled.astype(np.min_scalar_type(len(targets.classes)))
+        filled[model.labels.positions] = given
+        return self._estimator(replace(self.fitted, transduction=filled))
+
+    @property
+    def _review(self) -> Review | None:
+        return self.fitted.review if self.fitted else None
+
+    def _estimator(self, fitted: Fitted) -> Any:
+        moment = self.moment
+        assert moment.model is not None
+        options = moment.learner.options
+        return estimator_of(moment.task.estimator, options, fitted, moment.model.left_out)
+
+    def _facts(self, fitted: Fitted) -> dict[str, Any]:
+        return self._estimator(fitted).summary().to_dict()
+
+    def _n_predicted(self, model: Model) -> list[int]:
+        evidence, learner = self.moment.evidence, self.moment.learner
+        if not (classes := model.on_pool.classes):
+            return []
+        is_blank = evidence.codes[learner.pool.positions] == UNLABELED
+        best = model.on_pool.best[is_blank & ~learner.is_unread]
+        scale = evidence.n_blank / max(int(is_blank.sum()), 1)
+        return (scale * np.bincount(best, minlength=len(classes))).round().astype(int).tolist()
+
+
+def starting_figures(evidence: Evidence, noun: str) -> Figures:
+    advice = f"Label more rows first: there is nothing to learn from until two {noun} are known."
+    return Figures(evidence.revision, "start", advice)
+
+
+def _without_doubts(fitted: Fitted, evidence: Evidence) -> Fitted:
+    """To reconsider only the checks that the model missed would flatter it."""
+    if not isinstance(details := fitted.details, SemiDetails):
+        return fitted
+    is_kept = ~np.isin(details.label_issues, list(evidence.checks.keys() | evidence.confirmed))
+    issues, likelier = details.label_issues[is_kept], details.likelier_codes[is_kept]
+    return replace(fitted, details=replace(details, label_issues=issues, likelier_codes=likelier))

@@ -1,0 +1,278 @@
+"""One sitting: a table, the evidence, a task and a goal, with a model that follows them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ulmus._checks import check_choice, check_count, generator, is_integer
+from ulmus._data.columns import as_table
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._labeling.arguments import (
+    class_name,
+    given_labels,
+    named_classes,
+    positions_of,
+    told_labels,
+)
+from ulmus._labeling.evidence import (
+    Chosen,
+    Evidence,
+    Journal,
+    Label,
+    Line,
+    Store,
+    Undone,
+)
+from ulmus._labeling.evidence.labels import identity, spelling
+from ulmus._labeling.follower import Follower
+from ulmus._labeling.goals import Fill, Promise
+from ulmus._labeling.hints import Hints
+from ulmus._labeling.learner import Learner
+from ulmus._labeling.notes import notes_of
+from ulmus._labeling.questions import Question
+from ulmus._labeling.result import Result, starting_figures
+from ulmus._labeling.rows import Cells, Layout
+from ulmus._labeling.status import Status
+from ulmus._labeling.tasks import CLASSES, TASKS, Task, task_of
+from ulmus._phrases import quoted
+from ulmus._types import Ints
+
+
+class Sitting:
+    """Any thread may call any method. Only those that say so wait for a fit in the ``background``.
+
+    Otherwise each method first fits what it needs, so that a run repeats exactly. Rows are known
+    by their cells in ``cells``, if given, and else in X; and named by their ``row_numbers``.
+    ``options`` are the estimator's. See `Labeler` for the other parameters.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        classes: Any = None,
+        store: Any = None,
+        task: str = "auto",
+        random_state: Any = 0,
+        background: bool = False,
+        cells: Any = None,
+        layout: Layout | None = None,
+        row_numbers: Ints | None = None,
+        **options: Any,
+    ) -> None:
+        check_choice("task", task, ("auto", *TASKS))
+        named = named_classes(classes)
+        self._task = TASKS.get(task, CLASSES if named else None)
+        if named and self._task is not None and not self._task.has_classes:
+            raise ValueError("amounts have no classes. Give either classes or the task regression.")
+        self.table, drawn = as_table(X), generator(random_state).integers(2**31)
+        self.n_rows, self.goal = self.table.n_rows, Fill()
+        self.person: str | None = None
+        self.options = {name: value for name, value in options.items() if value is not None}
+        self._seed = int(random_state if is_integer(random_state) else drawn)
+        self._row_numbers = row_numbers
+        self._read_task: tuple[int, Task] = (-1, CLASSES)
+        given = Evidence.of(given_labels(y, self.n_rows, self._task), self.n_rows)
+        self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
+        store = store if isinstance(store, Store) else Store(store)
+        try:
+            self.journal = Journal(store, self.cells, given, self._seed, layout)
+            self._follower = Follower(
+                self.journal,
+                lambda: Learner(self.table, self._seed, **self.options),
+                lambda: (self.task, self.goal),
+                background=background,
+            )
+            self._settle_task()
+            self._declare(named)
+        except BaseException:
+            store.close()
+            raise
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.journal.evidence
+
+    @property
+    def task(self) -> Task:
+        if self._task is None and self._read_task[0] != (evidence := self.evidence).revision:
+            self._read_task = evidence.revision, task_of(evidence)
+        return self._task or self._read_task[1]
+
+    @property
+    def notes(self) -> list[str]:
+        error = self._follower.error
+        failed = [] if error is None else [f"The last fit failed ({error}). Answers are kept."]
+        with self.journal.lock:
+            return [*notes_of(self.journal, self._name_row), *failed]
+
+    def start(self) -> Learner:
+        """Build the pool, which is slow. Answers can be given, and checks drawn, without it."""
+        return self._follower.start()
+
+    def close(self) -> None:
+        self._follower.close()
+        self.journal.close()
+
+    def wait(self) -> None:
+        """Return when every answer has been learned from."""
+        self._follower.wait()
+
+    def questions(self, n: int = 1, checks: bool = False) -> list[Question]:
+        """Return the next questions: the same ones, until they are answered or skipped."""
+        check_count("n", n)
+        journal, queue = self.journal, self._follower.queue
+        if not (checks or self._follower.is_background):
+            with journal.lock:
+                missing = n - len(queue.still_open(self.evidence))
+            if missing > 0:
+                self._follower.pick(missing)
+
+        def next_checks(count: int, taken: set[int]) -> list[int]:
+            return self.goal.checks(journal.sample, journal.evidence, count, taken)
+
+        with journal.lock:
+            if checks:
+                rows = drawn = next_checks(n, set())
+            else:
+                rows, drawn = queue.extend(self.evidence, n, self.goal.picks_a_check, next_checks)
+                # Without a page that looks ahead, picks that were only glanced at are made afresh.
+                queue.pending = rows if self._follower.is_background else rows[:n]
+            journal.draw(drawn)
+            return [Question(row, row in self.evidence.checks) for row in rows[:n]]
+
+    def tell(
+        self, rows: Any, labels: Any, chosen: Chosen = "own", *, over_table: bool = True
+    ) -> None:
+        """Keep these answers, as one step. None takes a label back, or skips a row without one.
+
+        Answers that were given while the rows were blank do not stand ``over_table``.
+        """
+        positions = positions_of(rows, self.n_rows)
+        values = told_labels(labels, len(positions))
+        for value in values if self._task is not None else ():
+            if value is not None:
+                self.task.check(value)
+        with self.journal.lock:
+            evidence, pending = self.evidence, set(self._follower.queue.pending)
+
+            def line(row: int, value: Label | None) -> Line:
+                is_blank, cell = evidence.codes[row] == UNLABELED, evidence.cell(row)
+                asked = "check" if row in evidence.checks else "pick" if row in pending else chosen
+                details = {"position": row} | (
+                    {} if cell is None or not over_table else {"cell": cell}
+                )
+                action = "skip" if value is None and is_blank else "answer"
+                is_first = is_blank or evidence.checks.get(row, 0) is None
+                return Line(action, row, value, details, chosen=asked if is_first else chosen)
+
+            self._write([line(*pair) for pair in dict(zip(positions, values, strict=True)).items()])
+
+    def skip(self, rows: Any) -> None:
+        with self.journal.lock:
+            self.tell([*filter(self.evidence.is_open, positions_of(rows, self.n_rows))], None)
+
+    def undo(self) -> Undone | None:
+        with self.journal.lock:
+            undone = self.journal.undo()
+            if undone is not None and len(undone.rows) == 1:
+                self._follower.queue.pending = [*undone.rows, *self._follower.queue.pending]
+        self._follower.wake()
+        return undone
+
+    def add_class(self, name: Any, description: str | None = None) -> None:
+        """Make a class, or describe one."""
+        details = {} if description is None else {"description": description}
+        self._write([Line("class", None, self._class_name(name), details)])
+
+    def rename(self, old: Any, new: Any) -> None:
+        """Rename a class, or merge it into ``new`` if that exists."""
+        with self.journal.lock:
+            old, new, evidence = self._class_name(old), self._class_name(new), self.evidence
+            if evidence.find(old) not in evidence.class_codes:
+                raise ValueError(f"there is no class {quoted(old)}.")
+            if spelling(old) != spelling(new):
+                self._write([Line("rename", None, [old, new])])
+
+    def hints(self) -> Hints:
+        (follower := self._follower).catch_up()
+        return Hints(follower.start(), self.evidence, follower.glance[1], follower.outcome)
+
+    def status(self) -> Status:
+        """In the background, the figures are those of the last whole fit."""
+        (follower := self._follower).catch_up()
+        evidence, outcome = self.evidence, follower.outcome
+        figures = outcome.figures if outcome else starting_figures(evidence, self.task.noun)
+        is_learning = follower.error is None and (
+            not outcome or figures.revision != evidence.revision
+        )
+        return replace(Status.of(self.task, evidence, figures), is_learning=is_learning)
+
+    def promise(self, max_error: float) -> Promise:
+        """This waits for the fit."""
+        with self._follower.settled() as outcome:
+            promise = outcome.promise(Fill(max_error))
+        assert promise is not None
+        return promise
+
+    def result(self, max_error: float | None = None) -> Result:
+        """This waits for the fit."""
+        with self._follower.settled() as outcome:
+            return outcome.result(Fill(max_error))
+
+    def model(self) -> Any:
+        """Return the estimator. This waits for the fit."""
+        with self._follower.settled() as outcome:
+            return outcome.estimator()
+
+    def finish(self, max_error: float | None = None) -> tuple[Evidence, Result, Any]:
+        """Return the evidence, the result and the estimator of one and the same moment."""
+        with self._follower.settled() as outcome:
+            return outcome.moment.evidence, outcome.result(Fill(max_error)), outcome.estimator()
+
+    def _write(self, lines: list[Line]) -> None:
+        self.journal.write([line._replace(source=line.source or self.person) for line in lines])
+        self._follower.wake()
+
+    def _class_name(self, name: Any) -> Label:
+        if not self.task.has_classes:
+            raise ValueError("these labels are amounts, and have no classes.")
+        return class_name(name)
+
+    def _name_row(self, position: int) -> str:
+        if (numbers := self._row_numbers) is None:
+            return f"position {position}"
+        return (
+            f"row {numbers[min(position, len(numbers) - 1)] + max(position + 1 - len(numbers), 0)}"
+        )
+
+    def _declare(self, named: list[tuple[Label, str]]) -> None:
+        """Add the classes that are new, or newly described. One that was renamed stays so."""
+        known = {
+            identity(e.value): e.details.get("description", "") for e in self.journal.declared()
+        }
+        self._write([
+            Line("declare", None, name, {"description": text} if text else {})
+            for name, text in named
+            if identity(name) not in known or text not in ("", known[identity(name)])
+        ])  # fmt: skip
+
+    def _settle_task(self) -> None:
+        store, evidence = self.journal.store, self.evidence
+        is_named, self._task = (
+            self._task is not None,
+            self._task or TASKS.get(store.setting("task")),
+        )
+        for code in np.flatnonzero(evidence.sizes) if self._task is not None else ():
+            self.task.check(evidence.values[code])
+        if (
+            is_named
+            and (stored := store.settle("task", self.task.name, store.has_answers))
+            != self.task.name
+        ):
+            raise ValueError(
+                f"{store.name} holds answers for {stored}, not {self.task.name}. "
+                "Use that task, or move the file away to start anew."
+            )

@@ -1,0 +1,71 @@
+"""The task of giving each row a number."""
+
+import numpy as np
+
+from ulmus._data.columns import Table
+from ulmus._elm.moments import Engine
+from ulmus._fits.few_labels import Pool, regress
+from ulmus._fits.few_labels.labels import Labels
+from ulmus._fits.few_labels.regressor import fit_regressor
+from ulmus._fits.few_labels.request import Request
+from ulmus._labeling.evidence import Evidence, Label
+from ulmus._labeling.evidence.labels import objects
+from ulmus._labeling.tasks.task import Checked, Measure, Prediction, Task
+from ulmus._model.estimate.checked import of_amounts
+from ulmus._model.estimate.estimate import LEVEL
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
+from ulmus._phrases import quoted
+from ulmus._types import Ints, Values
+
+_KINDS = 2  # an amount is taken to be as much to learn as so many classes
+
+
+def is_number(label: Label) -> bool:
+    return not isinstance(label, str | bool)
+
+
+class Amounts(Task):
+    name, estimator = "regression", "SemiSupervisedELMRegressor"
+    noun, has_classes = "amounts", False
+
+    def check(self, label: Label) -> None:
+        if not is_number(label):
+            raise ValueError(f"{quoted(label)} is not a number, and these labels are amounts.")
+
+    def can_learn(self, codes: Ints) -> bool:
+        return len(codes) > 1
+
+    def spell(self, evidence: Evidence, codes: Ints) -> Values:
+        return evidence.decode(codes).astype(np.float64)
+
+    def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
+        y = self.spell(evidence, evidence.codes[rows])
+        return Prediction(regress(pool, rows, y[:, None], quick=True).outputs[:, 0])
+
+    def fit(self, pool: Pool, labels: Labels, request: Request) -> tuple[Fitted, LeftOut]:
+        return fit_regressor(pool, labels, request)
+
+    def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction:
+        low, high = fitted.ranges(table, engine, LEVEL)[:, :, 0].T.astype(np.float64)
+        return Prediction((low + high) / 2, low=low, high=high)
+
+    def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
+        return objects(prediction.best.tolist())
+
+    def measure(
+        self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction
+    ) -> Measure:
+        assert left_out.rows is not None
+        said = checked.prediction.best.copy()  # a row that the fit had no room for was not seen
+        _, here, there = np.intersect1d(checked.rows, left_out.rows, return_indices=True)
+        said[here] = left_out.predicted[there]
+        for k, twins in checked.twins.items():
+            said[k] = self.spell(evidence, evidence.codes[twins]).mean()
+        estimate = of_amounts(self.spell(evidence, evidence.codes[checked.rows]), said)
+        # A few checks move R² far more than all labels do, and the advice should be steady.
+        error = np.square(left_out.given - left_out.predicted).mean() / (left_out.given.var() or 1)
+        return Measure(estimate, min(float(error), 1.0), _KINDS)
+
+
+AMOUNTS = Amounts()

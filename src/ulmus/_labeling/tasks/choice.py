@@ -1,0 +1,31 @@
+"""Which task some labels are for, if nobody has said."""
+
+import numpy as np
+
+from ulmus._data.columns.target_column import MOST_NUMBERED_CLASSES, are_codes
+from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.tasks.amounts import AMOUNTS, is_number
+from ulmus._labeling.tasks.classes import CLASSES
+from ulmus._labeling.tasks.task import Task
+
+TASKS: dict[str, Task] = {task.name: task for task in (CLASSES, AMOUNTS)}
+
+_ENOUGH_ANSWERS = 20  # by then ten classes have repeated
+_STEPS_TO_FIRST = 5  # n draws from 0 to m all lie above 5m/n once in 150 times
+
+
+def task_of(evidence: Evidence) -> Task:
+    """Read numbers as a file's are read, but wait for classes that come one by one."""
+    used = np.flatnonzero(evidence.sizes)
+    if not len(used) or not all(is_number(evidence.values[code]) for code in used):
+        return CLASSES
+    numbers = evidence.decode(used).astype(np.float64)
+    if (numbers % 1).any():
+        return AMOUNTS
+    order, n = np.argsort(numbers), int(evidence.sizes.sum())
+    low, high = numbers.min(), numbers.max()
+    is_early = len(evidence.answered) == n < _ENOUGH_ANSWERS
+    may_be_numbered = 0 <= low <= 1 + _STEPS_TO_FIRST * high / n and high < MOST_NUMBERED_CLASSES
+    if len(used) < 2 or is_early or may_be_numbered:
+        return CLASSES
+    return CLASSES if are_codes(numbers[order], evidence.sizes[used][order]) else AMOUNTS

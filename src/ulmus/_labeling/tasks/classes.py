@@ -1,0 +1,123 @@
+"""The task of giving each row one class."""
+
+import numpy as np
+
+from ulmus._data.columns import Table
+from ulmus._data.columns.labels import UNLABELED, Tally, learn_classes
+from ulmus._data.columns.targets import ClassTargets
+from ulmus._elm.moments import Engine
+from ulmus._elm.readout.calibration import Calibration
+from ulmus._fits.few_labels import Pool, classify
+from ulmus._fits.few_labels.classifier import fit_classifier
+from ulmus._fits.few_labels.labels import Labels
+from ulmus._fits.few_labels.request import Request
+from ulmus._labeling.evidence import Evidence, Label
+from ulmus._labeling.evidence.labels import objects, spelling
+from ulmus._labeling.tasks.task import Checked, Measure, Prediction, Task
+from ulmus._model.estimate.checked import Judged, finds_of, of_classes, unseen_share
+from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.network import Fitted
+from ulmus._types import Ints, Values
+
+NO_CLASS = UNLABELED - 1  # the code of a class that the evidence no longer has
+
+
+class Classes(Task):
+    name, estimator = "classification", "SemiSupervisedELMClassifier"
+    noun, has_classes = "classes", True
+
+    def check(self, label: Label) -> None:
+        """Anything can name a class."""
+
+    def can_learn(self, codes: Ints) -> bool:
+        return len(np.unique(codes)) > 1
+
+    def spell(self, evidence: Evidence, codes: Ints) -> Values:
+        """Labels must be of one type: text, unless all are whole numbers or booleans."""
+        used, places = np.unique(codes, return_inverse=True)
+        names = evidence.decode(used)
+        kinds = set(map(type, names))
+        if kinds == {bool}:
+            return names.astype(bool)[places]
+        if kinds <= {int, float} and all(float(x).is_integer() and abs(x) < 2**53 for x in names):
+            return names.astype(np.int64)[places]
+        return objects(map(spelling, names))[places]
+
+    def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
+        used, codes = np.unique(evidence.codes[rows], return_inverse=True)
+        names = evidence.decode(used).tolist()  # beside texts, they are evidence too
+        answers = classify(pool, rows, codes, len(used), quick=True, names=names)
+        return Prediction.of_classes(answers.probabilities, names)
+
+    def fit(self, pool: Pool, labels: Labels, request: Request) -> tuple[Fitted, LeftOut]:
+        return fit_classifier(pool, labels, learn_classes(Tally.of(labels.values)), request)
+
+    def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction:
+        targets, calibration = fitted.targets, fitted.uncertainty
+        assert isinstance(targets, ClassTargets)
+        assert isinstance(calibration, Calibration)
+        P = fitted.network.outputs(table, engine, calibration.probabilities)
+        return Prediction.of_classes(P, targets.classes.values.tolist())
+
+    def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
+        return evidence.decode(codes_of(prediction, evidence).clip(UNLABELED))
+
+    def measure(
+        self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction
+    ) -> Measure:
+        assert blank.probabilities is not None
+        assert left_out.rows is not None
+        assert left_out.probabilities is not None
+        column_of = np.full(len(evidence.values), -1)
+        column_of[_codes(blank.classes, evidence)] = np.arange(len(blank.classes))
+        truth, P = column_of[evidence.codes], left_out.probabilities
+        own = truth[left_out.rows]
+        others = Judged(own, P, P.argmax(axis=1) == own).take(~np.isin(left_out.rows, checked.rows))
+        checks, sizes = _judge(checked, left_out, truth, evidence), evidence.sizes
+        unseen = unseen_share(sizes)
+        estimate = of_classes(
+            checks,
+            blank.probabilities,
+            unseen=unseen,
+            n_unknown=checked.n_unknown,
+            worth=checked.worth,
+        )
+        opinion = (1 - unseen) * float(blank.probabilities.max(axis=1).mean())
+        return Measure(
+            estimate,
+            1 - (opinion if estimate is None else estimate.estimate),
+            len(blank.classes),
+            finds_of(checks, others, blank.probabilities, evidence.n_blank),
+        )
+
+
+CLASSES = Classes()
+
+
+def codes_of(prediction: Prediction, evidence: Evidence) -> Ints:
+    return _codes(prediction.classes, evidence)[prediction.best]
+
+
+def _codes(classes: list[Label], evidence: Evidence) -> Ints:
+    codes = map(evidence.find, classes)
+    return np.array([NO_CLASS if code is None else code for code in codes], np.intp)
+
+
+def _judge(checked: Checked, left_out: LeftOut, truth: Ints, evidence: Evidence) -> Judged:
+    """A check is right if the model gets it without its label, and the model as it is too."""
+    assert checked.prediction.probabilities is not None
+    assert left_out.rows is not None
+    assert left_out.probabilities is not None
+    P, own = checked.prediction.probabilities.astype(np.float64), truth[checked.rows]
+    _, here, there = np.intersect1d(checked.rows, left_out.rows, return_indices=True)
+    is_twin = np.isin(here, list(checked.twins))
+    P[here[~is_twin]] = left_out.probabilities[there[~is_twin]]
+    # Without a class's only label, the class would be unknown.
+    alone = np.flatnonzero(evidence.sizes[evidence.codes[checked.rows]] == 1)
+    P[alone] += 1e-12
+    P[alone, own[alone]] = 0
+    P /= P.sum(axis=1, keepdims=True)
+    said = P.argmax(axis=1)
+    for k, twins in checked.twins.items():
+        said[k] = np.bincount(truth[twins]).argmax()
+    return Judged(own, P, (said == own) & (checked.prediction.best == own))

@@ -1,0 +1,112 @@
+"""Estimates from random checks, each predicted by the model as if it had no label."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from ulmus._model.estimate.estimate import TAILS, Estimate, Finds
+from ulmus._types import Bools, Floats, Ints
+
+LEAST_CHECKS = 10  # with fewer, the interval spans half of the scale
+_LEAST_AMOUNTS = 5  # fewer checks say nothing about a ratio of variances
+# The model's own doubt counts for so many checks. benchmarks/labeling.py --constants refits it.
+DOUBT_WORTH = 20
+UNSEEN_FACTOR = 1.0  # picks seek out new classes, so fewer are left than their count suggests
+_RECALL_WORTH = 2.0  # likewise for a class, in labels of that class
+_PICK_WORTH, _MOST_PICK_WORTH = 0.5, 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """Labeled rows, and the classes' probabilities had each not been labeled."""
+
+    truth: Ints
+    probabilities: Floats
+    is_right: Bools
+
+    def take(self, some: Bools) -> "Judged":
+        return Judged(self.truth[some], self.probabilities[some], self.is_right[some])
+
+
+def unseen_share(sizes: Ints) -> float:
+    """The share of rows whose class has no label, from the classes with one (Good and Turing)."""
+    return UNSEEN_FACTOR * np.count_nonzero(sizes == 1) / max(int(sizes.sum()), 1)
+
+
+def of_classes(
+    checks: Judged, blank: Floats, *, unseen: float = 0.0, n_unknown: int = 0, worth: float = 1.0
+) -> Estimate | None:
+    """The model's mean doubt about the ``blank`` rows, corrected by the checks.
+
+    ``unseen`` is the share of rows whose class has no label. The interval rests on the checks
+    alone. It is Clopper and Pearson's, with an unknown check wrong at one end and right at the
+    other. ``worth`` is the share of the rows that the checks stand for which may hold all errors.
+    """
+    if not (n := len(checks.truth)):
+        return None
+    hits = int(checks.is_right.sum())
+    most = stats.beta.ppf(TAILS[1], n - hits + n_unknown + 1, hits) if hits else 1.0
+    least = stats.beta.ppf(TAILS[0], n - hits, hits + n_unknown + 1) if hits < n else 0.0
+    low, high = (max(1 - float(error) / worth, 0.0) for error in (most, least))
+    sure, sure_of_checks = ((1 - unseen) * P.max(axis=1) for P in (blank, checks.probabilities))
+    estimate = float(sure.mean() + (hits - sure_of_checks.sum()) / (n + DOUBT_WORTH))
+    return Estimate(min(max(estimate, low), high), low, high, _commonest_share(checks, blank))
+
+
+def _commonest_share(checks: Judged, blank: Floats) -> float:
+    """The classes' shares of the blank rows, corrected as the accuracy is."""
+    counts = np.bincount(checks.truth, minlength=blank.shape[1])
+    surplus = counts - checks.probabilities.sum(axis=0)
+    shares = blank.mean(axis=0) + surplus / (len(checks.truth) + DOUBT_WORTH)
+    return min(float(shares.max()), 1.0)
+
+
+def finds_of(checks: Judged, others: Judged, blank: Floats, n_blank: int) -> Finds:
+    """``blank`` has the probabilities of a sample of the ``n_blank`` rows.
+
+    The model's own account of each class is a weak prior. Checks count in full, and ``others``,
+    which are no fair sample, for less.
+    """
+    k, scale = blank.shape[1], n_blank / len(blank)
+    best = blank.argmax(axis=1)
+    predicted = scale * np.bincount(best, minlength=k)
+    found = scale * np.bincount(best, blank.max(axis=1), k)
+    sizes = scale * blank.sum(axis=0, dtype=np.float64) + 1e-9
+
+    def share(prior: Floats, of: str) -> Floats:
+        hits, misses = _RECALL_WORTH * prior + 0.25, _RECALL_WORTH * (1 - prior) + 0.25
+        for own in (checks, others):
+            codes = own.truth if of == "truth" else own.probabilities.argmax(axis=1)
+            counts, right = np.bincount(codes, minlength=k), np.bincount(codes, own.is_right, k)
+            weight = np.minimum(_PICK_WORTH, _MOST_PICK_WORTH / np.maximum(counts, 1))
+            weight = np.ones(k) if own is checks else weight
+            hits, misses = hits + weight * right, misses + weight * (counts - right)
+        return np.vstack([hits / (hits + misses), stats.beta.ppf(TAILS[:, None], hits, misses)])
+
+    recall = share(np.clip(found / sizes, 0, 1), "truth")
+    founds = predicted * share(found / np.maximum(predicted, 1e-9), "prediction")
+    odds = (1 - recall) / recall
+    missed = np.maximum(founds[0], recall[0] * sizes) * odds[[0, 2, 1]]
+    return Finds(founds, np.minimum(missed, n_blank - predicted), recall)
+
+
+def of_amounts(truth: Floats, predicted: Floats) -> Estimate | None:
+    """R², with a jackknife interval on log(1 − R²), which is nearly symmetric."""
+    n = len(truth)
+    if n < _LEAST_AMOUNTS:
+        return None
+    squares, deviations = (truth - predicted) ** 2, (truth - truth.mean()) ** 2
+    variances = (deviations.sum() - deviations * n / (n - 1)) / (n - 2)  # each without one row
+    if variances.min() <= 1e-12 * variances.max():
+        return None
+    tiny = 1e-12 * variances.max()
+    logs = np.log((np.maximum(squares.sum() - squares, 0) / (n - 1) + tiny) / variances)
+    center = math.log((squares.mean() + tiny) / truth.var(ddof=1))
+    # A few large errors carry the jackknife's variance, so it has few degrees of freedom.
+    pulls = (logs - logs.mean()) ** 2
+    freedom = np.clip(pulls.sum() ** 2 / (np.square(pulls).sum() or 1.0), 2, n - 1)
+    reach = stats.t.ppf(TAILS[1], freedom) * math.sqrt((n - 1) * pulls.mean())
+    estimate, low, high = (1 - math.exp(center + shift) for shift in (0, reach, -reach))
+    return Estimate(estimate, low, high, 0.0, float(np.abs(truth - predicted).mean()))
