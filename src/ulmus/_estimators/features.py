@@ -93,11 +93,15 @@ class ELMFeatures(TransformerMixin, BaseELM):
         return self._fitted.layer.n_nodes
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the columns' treatment, and draw the nodes. ``y`` is ignored."""
+        """Learn the columns' treatment, and draw the nodes. ``y`` only judges a row count."""
         with self._fitting() as (_, rng):
-            table = sample_rows(open_source(X), rng).table
+            table = (sample := sample_rows(open_source(X, y), rng)).table
             encoder = learn_encoder(
-                table, seed=int(rng.integers(2**31)), columns=self.columns, encoder=self.encoder
+                table,
+                seed=int(rng.integers(2**31)),
+                columns=self.columns,
+                encoder=self.encoder,
+                y=sample.y,
             )
             kinds = "laplace" if is_auto(self.nodes) else self.nodes
             n_nodes = min(table.n_rows, _DEFAULT_NODES) if is_auto(self.n_nodes) else self.n_nodes

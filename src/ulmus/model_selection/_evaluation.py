@@ -98,7 +98,8 @@ def evaluate(
     rows = Batch(rows.table, labels)
     options = {"columns": columns, "encoder": encoder}
     models = models or _default_models(labels, random_state=seed)
-    learned = learn_encoder(thin(rows, SAMPLE_ROWS, rng).table, seed=seed, **options)
+    sample = thin(rows, SAMPLE_ROWS, rng)
+    learned = learn_encoder(sample.table, seed=seed, y=sample.y, **options)
     models = {name: _with_options(model, **options) for name, model in models.items()}
     copies = first_copy(learned.align(rows.table), np.unique(learned.origins))
     splits = make_folds(

@@ -1,4 +1,4 @@
-"""Decide from a sample of rows what to do with each column. No target is looked at."""
+"""Decide from a sample of rows what to do with each column."""
 
 import warnings
 from collections import Counter
@@ -10,6 +10,7 @@ import numpy as np
 from ulmus._data.columns.categories import Categories, learn_categories
 from ulmus._data.columns.column import QUANTITIES
 from ulmus._data.columns.column_type import ColumnType
+from ulmus._data.columns.counters import is_counter, is_needed, labeled_rows, numbers_the_rows
 from ulmus._data.columns.dates import Dates, learn_dates
 from ulmus._data.columns.encoded import Encoded, learn_encoded
 from ulmus._data.columns.encoder import KINDS, LEFT_OUT, Encoder, Part
@@ -22,14 +23,18 @@ from ulmus._data.columns.table import Schema, Table, infinity_error
 from ulmus._data.columns.text import Text, learn_text
 from ulmus._data.columns.wide import is_wide, learn_wide
 from ulmus._phrases import listed
-from ulmus._types import Ints
+from ulmus._types import Ints, Values
 
+_SEVERAL = 3  # beside fewer, a count is likely to be one of the table's few measurements
 _NUMERIC = [KINDS.index(kind) for kind in ("number", "boolean", "duration")]
 
 
-def learn_encoder(table: Table, *, seed: int, columns: Any = None, encoder: Any = None) -> Encoder:
+def learn_encoder(
+    table: Table, *, seed: int, columns: Any = None, encoder: Any = None, y: Values | None = None
+) -> Encoder:
     """Fit an encoder to these rows. ``columns`` and ``encoder`` are the user's, unchecked.
 
+    ``y``, which may have blanks, only decides whether a column that counts the rows is used.
     Whoever has read a table, as the command line has, also tells its user what was left out.
     """
     rng = np.random.default_rng(seed)
@@ -48,7 +53,12 @@ def learn_encoder(table: Table, *, seed: int, columns: Any = None, encoder: Any 
         parts += [part] if part else []
     choice.refuse_unused({part.model for part in parts if isinstance(part, Encoded)})
     kept = {position for position, own in types.items() if own.is_kept}
-    numbers = _learn_numbers(table, kinds, kept, is_alone=not parts, seed=seed)
+    numbers, counters = _learn_numbers(table, kinds, kept, is_alone=not parts, seed=seed)
+    if numbers and counters:
+        whole = Encoder(table.names, kinds, (numbers, *parts))
+        if idle := _idle_counters(whole, table, counters, y, rng):
+            kinds[idle] = KINDS.index("identifier")
+            numbers, _ = _learn_numbers(table, kinds, kept, is_alone=not parts, seed=seed)
     if is_raw:
         _warn_of_identifiers(table, np.flatnonzero(kinds == KINDS.index("identifier")).tolist())
     parts = [numbers, *parts] if numbers else parts
@@ -132,11 +142,14 @@ def _learn_stems(table: Table, position: int, seed: int) -> Stems | None:
 
 def _learn_numbers(
     table: Table, kinds: Ints, kept: set[int], *, is_alone: bool, seed: int
-) -> Part | None:
-    """Return the part for all numeric columns, and mark in ``kinds`` those left out."""
+) -> tuple[Part | None, list[int]]:
+    """Return the part for all numeric columns, and those of them that count the rows.
+
+    Those that are left out are marked in ``kinds``.
+    """
     positions = np.flatnonzero(np.isin(kinds, _NUMERIC))
     if not positions.size:
-        return None
+        return None, []
     X = table.numbers(positions)
     extent = Extent.of(X)
     if (infinite := np.isinf(extent.low) | np.isinf(extent.high)).any():
@@ -145,24 +158,38 @@ def _learn_numbers(
         kinds[positions[~varies]] = KINDS.index("constant")
         X, positions, extent = X[:, varies], positions[varies], extent.select(varies)
     if not positions.size:
-        return None
+        return None, []
     if is_wide(X):
-        return learn_wide(X, extent.high - extent.low, positions, seed)
+        return learn_wide(X, extent.high - extent.low, positions, seed), []
 
     ordered = sorted_sample(X, np.random.default_rng(seed))
-    ids = [
-        j
+    whole = {
+        j: table.column(at).values
         for j in distinct_whole_columns(ordered)
-        if KINDS[kinds[at := positions[j]]] == "number"
-        and at not in kept
-        and is_row_number(table.column(at).values, table.names[at] if table.names else None)
-    ]
+        if KINDS[kinds[at := positions[j]]] == "number" and at not in kept
+    }
+    names = table.names or (None,) * table.n_columns
+    ids = [j for j in whole if is_row_number(whole[j], names[positions[j]])]
+    counters = [int(positions[j]) for j in whole if j not in ids and is_counter(whole[j])]
     # A count is all there is to go on in a table such as arange(n)[:, None].
     if ids and not (is_alone and len(ids) == len(positions)):
         kinds[positions[ids]] = KINDS.index("identifier")
         used = np.delete(np.arange(len(positions)), ids)
         ordered, positions, extent = ordered[used], positions[used], extent.select(used)
-    return Numbers(positions, scaler_for(ordered, extent)) if positions.size else None
+    return Numbers(positions, scaler_for(ordered, extent)) if positions.size else None, counters
+
+
+def _idle_counters(
+    encoder: Encoder, table: Table, counters: list[int], y: Values | None, rng: np.random.Generator
+) -> list[int]:
+    """With too few targets to judge by, several other columns are taken to do the job."""
+    if (is_count := np.isin(encoder.origins, counters)).all():
+        return []
+    if y is None or not len(rows := labeled_rows(y, rng)):
+        plain = [j for j in counters if numbers_the_rows(table.column(j).values)]
+        return plain if (~is_count).sum() >= _SEVERAL else []
+    Z = encoder.encode(table.take(rows), np.float64)
+    return [] if is_needed(Z, is_count, y[rows]) else counters
 
 
 def _warn_of_identifiers(table: Table, positions: list[int]) -> None:

@@ -25,7 +25,7 @@ _MOST_LABELED = 10_000  # beyond these, labeled rows outside the sample only add
 
 
 class Pool:
-    """A uniform sample of a source, encoded. No label and no count of classes goes into it.
+    """A uniform sample of a source, encoded. Labels only say whether a row count is used.
 
     What is computed from a pool depends on the source, the seed and the labels, and not on what
     was computed before. A pool keeps results for later, so only one thread may use it at a time.
@@ -46,10 +46,15 @@ class Pool:
         weights = None if graph is None else check_graph(graph, source.n_rows)
         rng = np.random.default_rng(seed)
         self.positions = draw_positions(source.n_rows, most_rows or _USUAL_ROWS, rng)
-        self.table = source.take(self.positions).table
+        sample = source.take(self.positions)
+        self.table = sample.table
         with running_on(engine.n_threads, engine.device):
             self.encoder = learn_encoder(
-                self.table, seed=int(rng.integers(2**31)), columns=columns, encoder=encoder
+                self.table,
+                seed=int(rng.integers(2**31)),
+                columns=columns,
+                encoder=encoder,
+                y=sample.y,
             )
         self.Z = self.encode(self.table)
         self._last_guests: tuple[Ints, Table, Floats] = np.arange(0), self.table, self.Z

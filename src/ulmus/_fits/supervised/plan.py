@@ -68,7 +68,11 @@ def set_up_columns(
             "Lower n_nodes.",
         )
     encoder = plan.encoding or learn_encoder(
-        sample.table, seed=int(rng.integers(2**31)), columns=plan.columns, encoder=plan.encoder
+        sample.table,
+        seed=int(rng.integers(2**31)),
+        columns=plan.columns,
+        encoder=plan.encoder,
+        y=sample.y,
     )
     return Setup(encoder, HiddenLayer(()), targets, ""), merge_sample(sample, encoder)
 
