@@ -21,9 +21,10 @@ from sklearn.datasets import make_circles, make_moons
 from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool
-from ulmus._fits.few_labels.references import outsiders_of
+from ulmus._fits.few_labels.outsiders import outsiders_of
 from ulmus._fits.reference.blend import Blends
-from ulmus._fits.reference.reference import consult, know
+from ulmus._fits.reference.reference import know
+from ulmus._fits.reference.tables import consult
 from ulmus._fits.reference.weighing import Features
 
 ROWS, SCORED_BY_CANDIDATES = 2000, 250
@@ -117,9 +118,9 @@ def run_trial(case: str, pool: Pool, y: np.ndarray, labeled: np.ndarray, spoil: 
     given = given_labels(y, labeled, spoil)[labeled].astype(int)
     rows = pool.with_labels(labeled, given)
     codes, structure = given[rows.kept], rows.structure("auto", y.max() + 1)
-    known, first = know(structure, rows.labeled, codes, None), structure.distinct.first
+    known, first = know(structure.distinct, rows.labeled, codes, None), structure.distinct.first
     outsiders, _ = outsiders_of(rows, codes, first)
-    panel, _, _, blends, _ = consult(structure, known, outsiders, pool.engine, quick=False)
+    panel, _, blends = consult(structure, known, outsiders, pool.engine, quick=False)
     experts = [replace(expert, logits_at=None) for expert in blends.experts]
     is_learned = [kernel.family != "plain" for kernel in panel.structure.kernels]
     return Trial(

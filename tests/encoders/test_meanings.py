@@ -10,8 +10,10 @@ from ulmus._data.columns.blocks import blocks_of
 from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool, classify
+from ulmus._fits.reference.block_weights import weigh_blocks
 from ulmus._fits.reference.known import Known
-from ulmus._fits.reference.meanings import FirstGuess, Space, weigh_blocks
+from ulmus._fits.reference.meanings import first_guess
+from ulmus._fits.reference.space import Space
 from ulmus._fits.structure.views import make_views
 
 CODES = np.arange(300) % 3
@@ -35,15 +37,8 @@ def space_of(Z):
 
 def test_the_labels_silence_a_block_of_noise_and_no_other():
     shares, good, noise = np.array([0.7, 0.3]), cloud(3, 0)[:90], cloud(0, 1)[:90]
-    assert weigh_blocks([noise, good], shares, known(90))[0][0] < 0.35
-    assert weigh_blocks([cloud(3, 2)[:90], good], shares, known(90))[0].tolist() == [0.7, 0.3]
-
-
-def test_left_out_scores_are_those_of_a_fit_without_the_label():
-    Z = cloud(3, 0)
-    guess = FirstGuess.fit(space_of(Z), known(12), Z[:, :3])
-    refitted = [guess.scores(np.array([row]))[row] for row in range(12)]
-    np.testing.assert_allclose(guess.left_out, refitted, atol=1e-4)
+    assert weigh_blocks([noise, good], shares, known(90))[0] < 0.35
+    assert weigh_blocks([cloud(3, 2)[:90], good], shares, known(90)).tolist() == [0.7, 0.3]
 
 
 def test_true_names_help_and_wrong_ones_are_overruled():
@@ -51,7 +46,7 @@ def test_true_names_help_and_wrong_ones_are_overruled():
     space = space_of(Z)
 
     def accuracy(count, likeness):
-        scores = FirstGuess.fit(space, known(count), likeness).scores(np.arange(0))
+        scores = first_guess(space, known(count), likeness, Engine(), quick=True).scores
         return np.mean(scores.argmax(axis=1)[count:] == CODES[count:])
 
     assert accuracy(6, Z[:, :3]) > accuracy(6, 0 * Z[:, :3]) + 0.15

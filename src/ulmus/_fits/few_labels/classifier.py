@@ -58,13 +58,11 @@ def fit_classifier(
         parts = {}
     elif parts:
         request = replace(request, alpha=np.inf, trust=1.0)
-    if reference.logits is None:
+    if not reference.is_blend:
         start, left_out = _carry_probabilities(rows, labels, reference, request, rng)
     else:
-        reference = replace(
-            reference, logits=reference.logits + copy_logits(rows, codes, n_classes)
-        )
-        start, left_out = _carry_logits(rows, reference, parts, request, rng)
+        copied = replace(reference, logits=reference.logits + copy_logits(rows, codes, n_classes))
+        start, left_out = _carry_logits(rows, copied, parts, request, rng)
     step = fit_biased_step(
         rows.labeled_outputs(start.layer),
         _targets(codes, n_classes),
@@ -112,7 +110,6 @@ def _carry_logits(
     Supervised nodes join as they are. Radial nodes carry the rest of the logits, raised where a
     class is out of the question: how far out is not worth their effort.
     """
-    assert reference.logits is not None
     engine, rest, k = rows.pool.engine, reference.logits, reference.logits.shape[1]
     gains = reference.gains
     parts = [
@@ -174,7 +171,7 @@ def _assess(
     if step.alpha == np.inf:  # The left-out results are the reference's, not its copy's.
         accuracy = accuracy.allowing(max(float(P.max(axis=1).mean()) - confidence, 0))
     # An automatic reference is calibrated on the labels, and its copy should be as sure as it is.
-    is_kept = step.alpha == np.inf and reference.logits is not None
+    is_kept = step.alpha == np.inf and reference.is_blend
     sharpness = assessment.matching_sharpness(outputs, confidence if is_kept else accuracy.estimate)
     held_out = reference.left_out if is_kept else probabilities_of(sharpness * step.left_out)
     issues = assessment.doubtful_labels(held_out, codes)

@@ -14,7 +14,7 @@ from ulmus._elm.readout.gcv import gcv_penalty
 from ulmus._elm.readout.ridge import left_out_outputs, solve_pseudoinverse, solve_ridge
 from ulmus._elm.readout.weights import Weights
 from ulmus._elm.search import Choice
-from ulmus._fits.few_labels.pool import LabeledPool
+from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.supervised.boxes import learn_boxes
 from ulmus._fits.supervised.layer import LayerRequest, choose_layer
 from ulmus._types import Floats, Values
@@ -75,11 +75,18 @@ def fit_labels_alone(
     )
     Z = rows.Z[rows.labeled]
     fits = [_fit_smooth(choice, Z, T, surplus(choice.layer), pool.engine)]
-    if with_boxes and (grown := learn_boxes(pool.encoder, targets, Z, T, None, pool.engine, rng)):
-        boxes, held_out = grown
-        part = Part(HiddenLayer((boxes.group,)), Weights(np.diag(boxes.spread), boxes.center))
-        fits.append(Supervised("boxes", part, held_out))
-    return fits
+    return fits + (fit_boxes(pool, targets, Z, T, rng) if with_boxes else [])
+
+
+def fit_boxes(
+    pool: Pool, targets: Targets, Z: Floats, T: Floats, rng: np.random.Generator
+) -> list[Supervised]:
+    """Return one fit to the encoded rows Z, or none where trees could not help."""
+    if not (grown := learn_boxes(pool.encoder, targets, Z, T, None, pool.engine, rng)):
+        return []
+    boxes, held_out = grown
+    part = Part(HiddenLayer((boxes.group,)), Weights(np.diag(boxes.spread), boxes.center))
+    return [Supervised("boxes", part, held_out)]
 
 
 def _fit_smooth(

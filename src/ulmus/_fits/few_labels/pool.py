@@ -145,3 +145,7 @@ class LabeledPool:
     def labeled_outputs(self, layer: HiddenLayer) -> Floats:
         """Return the labeled rows' H. float32 would lose half its digits at a node's center."""
         return layer.activate(self.Z[self.labeled].astype(np.float64))
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        return self.pool.geometry.distinct_among(self.Z)

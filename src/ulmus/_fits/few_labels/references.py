@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ulmus._data.columns.labels import Classes
-from ulmus._data.columns.targets import ClassTargets
 from ulmus._fits.few_labels.copies import copy_logits
-from ulmus._fits.few_labels.labels_alone import Part, fit_labels_alone
+from ulmus._fits.few_labels.labels_alone import Part
 from ulmus._fits.few_labels.meanings import has_meanings, meaning_reference
+from ulmus._fits.few_labels.outsiders import outsiders_of
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.few_labels.request import Clusterer, OldModel, Request
 from ulmus._fits.reference.assessment import doubtful_labels
 from ulmus._fits.reference.given import reference_from_clusters, reference_from_model
-from ulmus._fits.reference.reference import Outsider, Reference, find_reference, know
+from ulmus._fits.reference.reference import Reference, know
 from ulmus._fits.reference.regression import NumberReference, find_number_reference
+from ulmus._fits.reference.tables import table_reference
 from ulmus._fits.structure.clusters import memberships
 from ulmus._fits.structure.kernels import FeatureKernel
-from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._types import Floats, Ints
 
 _CLUSTERS_FOR_AMOUNTS = 4
@@ -44,8 +42,8 @@ def prepare(pool: Pool) -> None:
 
     Those of texts and pictures must wait, as the labels weigh their columns.
     """
-    if not has_meanings(rows := pool.with_labels(np.arange(0))):
-        rows.structure("graph", 0)
+    if not has_meanings(pool):
+        pool.with_labels(np.arange(0)).structure("graph", 0)
 
 
 def classify(
@@ -102,37 +100,18 @@ def class_reference(
 ) -> tuple[Reference, dict[str, Part]]:
     """``codes`` are those of ``rows.labeled``. Also return the supervised fits, by name."""
     asked, prior, labeled = request.structure, request.class_prior, rows.labeled
-    if asked == "auto" and has_meanings(rows):
+    if asked == "auto" and has_meanings(rows.pool):
         return meaning_reference(rows, codes, request, quick=quick)
     if isinstance(asked, str):
         structure = rows.structure(asked if len(rows.unlabeled) else "none", int(codes.max()) + 1)
-        known, distinct = know(structure, labeled, codes, prior), structure.distinct.first
+        known, distinct = know(structure.distinct, labeled, codes, prior), structure.distinct.first
         outsiders, parts = ([], {}) if quick else outsiders_of(rows, codes, distinct)
-        return find_reference(structure, known, outsiders, rows.pool.engine, quick=quick), parts
+        return table_reference(structure, known, outsiders, rows.pool.engine, quick=quick), parts
     structure = rows.structure("none", 0)
     views = [view.take(structure.distinct.place) for view in structure.views]
     if isinstance(asked, OldModel):
         return reference_from_model(asked.answers(rows), views, labeled, prior), {}
     return reference_from_clusters(asked.cluster, views, labeled, codes, prior), {}
-
-
-def outsiders_of(
-    rows: LabeledPool, codes: Ints, distinct: Ints
-) -> tuple[list[Outsider], dict[str, Part]]:
-    """Fit the supervised default, with an output for each class, and run it on distinct rows."""
-    n_classes, engine = int(codes.max()) + 1, rows.pool.engine
-    spread = np.array([[-0.5, 0.5]]) if n_classes == 2 else np.eye(n_classes)
-    targets = ClassTargets(Classes(np.arange(n_classes)))
-
-    def outputs_at(part: Part, some: Ints | slice) -> Floats:
-        return part.outputs(rows.Z[distinct[some]], engine).astype(np.float32)
-
-    outsiders, parts = [], {}
-    for fit in fit_labels_alone(rows, targets, codes, LayerRequest()):
-        parts[fit.name] = part = fit.part.times(spread)
-        outputs, held_out = partial(outputs_at, part), fit.held_out @ spread
-        outsiders.append(Outsider(fit.name, outputs, held_out, fit.name == "boxes"))
-    return outsiders, parts
 
 
 def number_reference(rows: LabeledPool, T: Floats, request: Request) -> NumberReference:

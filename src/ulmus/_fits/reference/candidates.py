@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ulmus._elm.moments import Engine
+from ulmus._fits.reference.kernel_ridge import leave_each_out
 from ulmus._fits.structure.kernels import Kernel
 from ulmus._progress import task
 from ulmus._types import Floats, Ints
@@ -76,9 +77,7 @@ def fit_candidates(
         return _likeliest_inverse(np.tensordot(mixture[used], grams[used], 1), T)
 
     inverses = np.array(engine.map(invert, mixtures))
-    coef = inverses @ T
-    left_out = T - coef / np.einsum("cii->ci", inverses)[:, :, None]
-    return Candidates(columns, mixtures, inverses, coef, left_out)
+    return Candidates(columns, mixtures, inverses, inverses @ T, leave_each_out(inverses, T))
 
 
 def _mixtures(kernels: Sequence[Kernel]) -> Floats:

@@ -7,6 +7,7 @@ from ulmus._types import Bools, Floats, Ints
 
 SLIP = 0.02  # the chance that a label is unrelated to its row: no one label can veto a model
 _MANY_CLASSES = 32
+_FOLDS = 5
 
 
 def probabilities_of(logits: Floats) -> Floats:
@@ -34,8 +35,8 @@ def label_evidence(logits: Floats, known: Known) -> Floats:
     return np.log((1 - SLIP) * own + SLIP * known.shares[codes]) * can_judge(codes)
 
 
-def deal_folds(codes: Ints, count: int) -> list[Ints]:
+def deal_folds(codes: Ints) -> list[Ints]:
     """Deal the labels that can be judged into folds, each class as evenly as possible."""
     order = np.argsort(codes, kind="stable")
     order = order[can_judge(codes)[order]]
-    return [order[fold::count] for fold in range(min(count, len(order)))]
+    return [order[fold::_FOLDS] for fold in range(min(_FOLDS, len(order)))]

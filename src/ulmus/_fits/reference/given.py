@@ -9,7 +9,7 @@ from ulmus._fits.reference.evidence import SLIP, probabilities_of
 from ulmus._fits.reference.reference import Reference
 from ulmus._fits.structure.clusters import memberships, name_clusters
 from ulmus._fits.structure.views import View, most_coherent
-from ulmus._types import Floats, Ints
+from ulmus._types import Bools, Floats, Ints
 
 
 def reference_from_clusters(
@@ -35,8 +35,7 @@ def reference_from_clusters(
             left_out[(pairs == (own, code)).all(axis=1)] = name_clusters(votes)[own]
             votes[own, code] += 1
         unnamed = (cluster_of < 0) | ~votes.any(axis=1)[cluster_of]
-        P, left_out = _meet_prior(P, left_out, class_prior)
-        return Reference(P, left_out, None, view, {"clusterer": 1.0}, unnamed)
+        return _given("clusterer", *_meet_prior(P, left_out, class_prior), view, unnamed)
 
     return max(map(attempt, views), key=lambda found: np.vdot(found.left_out, onehot[codes]))
 
@@ -46,8 +45,11 @@ def reference_from_model(
 ) -> Reference:
     """Take the probabilities of a model that has not seen these labels."""
     view = most_coherent(views, np.arange(len(P)), P.argmax(axis=1))
-    P, left_out = _meet_prior(P, P[labeled], class_prior)
-    return Reference(P, left_out, None, view, {"model": 1.0}, np.zeros(len(P), bool))
+    return _given("model", *_meet_prior(P, P[labeled], class_prior), view, np.zeros(len(P), bool))
+
+
+def _given(source: str, P: Floats, left_out: Floats, view: View, remote: Bools) -> Reference:
+    return Reference(np.log(P + 1e-30), left_out, None, view, {source: 1.0}, remote, is_blend=False)
 
 
 def _meet_prior(P: Floats, left_out: Floats, class_prior: Floats | None) -> tuple[Floats, Floats]:

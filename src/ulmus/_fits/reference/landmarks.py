@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ulmus._fits.reference.candidates import NOISES
+from ulmus._fits.reference.kernel_ridge import SpanRidge
 from ulmus._types import Floats, Ints
 
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples' fractions are evenly spread, in any range
@@ -32,18 +33,17 @@ def pick_landmarks(rows: Ints, codes: Ints, most: int) -> Ints:
 @dataclass(frozen=True, eq=False)
 class SpanFit:
     columns: Floats  # (n, m)
-    whitening: Floats  # (m, r): from columns to features whose products are the kernel
-    features: Floats  # (l, r), of the labeled rows
+    ridge: SpanRidge
     T: Floats
-    noise: float
     left_out: Floats
+
+    @property
+    def noise(self) -> float:
+        return self.ridge.noise
 
     def outputs(self, without: Ints | None = None) -> Floats:
         """Return the outputs on all rows, as if some labels were not given."""
-        held = np.arange(0) if without is None else without
-        F, T = np.delete(self.features, held, axis=0), np.delete(self.T, held, axis=0)
-        coef = np.linalg.solve(F.T @ F + self.noise * np.eye(F.shape[1]), F.T @ T)
-        return self.columns @ (self.whitening @ coef).astype(np.float32)
+        return self.columns @ self.ridge.coef(self.T, np.arange(0) if without is None else without)
 
 
 def fit_in_span(columns: Floats, basis: Ints, labeled: Ints, T: Floats) -> SpanFit:
@@ -53,14 +53,7 @@ def fit_in_span(columns: Floats, basis: Ints, labeled: Ints, T: Floats) -> SpanF
     kept = values > max(1e-5 * values[-1], 1e-6)  # the rest is float32's rounding
     whitening = vectors[:, kept] / np.sqrt(values[kept])
     F = columns[labeled] @ whitening
-    values, vectors = np.linalg.eigh(F.T @ F)
-    rotated = F @ vectors
-    cross, squares = rotated.T @ T, rotated**2
-
-    def residuals(noise: float) -> Floats:
-        inverse = 1 / (values + noise)
-        return (T - rotated @ (inverse[:, None] * cross)) / (1 - squares @ inverse)[:, None]
-
-    errors = [residuals(noise) for noise in NOISES]
-    best = int(np.argmin([np.vdot(own, own) for own in errors]))
-    return SpanFit(columns, whitening, F, T, float(NOISES[best]), T - errors[best])
+    gram = F.T @ F
+    ridges = (SpanRidge.of(whitening, F, gram, float(noise)) for noise in NOISES)
+    fits = (SpanFit(columns, ridge, T, ridge.left_out(T)) for ridge in ridges)
+    return min(fits, key=lambda fit: np.square(fit.left_out - T).sum())

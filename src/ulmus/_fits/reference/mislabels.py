@@ -12,42 +12,57 @@ _SHARPNESSES = np.array([0.5, 1, 1.5, 2, 3, 4, 6, 8])
 _LOG_SHARPNESS_DEVIATION = 0.5
 _PLENTY = 80  # with this many labels, losing a right one costs less than keeping a wrong one
 _MOST_DROPPED = 0.25
-_LEAST_SKILL = 0.4  # of the way from chance to no miss
+# The skill that the fit needs, as one near chance would only prune the labels to suit itself; and
+# the odds of a slip from which a label goes.
+_USUAL, _EAGER, _WARY = (0.4, 1.0), (0.4, 0.3), (0.7, 3.0)
 
 
-def credible_labels(inverses: Floats, weights: Floats, offsets: Floats, known: Known) -> Bools:
-    """Mark the labels to keep, judged by a weighted sum of kernel ridge fits.
+def credible_labels(
+    inverses: Floats,
+    weights: Floats,
+    offsets: Floats,
+    known: Known,
+    *,
+    T: Floats | None = None,
+    is_wary: bool = False,
+) -> Bools:
+    """Mark the labels to keep, judged by ``offsets`` plus a weighted sum of kernel ridge fits to T.
 
     A wrong label makes its right neighbors look wrong too, so the worst one goes first and the
-    rest are judged again. A class always keeps its last label.
+    rest are judged again. A class always keeps its last label. ``is_wary`` suits a fit that slips
+    hardly move: it loses more by a hard label that is set aside than by a wrong one that stays.
     """
-    T, codes = known.targets, known.codes
-    kept, inverses = np.ones(len(codes), bool), inverses.copy()
-    coef, model = inverses @ T, None
-    for _ in range(int(_MOST_DROPPED * len(codes))):
+    T, codes = known.targets if T is None else T, known.codes
+    least_skill, least_odds = _WARY if is_wary else _EAGER if len(codes) >= _PLENTY else _USUAL
+    kept, offsets, model = np.ones(len(codes), bool), np.broadcast_to(offsets, T.shape), None
+    coef, diagonals = inverses @ T, np.einsum("cii->ci", inverses).copy()
+    # With some labels gone, the inverses are less the outer products of these rows.
+    gone = np.empty((len(inverses), int(_MOST_DROPPED * len(codes)), len(codes)))
+    for step in range(gone.shape[1]):
         rows = np.flatnonzero(kept)[can_judge(codes[kept])]
         if not len(rows):
             break
-        left_out = T[rows] - coef[:, rows] / inverses[:, rows, rows][:, :, None]
-        scores = np.tensordot(weights, left_out, 1) + offsets
-        if model is None and not _can_overrule(scores, known.take(rows)):
+        left_out = T[rows] - coef[:, rows] / diagonals[:, rows, None]
+        scores = np.tensordot(weights, left_out, 1) + offsets[rows]
+        if model is None and _skill(scores, known.take(rows)) < least_skill:
             break
         sharpness, slip = model = model or _fit_slips(scores, known.take(rows))
         honest, slipped = _chances(sharpness * scores, known.take(rows), slip)
-        if (slipped / honest).max() < (0.3 if len(codes) >= _PLENTY else 1):
+        if (slipped / honest).max() < least_odds:
             break
         worst = rows[(slipped / honest).argmax()]
         kept[worst] = False
-        pull = inverses[:, :, worst, None] / inverses[:, worst, worst, None, None]
-        coef -= pull * coef[:, None, worst]
-        inverses -= pull * inverses[:, None, worst]
+        column = inverses[:, worst] - (gone[:, None, :step, worst] @ gone[:, :step])[:, 0]
+        coef -= (column / column[:, [worst]])[:, :, None] * coef[:, None, worst]
+        gone[:, step] = column / np.sqrt(column[:, [worst]])
+        diagonals -= gone[:, step] ** 2
     return kept
 
 
-def _can_overrule(scores: Floats, known: Known) -> bool:
-    """A model near chance would only prune the labels to suit itself, and then look good."""
-    chance, codes = known.shares.max(), known.codes
-    return bool(np.mean(scores.argmax(axis=1) == codes) - chance >= _LEAST_SKILL * (1 - chance))
+def _skill(scores: Floats, known: Known) -> float:
+    """Return how far the scores get on the way from chance to no miss."""
+    chance = known.shares.max()
+    return float((np.mean(scores.argmax(axis=1) == known.codes) - chance) / (1 - chance))
 
 
 def _chances(logits: Floats, known: Known, slip: float | Floats) -> tuple[Floats, Floats]:

@@ -17,7 +17,8 @@ from ulmus._types import Floats, Ints
 
 _STIFFNESS = 3.0
 _HOPS = 4
-_SHRINKAGE = 0.05
+_SHRINKAGE, _MEANING_SHRINKAGE = 0.05, 0.5
+_NEIGHBORS_VOTE = 1.5
 _ROWS_A_COMPONENT = 3
 
 
@@ -29,13 +30,15 @@ class Refinement:
     vote: Callable[[Floats], Floats]
     memory: float
     rounds: int
+    softening: float = 0.4  # self-training is too sure of itself
+    sharpening: float = 1.0  # of the logits that are taken for labels
 
     def run(self, first: Floats, labeled: Ints, codes: Ints, *, keep_sizes: bool) -> Floats:
         """Return refined logits. Class sizes may drift a little, unless they are to be kept."""
         logits, shares = first, probabilities_of(first).mean(axis=0)
         stiffness, steps = (np.inf, 30) if keep_sizes else (_STIFFNESS, 4)
         for _ in range(self.rounds):
-            P = probabilities_of(logits)
+            P = probabilities_of(np.float32(self.sharpening) * logits)
             P[labeled] = 0
             np.add.at(P, (labeled, codes), 1 / np.bincount(labeled)[labeled])
             logits = np.float32(self.memory) * first + self.vote(P)
@@ -59,16 +62,33 @@ def by_discriminant(view: View) -> Refinement:
     count = max(1, len(view.points) // _ROWS_A_COMPONENT)
     white, variances = view.whitened(count, 1), view.deviations[:count] ** 2
     total = 1.01 + _SHRINKAGE * variances.mean() / variances
-    own_pull = (white * white) @ (1 / total)
+    logits_of = _discriminant(white, total)
+    return Refinement("discriminant", lambda P: logits_of(P) / 2, memory=0.7, rounds=4)
+
+
+def by_meaning(view: View, walk: sparse.csr_array) -> Refinement:
+    """For texts and pictures: a discriminant that is shrunk far, and the neighbors' vote."""
+    variances = view.deviations**2
+    logits_of = _discriminant(view.components, variances + _MEANING_SHRINKAGE * variances.mean())
 
     def vote(P: Floats) -> Floats:
         sizes = P.sum(axis=0) + np.float32(1e-3)
-        means = (P.T @ white) / sizes[:, None]
+        return logits_of(P) + _NEIGHBORS_VOTE * (walk @ P) + np.log(sizes)
+
+    return Refinement("discriminant", vote, memory=0.7, rounds=3, softening=0.27, sharpening=1.5)
+
+
+def _discriminant(components: Floats, total: Floats) -> Callable[[Floats], Floats]:
+    """Return what turns all rows' probabilities into logits. ``total`` holds the variances."""
+    own_pull = (components * components) @ (1 / total)
+
+    def logits_of(P: Floats) -> Floats:
+        sizes = P.sum(axis=0) + np.float32(1e-3)
+        means = (P.T @ components) / sizes[:, None]
         within = np.diag(total) - (means.T * (sizes / len(P))) @ means
         slopes = np.linalg.solve(within, means.T)
-        logits = white @ slopes - np.einsum("ij,ji->i", means, slopes) / 2
+        logits = components @ slopes - np.einsum("ij,ji->i", means, slopes) / 2
         # A row pulls its class's mean toward itself, and would confirm its own guess.
-        logits -= P * (own_pull[:, None] / sizes)
-        return logits / 2
+        return logits - P * (own_pull[:, None] / sizes)
 
-    return Refinement("discriminant", vote, memory=0.7, rounds=4)
+    return logits_of

@@ -89,9 +89,7 @@ class Geometry:
         ``n_groups`` is about how many clusters to expect. With a given graph, ``hosts`` holds the
         sampled rows that each guest stands for. The plain kernels are always there.
         """
-        has_guests = len(Z) > len(self.distinct.place)
-        distinct = self._distinct(Z) if has_guests else self.distinct
-        n_own = len(self.distinct.first)
+        distinct, n_own = self.distinct_among(Z), len(self.distinct.first)
         views = [view.with_rows(Z[distinct.first[n_own:]]) for view in self.views]
         found: dict[str, Neighbors] = {}
 
@@ -124,6 +122,10 @@ class Geometry:
                 advance(1)
         links = self.kept("links", self._links) if has_graphs else np.empty((2, 0), int)
         return Structure(distinct, views, kernels, neighbors, links)
+
+    def distinct_among(self, Z: Floats) -> Distinct:
+        """Z is the sample, followed by any guests."""
+        return self._distinct(Z) if len(Z) > len(self.distinct.place) else self.distinct
 
     def _distinct(self, Z: Floats) -> Distinct:
         # Equal rows may be different nodes of a given graph.

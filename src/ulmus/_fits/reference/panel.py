@@ -18,7 +18,6 @@ from ulmus._fits.reference.weighing import Rivals, among
 from ulmus._fits.structure.geometry import Structure
 from ulmus._types import Bools, Floats, Ints
 
-_FOLDS = 5
 _MOST_WEIGHING_LABELS, _MOST_COLUMNS = 200, 600  # the costs grow with their cubes
 # Of the largest weight: for a candidate to be evaluated, and a kernel to get further columns.
 _NEGLIGIBLE, _MINOR = 0.003, 0.1
@@ -27,13 +26,14 @@ _SHARPNESSES = (0.5, 1.0, 2.0, 4.0, 8.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Guess:
+class FirstGuess:
     """Scores of deviation about one, and what they would be without some of the labels."""
 
     scores: Floats  # (n, k)
     left_out: Floats  # (l, k)
     folds: list[Ints]  # places among the labels
     by_fold: Sequence[Floats]  # the scores without each fold's labels
+    credible: Bools  # for each label, whether it was not set aside
     kernel_shares: Floats
 
 
@@ -51,19 +51,19 @@ class Panel:
     clarity: float
     credible: Bools  # for each label, whether it was not set aside
 
-    def guess(self, engine: Engine, *, plain: bool = False, with_folds: bool = False) -> Guess:
+    def guess(self, engine: Engine, *, plain: bool = False, with_folds: bool = False) -> FirstGuess:
         """Average the candidates, or only the ``plain`` ones, which use the labels alone."""
         kernels, mixtures = self.structure.kernels, self.candidates.mixtures
         allowed = mixtures @ [plain and kernel.family != "plain" for kernel in kernels] == 0
         weights = among(allowed, self.rivals.log_weights(WEIGHTS["candidates"]))
         codes, shares = self.known.codes, weights @ mixtures
         if len(codes) > _MOST_WEIGHING_LABELS:
-            return self._refit(shares, deal_folds(codes, _FOLDS) if with_folds else [], engine)
+            return self._refit(shares, deal_folds(codes) if with_folds else [], engine)
 
         # A column that a label helped to pick has no say in that label's scores.
         is_fair = mixtures @ [_needs(kernel, len(codes))[self.seen] for kernel in kernels] == 0
         is_fair &= allowed[:, None]
-        folds = deal_folds(codes[self.seen], _FOLDS) if with_folds else []
+        folds = deal_folds(codes[self.seen]) if with_folds else []
         by_fold = [
             among(is_fair[:, own].all(axis=1), self.rivals.log_weights(WEIGHTS["candidates"], own))
             for own in folds
@@ -79,9 +79,10 @@ class Panel:
         by_label *= self.scales[:, 0]
         left_out = scores[self.known.rows]
         left_out[self.seen] = np.einsum("cl,clk->lk", by_label, self.candidates.left_out) + offsets
-        return Guess(scores, left_out, [self.seen[own] for own in folds], fold_scores, shares)
+        folds = [self.seen[own] for own in folds]
+        return FirstGuess(scores, left_out, folds, fold_scores, self.credible, shares)
 
-    def _refit(self, shares: Floats, folds: list[Ints], engine: Engine) -> Guess:
+    def _refit(self, shares: Floats, folds: list[Ints], engine: Engine) -> FirstGuess:
         known, used = self.known, np.flatnonzero(shares > _MINOR * shares.max())
         basis = known.rows[pick_landmarks(known.rows, known.codes, _MOST_COLUMNS)]
         mixed: Floats = np.zeros((), np.float32)
@@ -93,7 +94,7 @@ class Panel:
         outputs = engine.map(fit.outputs, [None, *folds])
         scale, offsets = _scales(outputs[0][None, known.probe])[0], _offsets(known.shares)
         scores, *by_fold, left_out = (scale * own + offsets for own in [*outputs, fit.left_out])
-        return Guess(scores, left_out, folds, by_fold, shares)
+        return FirstGuess(scores, left_out, folds, by_fold, self.credible, shares)
 
 
 def convene(structure: Structure, known: Known, engine: Engine, *, quick: bool) -> Panel:
