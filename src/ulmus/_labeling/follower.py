@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ulmus._labeling.evidence import Journal, StoreError
-from ulmus._labeling.goals import Fill, Moment
+from ulmus._labeling.goals import Goal, Moment
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.questions import Queue
 from ulmus._labeling.result import Outcome
@@ -14,8 +14,7 @@ from ulmus._labeling.worker import Worker
 
 _PICKS_AHEAD = 16  # in the background: enough for a quick person during a slow fit
 _MOST_STALE_PICKS = 4  # then new picks come before new guesses
-# The whole fit keeps the guesses waiting, so it runs in a pause, or else after so many answers.
-_PAUSE_SECONDS, _MOST_STALE_ANSWERS = 1.0, 10
+_PAUSE_SECONDS = 1.0  # then the whole fit runs
 
 
 class Follower:
@@ -25,7 +24,7 @@ class Follower:
         self,
         journal: Journal,
         make_learner: Callable[[], Learner],
-        aim: Callable[[], tuple[Task, Fill]],
+        aim: Callable[[], tuple[Task, Goal]],
         *,
         background: bool,
     ) -> None:
@@ -53,7 +52,8 @@ class Follower:
             return self._learner
         with self._fitting:
             if self._learner is None:
-                self._learner = self._make_learner()
+                self._aim()[1].prepare(learner := self._make_learner())
+                self._learner = learner
                 if self.is_background:
                     self.pick(_PICKS_AHEAD)
                     self._worker = Worker(self._learn)
@@ -104,7 +104,8 @@ class Follower:
         """Do the most urgent piece of work, and return whether there was one."""
         evidence, queue, outcome = self._journal.evidence, self.queue, self.outcome
         n_assessed = 0 if outcome is None else len(outcome.moment.evidence.answered)
-        is_due = outcome is None or abs(len(evidence.answered) - n_assessed) >= _MOST_STALE_ANSWERS
+        n_stale, goal = abs(len(evidence.answered) - n_assessed), self._aim()[1]
+        is_due = outcome is None or n_stale >= goal.most_stale_answers
         assert self._worker is not None
         if queue.n_taken >= _MOST_STALE_PICKS:
             self.pick(_PICKS_AHEAD)
@@ -112,8 +113,8 @@ class Follower:
             self._assess()
         elif self.glance[0] != evidence.revision:
             with self._fitting:
-                moment = self._moment(learner := self.start())
-                self.glance = moment.evidence.revision, learner.glance(moment.task, moment.evidence)
+                moment = self._moment(self.start())
+                self.glance = moment.evidence.revision, goal.glance(moment)
         elif queue.picked_at != evidence.revision:
             self.pick(_PICKS_AHEAD)
         elif self.is_current:
@@ -128,9 +129,6 @@ class Follower:
                 outcome = Outcome(moment := self._moment(self.start()), self._aim()[1])
                 with suppress(StoreError):  # the next answer will report the cause
                     self._journal.note(outcome.point)
-                self.glance = (
-                    moment.evidence.revision,
-                    moment.model.on_pool if moment.model else None,
-                )
+                self.glance = moment.evidence.revision, outcome.guesses
                 self.outcome = outcome
             return self.outcome

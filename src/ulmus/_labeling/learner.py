@@ -26,7 +26,7 @@ from ulmus._labeling.tasks import Prediction, Task
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._threads import limit_blas
-from ulmus._types import Ints
+from ulmus._types import Bools, Ints
 
 _MOST_ROWS = 16_000  # in the pool. Rows outside it have no guess until the finish.
 _MOST_LABELS = 5_000  # behind a glance
@@ -41,14 +41,25 @@ class Learner:
     def __init__(self, table: Table, seed: int, **options: Any) -> None:
         self.table = replace(table, is_rough=table.n_rows >= LONG_ROWS)
         self.options = {"random_state": seed, **options}
-        engine = Engine.create(options.get("n_jobs"), options.get("device", "cpu"))
-        own = {name: options[name] for name in ("columns", "encoder") if name in options}
-        source = MemorySource(Batch(self.table))
-        self.pool = Pool(source, engine=engine, seed=seed, most_rows=_MOST_ROWS, **own)
-        prepare(self.pool)
-        self.is_unread = self.pool.unread()
+        self.engine = Engine.create(options.get("n_jobs"), options.get("device", "cpu"))
         self._keys: dict[int, int] = {}  # by row: a hash of it as encoded
         self._models: OrderedDict[Any, Model] = OrderedDict()
+
+    @cached_property
+    def pool(self) -> Pool:
+        own = {name: self.options[name] for name in ("columns", "encoder") if name in self.options}
+        source, seed = MemorySource(Batch(self.table)), self.options["random_state"]
+        return Pool(source, engine=self.engine, seed=seed, most_rows=_MOST_ROWS, **own)
+
+    @cached_property
+    def is_unread(self) -> Bools:
+        """Which of the pool's rows have a picture that cannot be read."""
+        return self.pool.unread()
+
+    def prepare(self) -> None:
+        """Build the pool and its graphs now, which would otherwise wait for their first use."""
+        prepare(self.pool)
+        _ = self.is_unread
 
     def glance(self, task: Task, evidence: Evidence) -> Prediction | None:
         """Return quick guesses for the pool's rows, if the labels are enough."""
@@ -106,7 +117,7 @@ class Learner:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        engine = self.pool.engine
+        engine = self.engine
         with limit_blas(engine.n_threads), running_on(engine.n_threads, engine.device):
             yield
 

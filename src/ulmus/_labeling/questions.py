@@ -1,6 +1,6 @@
 """The rows to ask about next: picks, with checks mixed in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,29 +27,24 @@ class Queue:
         self,
         evidence: Evidence,
         n: int,
-        picks_a_check: float,
+        turns: Iterator[bool],
         next_checks: Callable[[int, set[int]], list[int]],
     ) -> tuple[list[int], list[int]]:
         """Return at least n rows, if there are as many, and the new checks among them.
 
         Where no pick is ready, a check takes its place: those need no model.
         """
-        rows, since = list(self.still_open(evidence)), evidence.since_check
-        for row in rows:
-            since = 0 if row in evidence.checks else since + 1
+        rows = list(self.still_open(evidence))
         taken, drawn = set(rows), []
         checks = next_checks(2 * max(n - len(rows), 0), set(rows))
         picks = (row for row in self.picks if evidence.is_open(row) and row not in evidence.checks)
         free_picks = (row for row in picks if row not in taken)
         free_checks = (row for row in checks if row not in taken)
         while len(rows) < n:
-            if since < picks_a_check and (new := next(free_picks, None)) is not None:
-                since += 1
-            elif (new := next(free_checks, None)) is not None:
-                since = 0
+            if next(turns) or (new := next(free_picks, None)) is None:
+                if (new := next(free_checks, None)) is None:
+                    break
                 drawn.append(new)
-            else:
-                break
             rows.append(new)
             taken.add(new)
         self.n_taken += len(rows) - len(self.pending) - len(drawn)

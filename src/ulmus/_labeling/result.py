@@ -11,7 +11,7 @@ from ulmus._data.columns.targets import ClassTargets
 from ulmus._estimators.access import estimator_of
 from ulmus._labeling.evidence import Evidence, Point
 from ulmus._labeling.evidence.labels import objects
-from ulmus._labeling.goals import Fill, Moment, Promise
+from ulmus._labeling.goals import Fill, Goal, Moment, Promise
 from ulmus._labeling.learner import Model
 from ulmus._labeling.status import Figures
 from ulmus._labeling.tasks import Prediction
@@ -40,7 +40,7 @@ class Outcome:
     """Everything that is shown or written is read from here, so all of it agrees."""
 
     moment: Moment
-    goal: Fill
+    goal: Goal
 
     @cached_property
     def fitted(self) -> Fitted | None:
@@ -70,6 +70,11 @@ class Outcome:
             self._n_predicted(model),
             review.progress.finds,
         )
+
+    @property
+    def guesses(self) -> Prediction | None:
+        """For the pool's rows."""
+        return self.moment.model.on_pool if self.moment.model else None
 
     @property
     def point(self) -> Point:

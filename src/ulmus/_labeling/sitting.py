@@ -26,7 +26,7 @@ from ulmus._labeling.evidence import (
 )
 from ulmus._labeling.evidence.labels import identity, spelling
 from ulmus._labeling.follower import Follower
-from ulmus._labeling.goals import Fill, Promise
+from ulmus._labeling.goals import Fill, Goal, Promise
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.notes import notes_of
@@ -68,7 +68,8 @@ class Sitting:
         if named and self._task is not None and not self._task.has_classes:
             raise ValueError("amounts have no classes. Give either classes or the task regression.")
         self.table, drawn = as_table(X), generator(random_state).integers(2**31)
-        self.n_rows, self.goal = self.table.n_rows, Fill()
+        self.n_rows = self.table.n_rows
+        self.goal: Goal = Fill()
         self.person: str | None = None
         self.options = {name: value for name, value in options.items() if value is not None}
         self._seed = int(random_state if is_integer(random_state) else drawn)
@@ -137,7 +138,9 @@ class Sitting:
             if checks:
                 rows = drawn = next_checks(n, set())
             else:
-                rows, drawn = queue.extend(self.evidence, n, self.goal.picks_a_check, next_checks)
+                evidence = self.evidence
+                turns = self.goal.turns(journal.sample, evidence, queue.still_open(evidence))
+                rows, drawn = queue.extend(evidence, n, turns, next_checks)
                 # Without a page that looks ahead, picks that were only glanced at are made afresh.
                 queue.pending = rows if self._follower.is_background else rows[:n]
             journal.draw(drawn)

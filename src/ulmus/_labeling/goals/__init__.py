@@ -2,6 +2,7 @@
 
 from ulmus._labeling.goals.fill import Fill
 from ulmus._labeling.goals.filling import Promise
+from ulmus._labeling.goals.goal import Goal
 from ulmus._labeling.goals.moment import Moment
 
-__all__ = ["Fill", "Moment", "Promise"]
+__all__ = ["Fill", "Goal", "Moment", "Promise"]

@@ -1,8 +1,10 @@
 """The goal of filling a column: all of it, or as much as a promise about the error reaches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, cycle
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,8 +16,8 @@ from ulmus._labeling.goals.checks import Checks, next_checks
 from ulmus._labeling.goals.filling import Filling, Promise, check_max_error
 from ulmus._labeling.goals.moment import Moment
 from ulmus._labeling.goals.promise import LOOKS, Ranked
-from ulmus._labeling.learner import Model
-from ulmus._labeling.tasks import Checked, Measure, Task
+from ulmus._labeling.learner import Learner, Model
+from ulmus._labeling.tasks import Checked, Measure, Prediction, Task
 from ulmus._labeling.tasks.classes import NO_CLASS, codes_of
 from ulmus._model.estimate.estimate import Progress
 from ulmus._model.estimate.review import Review
@@ -25,18 +27,31 @@ from ulmus._types import Ints
 # many. benchmarks/labeling.py --constants refits both.
 GAIN_AT_FIRST, LABELS_TO_HALVE = 0.35, 25
 _SETTLING = 10  # answers for which no fit must have wanted labels, before the advice moves on
+_PICKS_A_CHECK = 4
 
 
 @dataclass(frozen=True)
 class Fill:
     max_error: float | None = None  # None fills every row
 
-    picks_a_check = 4
+    most_stale_answers: ClassVar[int] = 10  # the whole fit keeps the guesses waiting
 
     def suits(self, task: Task) -> None:
-        """Raise ValueError if the task cannot have this goal."""
         if self.max_error is not None:
             check_max_error(self.max_error, task)
+
+    def prepare(self, learner: Learner) -> None:
+        learner.prepare()
+
+    def turns(self, sample: Sample, evidence: Evidence, asked: Sequence[int]) -> Iterator[bool]:
+        since = evidence.since_check
+        for row in asked:
+            since = 0 if row in evidence.checks else since + 1
+        usual = [False] * _PICKS_A_CHECK + [True]
+        return chain(usual[min(since, _PICKS_A_CHECK) :], cycle(usual))
+
+    def glance(self, moment: Moment) -> Prediction | None:
+        return moment.learner.glance(moment.task, moment.evidence)
 
     def pick(self, moment: Moment, pending: Sequence[int], count: int) -> list[int]:
         """Return the rows that would teach most, as if the ``pending`` ones were labeled.
@@ -51,7 +66,6 @@ class Fill:
         return pick_next(moment.learner.pool, taken, count, codes=codes, exclude=closed).tolist()
 
     def checks(self, sample: Sample, evidence: Evidence, count: int, taken: set[int]) -> list[int]:
-        """Return the next rows to draw. This needs no model."""
         return next_checks(sample.order, evidence, count, taken)
 
     def review(self, moment: Moment, model: Model) -> Review:
