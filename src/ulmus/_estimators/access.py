@@ -12,10 +12,12 @@ from ulmus._estimators.loading import ESTIMATORS
 from ulmus._estimators.parameters import check_shared as check_shared
 from ulmus._estimators.predictor import Predictor
 from ulmus._estimators.semi_base import SemiSupervisedELM
+from ulmus._estimators.tasks import Regressor
+from ulmus._model.estimate.estimate import LEVEL
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.network import Fitted
-from ulmus._types import Bools
+from ulmus._types import Bools, Floats
 
 
 def fitted_of(model: object) -> Fitted:
@@ -40,6 +42,11 @@ def fit_without_predicting(model: SemiSupervisedELM, source: Source) -> None:
 
 def set_review(model: Predictor, review: Review) -> None:
     model._state = replace(model._fitted, review=review)
+
+
+def ranges_of(model: Regressor, table: Table) -> Floats:
+    """Return the low ends, the predictions within them, and the high ends: (3, rows, outputs)."""
+    return model._ranges(table, LEVEL).transpose(1, 0, 2).astype(np.float64)
 
 
 def source_of(model: Predictor, X: object, y: object) -> Source:

@@ -119,18 +119,21 @@ class Regressor(RegressorMixin, Predictor):
 
         The interval holds the true value for about this share of rows that are like the training
         rows. Its width comes from left-out errors, and grows for rows that lie beyond those. If
-        the labels are too few to show the coverage, a warning says so.
+        the labels are too few to show the coverage, a warning says so. If no labeled amount was
+        negative, no end is.
         """
-        fitted = self._fitted
-        intervals = fitted.uncertainty
-        assert isinstance(intervals, Intervals)
-        intervals.warn_if_few(coverage, stacklevel=3)
+        ranges = self._ranges(X, coverage)
+        return self._targets.decode(ranges[:, 0]), self._targets.decode(ranges[:, 2])
 
-        def ends(batch: Batch, engine: Engine) -> Floats:
+    def _ranges(self, X: Any, coverage: float) -> Floats:
+        fitted = self._fitted
+        assert isinstance(fitted.uncertainty, Intervals)
+        fitted.uncertainty.warn_if_few(coverage, stacklevel=4)
+
+        def ranges(batch: Batch, engine: Engine) -> Floats:
             return fitted.ranges(batch.table, engine, coverage)
 
-        both = self._map_rows(X, ends, np.empty((0, 2, fitted.targets.n_outputs)))
-        return fitted.targets.decode(both[:, 0]), fitted.targets.decode(both[:, 1])
+        return self._map_rows(X, ranges, np.empty((0, 3, fitted.targets.n_outputs)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return R² on the rows that have a target."""

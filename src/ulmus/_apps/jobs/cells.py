@@ -24,6 +24,7 @@ from ulmus._data.columns.words import GAPS, find_name, fold
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, write_table
 from ulmus._data.tables.pieces import Piece, reading_ahead
+from ulmus._estimators.access import ranges_of
 from ulmus._labeling.result import Result
 from ulmus._labeling.tasks import Prediction
 from ulmus._phrases import counted, listed
@@ -194,17 +195,14 @@ class Answerer:
         self, table: Table | None, ready: Prediction | None, given: Bools, y: Any
     ) -> list[NewCells]:
         if ready is not None and ready.low is not None and ready.high is not None:
-            low, high = ready.low[:, None], ready.high[:, None]
+            ranges = np.array([ready.low, ready.best, ready.high])[:, :, None]
         elif table is None:
-            low = high = np.empty((0, len(self.model.intercept_)))
+            ranges = np.empty((3, 0, len(self.model.intercept_)))
         else:
-            low, high = (
-                ends.reshape(len(given), -1) for ends in self.model.predict_interval(table)
-            )
+            ranges = ranges_of(self.model, table)
         cells = []
-        for lows, highs in zip(low.T.astype(float), high.T.astype(float), strict=True):
-            middles = (lows + highs) / 2  # intervals are symmetric, and this spares a pass
-            decimals = _decimals(middles, highs - middles)
+        for lows, middles, highs in ranges.transpose(2, 0, 1):
+            decimals = _decimals(middles, (highs - middles)[highs > middles])
             for values, own in ((middles, np.nan), (lows, y), (highs, y)):
                 rounded = np.where(given, own, values.round(decimals))
                 text = self.style.write(rounded)
@@ -234,5 +232,5 @@ def holds_text(dataset: Dataset, name: str) -> bool:
 def _decimals(middles: Floats, half_widths: Floats) -> int:
     if not len(middles):
         return 0
-    scale = max(half_widths.min(), 1e-6 * np.abs(middles).max()) or 1.0
+    scale = max(half_widths.min() if len(half_widths) else 0, 1e-6 * np.abs(middles).max()) or 1.0
     return _EXTRA_DIGITS - int(np.floor(np.log10(scale)))

@@ -9,7 +9,7 @@ from ulmus._apps.report.axes import Axis
 from ulmus._apps.report.contents import contents_of
 from ulmus._apps.report.sample import PageSample
 from ulmus._data.columns.values import as_numbers
-from ulmus._estimators.access import fitted_of, left_out_of
+from ulmus._estimators.access import fitted_of, left_out_of, ranges_of
 from ulmus._model.estimate.left_out import LeftOut
 
 _SHADES = 7  # as in style.css
@@ -24,8 +24,8 @@ def describe_numbers(model: Any, rows: PageSample) -> dict[str, Any]:
     y, network = as_numbers(rows.batch.targets)[:, 0], fitted_of(model).network
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "A coverage of")  # it is among the page's own warnings
-        low, high = (end.ravel().astype(float) for end in model.predict_interval(rows.batch.table))
-    predicted, half_widths = (low + high) / 2, (high - low) / 2
+        low, predicted, high = ranges_of(model, rows.batch.table)[:, :, 0]
+    half_widths = np.maximum(high - predicted, predicted - low)
     checks = left_out_of(model)
     if not rows.is_training:
         checks = LeftOut(y[rows.is_labeled], predicted[rows.is_labeled])

@@ -6,6 +6,8 @@ A row's half-width is √((q · s)² + (z · drift)²):
 - s follows the errors' mean size along the predictions, as large amounts are often less certain.
 - drift is how far the target may have moved where no labeled row was seen (see ``Reach``), and z
   the normal quantile of the coverage. Among the labeled rows it is zero.
+
+Where no labeled amount was negative, no end is.
 """
 
 import math
@@ -20,6 +22,8 @@ from ulmus._types import Floats
 
 _ROWS_A_BAND = 100  # a mean error is then known to a tenth
 _MOST_BANDS = 5
+_ROWS_FOR_TWO_BANDS = 30  # with skewed amounts, so few already show that the errors differ
+_ROWS_FOR_SIGN = 10
 _FALSE_ALARMS = 0.05  # of targets whose errors are equally large everywhere
 _MOST_TRUST = 0.8  # so that no band is taken for exact
 _LEAST_RANGE = 2.0  # the step of an encoded column that has two values
@@ -62,6 +66,7 @@ class Intervals:
     errors: Floats  # (rows, outputs): absolute left-out residuals over s, each column sorted
     bands: Floats | None = None  # (2, bands, outputs): predictions, and s there; None for s = 1
     reach: Reach | None = None
+    floors: Floats | None = None  # (outputs,): zero or minus infinity
 
     @classmethod
     def of(
@@ -70,11 +75,13 @@ class Intervals:
         errors = np.abs(T - left_out)
         bands = _bands(left_out, errors)
         errors /= _scales(bands, left_out)
+        is_signed = (T < 0).any(axis=0) | (len(T) < _ROWS_FOR_SIGN)
+        floors = None if is_signed.all() else np.where(is_signed, -np.inf, 0)
         if weights is None:
-            return cls(np.sort(errors, axis=0), bands, reach)
+            return cls(np.sort(errors, axis=0), bands, reach, floors)
         levels = (np.arange(len(errors)) + 0.5) / len(errors)
         errors = np.quantile(errors, levels, axis=0, weights=weights, method="inverted_cdf")
-        return cls(errors, bands, reach)
+        return cls(errors, bands, reach, floors)
 
     def half_widths(self, coverage: float) -> Floats:
         """Return, for each output, the error that a typical row stays within at this rate."""
@@ -111,8 +118,8 @@ def _checked(coverage: float) -> float:
 
 
 def _bands(left_out: Floats, errors: Floats) -> Floats | None:
-    n_bands, usual = min(len(errors) // _ROWS_A_BAND, _MOST_BANDS), errors.mean(axis=0)
-    if n_bands < 2 or not usual.all():
+    n_bands, usual = np.clip(len(errors) // _ROWS_A_BAND, 2, _MOST_BANDS), errors.mean(axis=0)
+    if len(errors) < _ROWS_FOR_TWO_BANDS or not usual.all():
         return None
     order, errors = np.argsort(left_out, axis=0), errors / usual
     middles, sizes = (

@@ -47,8 +47,8 @@ class Amounts(Task):
         return fit_regressor(pool, labels, request)
 
     def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction:
-        low, high = fitted.ranges(table, engine, LEVEL)[:, :, 0].T.astype(np.float64)
-        return Prediction((low + high) / 2, low=low, high=high)
+        low, middle, high = fitted.ranges(table, engine, LEVEL)[:, :, 0].T.astype(np.float64)
+        return Prediction(middle, low=low, high=high)
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         return objects(prediction.best.tolist())

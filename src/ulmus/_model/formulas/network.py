@@ -113,7 +113,11 @@ def interval_ends(model: Model, intervals: Intervals, coverage: float) -> tuple[
         drift = Constant("drift", ndtri((1 + coverage) / 2) * reach.target_range)
         width = apply("hypot", width, apply("sqrt", far) * drift)
     half = Step("half", (width,), "The interval.")
-    return Step("low", (prediction - half,)), Step("high", (prediction + half,))
+    ends = [prediction - half, prediction + half]
+    if intervals.floors is not None:
+        floor = Constant("floor", np.maximum(intervals.floors, np.finfo(np.float32).min))
+        ends = [apply("max", end, floor) for end in ends]
+    return Step("low", (ends[0],)), Step("high", (ends[1],))
 
 
 def _outputs(encoded: Step, layer: HiddenLayer, weights: Weights) -> Formula:

@@ -116,7 +116,7 @@ class Fitted:
     review: Review | None = None  # files of format 1 have none
 
     def ranges(self, table: Table, engine: Engine, coverage: float) -> Floats:
-        """Return the ends of a regressor's intervals: (rows, 2, outputs)."""
+        """Return the low ends, the predictions and the high ends: (rows, 3, outputs)."""
         intervals, distances = self.uncertainty, np.zeros(table.n_rows)
         assert isinstance(intervals, Intervals)
 
@@ -126,7 +126,8 @@ class Fitted:
 
         outputs = self.network.outputs(table, engine, watch=measure)
         widths = intervals.around(outputs, distances, coverage)
-        return np.stack([outputs - widths, outputs + widths], axis=1)
+        ranges = np.stack([outputs - widths, outputs, outputs + widths], axis=1)
+        return ranges if intervals.floors is None else np.maximum(ranges, intervals.floors)
 
 
 @dataclass(frozen=True, eq=False)
