@@ -4,11 +4,14 @@ Plain loops over arrays that the caller has made compile far faster than array s
 """
 
 from collections.abc import Callable
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 
+from ulmus._head_start import helper_of
 from ulmus._progress import announce
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -23,11 +26,14 @@ class _FirstUse(event.Listener):
     is_told = False
 
     def on_start(self, compiling: event.Event) -> None:
-        is_ours = str(compiling.data["dispatcher"].py_func.__module__).startswith("ulmus.")
-        if is_ours and not self.is_told:
+        if str(compiling.data["dispatcher"].py_func.__module__).startswith("ulmus."):
+            self.tell()
+
+    def tell(self) -> None:
+        if not self.is_told:
             self.is_told = True
             announce(
-                "compiling some loops for this computer. That takes about ten seconds, "
+                "compiling some loops for this computer. That takes some seconds, "
                 "and later runs reuse them."
             )
 
@@ -37,6 +43,34 @@ class _FirstUse(event.Listener):
 
 _first_use = _FirstUse()
 event.register("numba:compile", _first_use)
+
+
+class _ForgivingCache(FunctionCache):
+    """A cache that is damaged, full or not writable costs only the time to compile."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        super().__init__(function)
+        self._loop = function.__name__
+
+    def load_overload(self, *arguments: Any) -> Any:
+        found = self._load(*arguments)
+        if found is None and (helper := helper_of(self._loop)):
+            _first_use.tell()
+            helper.wait()
+            return self._load(*arguments)
+        return found
+
+    def _load(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # a damaged pickle may raise anything
+            with suppress(OSError):
+                self.flush()  # or the damaged index would stop the saving too
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
 
 
 def compiled(
@@ -50,9 +84,9 @@ def compiled(
     options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": inner, "_nrt": False}
 
     def decorate(function: F) -> F:
-        try:
-            return njit(cache=True, **options)(function)
-        except RuntimeError:  # there is no writable folder for the cache
-            return njit(**options)(function)
+        loop = njit(**options)(function)
+        with suppress(RuntimeError, OSError):  # there is no writable folder for the cache
+            loop._cache = _ForgivingCache(function)
+        return loop
 
     return decorate

@@ -26,6 +26,7 @@ from ulmus._apps.cli.predict import predict
 from ulmus._apps.cli.suggest import suggest
 from ulmus._apps.messages import tell, uncapitalized, warn
 from ulmus._files import forgetting_inputs
+from ulmus._head_start import start_compiling
 from ulmus._phrases import Cures, advising
 from ulmus._progress import showing
 
@@ -40,6 +41,7 @@ COMMANDS: list[Callable[..., None]] = [
     inspect,
     export,
 ]
+_GROWING_TREES = {"demo", "annotate", "label", "fit", "evaluate"}
 _MISTAKE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 _CURES = Cures(suggest="ulmus suggest", drop="use --drop")
 _KILLED = 128  # plus the signal's number, as in a shell
@@ -65,6 +67,8 @@ def _app() -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     atexit.register(gc.freeze)  # a last search for cycles among all modules takes a tenth of a run
+    if arguments is None and _GROWING_TREES.intersection(sys.argv[1:2]):
+        start_compiling()
     try:
         with (
             warnings.catch_warnings(),

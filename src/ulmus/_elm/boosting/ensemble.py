@@ -102,9 +102,8 @@ class Ensemble:
 
     def _catch_up(self, window: Window) -> None:
         new, window.n_trees = slice(window.n_trees, self.n_trees), self.n_trees
-        if new.start < new.stop:
-            trees = self.columns[new], self.cuts[new], self.leaves[new]
-            add_trees(window.bins, *trees, np.empty(len(window.weights), np.uint8), window.F)
+        trees = self.columns[new], self.cuts[new], self.leaves[new]
+        add_trees(window.bins, *trees, np.empty(len(window.weights), np.uint8), window.F)
 
     def _offer(self, count: int) -> Ints:
         """Draw the inputs that each tree may ask about, those that have served well more often."""

@@ -3,7 +3,7 @@
 The folds say when to stop, and give every row an output from trees that it did not shape.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import methodcaller
 from typing import TYPE_CHECKING
 
@@ -15,12 +15,12 @@ from ulmus._elm.boosting.rows import BinnedRows, Binner
 from ulmus._elm.boosting.schedule import TREES_A_STEP, Schedule
 from ulmus._elm.hidden import BoxGroup, LevelScores
 from ulmus._elm.hidden.boxes import LEAF_UNIT
-from ulmus._elm.moments import Engine
 from ulmus._progress import task
 from ulmus._types import Floats, Ints
 
 if TYPE_CHECKING:
     from ulmus._elm.boosting.ensemble import Ensemble
+    from ulmus._elm.moments import Engine  # it loads scikit-learn, which would delay first_tree
 
 _ROWS_WORTH_THREADS = 500
 
@@ -36,14 +36,14 @@ def grow_boxes(
     rows: BinnedRows,
     n_sampled: int,
     loss: Loss,
-    engine: Engine,
+    engine: "Engine",
     rng: np.random.Generator,
 ) -> Boxes:
     """Learn from the rows. Only the first ``n_sampled`` are dealt into folds and held out."""
     from ulmus._elm.boosting.ensemble import Ensemble
 
     schedule = Schedule.of(len(rows), n_sampled, len(rows.T), loss)
-    engine = engine if len(rows) >= _ROWS_WORTH_THREADS else Engine()
+    engine = engine if len(rows) >= _ROWS_WORTH_THREADS else replace(engine, n_threads=1)
     held = _deal(rows.T[:, :n_sampled], schedule.n_folds, rng)
     generators = map(np.random.default_rng, rng.integers(2**62, size=len(held)))
     shape = schedule.most_trees, schedule.depth
