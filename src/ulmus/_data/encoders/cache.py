@@ -115,6 +115,7 @@ class Cache:
             self._database.execute("PRAGMA page_size = 16384")  # wastes less beside long rows
             if self._path is None:  # with room for the keys, and for gaps in the pages
                 self._database.execute(f"PRAGMA cache_size = {-2 * MEMORY_BYTES // 1024}")
+                self._database.execute("PRAGMA journal_mode = MEMORY")
             self._database.execute(_TABLE)
         return self._database
 
