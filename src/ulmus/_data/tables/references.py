@@ -89,7 +89,7 @@ class Style:
 
 RIS = Style(
     ".ris",
-    re.compile(r"\ufeff?([A-Z][A-Z0-9])  ?-(?: |\s*$)"),
+    re.compile(r"\ufeff?([A-Z][A-Z0-9])[ \xa0]{1,2}-(?:\s|$)"),
     first="TY",
     last="ER",
     note="N1",
@@ -105,7 +105,7 @@ RIS = Style(
 )
 MEDLINE = Style(
     ".nbib",
-    re.compile(r"\ufeff?(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *-(?: |\s*$)"),
+    re.compile(r"\ufeff?(?=.{4}-)([A-Z][A-Z0-9]{1,3})[ \xa0]*-(?:\s|$)"),
     first="PMID",
     last=None,
     note="GN",
