@@ -7,6 +7,7 @@ from sklearn.datasets import load_wine
 
 from ulmus import ELMClassifier, SemiSupervisedELMClassifier
 from ulmus._data.columns import as_table, learn_encoder
+from ulmus._labeling import Sitting
 
 pytestmark = pytest.mark.filterwarnings("ignore:left out")
 COUNT = np.arange(1, 201)
@@ -39,6 +40,16 @@ def test_only_a_job_that_needs_it_keeps_it(seed):
     assert is_used(COUNT, X, np.sin(COUNT / 10))
     assert is_used(COUNT, X, COUNT > 120)
     assert is_used(COUNT, X, 3 * X[:, 0] + COUNT / 50)
+
+
+def test_a_sitting_judges_by_the_tables_own_labels():
+    X = (
+        pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)))
+        .add_prefix("x")
+        .assign(day=COUNT)
+    )
+    y = np.where(COUNT % 5, None, np.where(COUNT > 120, "late", "early"))
+    assert (Sitting(X, y).result().labels == np.where(COUNT > 120, "late", "early")).mean() > 0.85
 
 
 def test_without_labels_only_a_plain_numbering_goes():

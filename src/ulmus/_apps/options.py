@@ -21,8 +21,8 @@ def _is_a_count_of_cores(_: object, count: int | None) -> None:
 TablePath = Annotated[
     str,
     Parameter(
-        help="The table: CSV, text, a workbook, Parquet, ARFF, LIBSVM, JSON or .npy; a folder of "
-        "pictures or texts; - for stdin.",
+        help="The table: CSV, text, a workbook, Parquet, JSON, RIS, SPSS, Stata, ARFF, LIBSVM "
+        "or .npy; a folder of pictures or texts; - for stdin.",
         allow_leading_hyphen=True,
         validator=_not_an_option,
     ),
@@ -91,7 +91,7 @@ class Reading:
     Parameters
     ----------
     sheet
-        A workbook's sheet, by name or position.
+        A workbook's sheet, or a JSON file's list of rows, by name or position.
     separator
         One character, tab or space.
     encoding

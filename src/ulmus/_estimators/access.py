@@ -66,10 +66,4 @@ def picture_faults(model: BaseELM, table: Table) -> dict[int, str]:
 
 
 def empty_rows(model: BaseELM, table: Table) -> Bools:
-    """Mark the rows that give a model of texts or pictures nothing at all to go on."""
-    encoder = model._encoder
-    positions, notes = np.unique(encoder.origins).tolist(), encoder.notes()
-    if not any(notes[j].kind in ("image", "text") for j in positions):
-        return np.zeros(table.n_rows, bool)
-    table = encoder.align(table)
-    return np.logical_and.reduce([table.column(j).gaps() for j in positions])
+    return model._encoder.empty_rows(table)

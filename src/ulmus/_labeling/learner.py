@@ -38,7 +38,8 @@ _MOST_PROBABILITIES = 20_000_000
 class Learner:
     """``options`` are parameters of the estimators. One thread may use it at a time."""
 
-    def __init__(self, table: Table, seed: int, **options: Any) -> None:
+    def __init__(self, table: Table, seed: int, given: Any = None, **options: Any) -> None:
+        self._given = given  # the table's own labels, which judge a column that counts the rows
         self.table = replace(table, is_rough=table.n_rows >= LONG_ROWS)
         self.options = {"random_state": seed, **options}
         self.engine = Engine.create(options.get("n_jobs"), options.get("device", "cpu"))
@@ -48,12 +49,12 @@ class Learner:
     @cached_property
     def pool(self) -> Pool:
         own = {name: self.options[name] for name in ("columns", "encoder") if name in self.options}
-        source, seed = MemorySource(Batch(self.table)), self.options["random_state"]
+        source, seed = MemorySource(Batch(self.table, self._given)), self.options["random_state"]
         return Pool(source, engine=self.engine, seed=seed, most_rows=_MOST_ROWS, **own)
 
     @cached_property
     def is_unread(self) -> Bools:
-        """Which of the pool's rows have a picture that cannot be read."""
+        """Which of the pool's rows are empty, or have a picture that cannot be read."""
         return self.pool.unread()
 
     def prepare(self) -> None:

@@ -75,14 +75,15 @@ class Sitting:
         self._seed = int(random_state if is_integer(random_state) else drawn)
         self._row_numbers = row_numbers
         self._read_task: tuple[int, Task] = (-1, CLASSES)
-        given = Evidence.of(given_labels(y, self.n_rows, self._task), self.n_rows)
+        y = given_labels(y, self.n_rows, self._task)
+        given = Evidence.of(y, self.n_rows)
         self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
         store = store if isinstance(store, Store) else Store(store)
         try:
             self.journal = Journal(store, self.cells, given, self._seed, layout)
             self._follower = Follower(
                 self.journal,
-                lambda: Learner(self.table, self._seed, **self.options),
+                lambda: Learner(self.table, self._seed, y, **self.options),
                 lambda: (self.task, self.goal),
                 background=background,
             )

@@ -123,6 +123,13 @@ class Encoder:
         blocks = [part.encode(table, dtype) for part in self.parts]
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
+    def empty_rows(self, table: Table) -> Bools:
+        """Mark the rows that give a model of texts or pictures nothing at all to go on."""
+        if not np.isin(self.kinds, [KINDS.index("image"), KINDS.index("text")]).any():
+            return np.zeros(table.n_rows, bool)
+        table = self.align(table)
+        return np.logical_and.reduce([table.column(j).gaps() for j in np.unique(self.origins)])
+
     def picture_faults(self, table: Table) -> dict[int, str]:
         """Say, by row, what is wrong with each file that cannot be read."""
         faults = dict[int, str]()

@@ -6,7 +6,8 @@ they are, and samples each column. ``typed`` hands those samples to the typer of
 rows back with new columns. Only ``read_table`` holds more than a piece of a large file.
 
 ``opening`` picks the format's module. ``layout`` and ``header_rows`` find the header, ``set_aside``
-the rows that are no data, and ``damage`` those that are broken.
+the rows that are no data, and ``damage`` those that are broken. ``own_output`` knows a table that
+Ulmus wrote, and ``writing`` picks the writer.
 """
 
 from ulmus._data.tables.grid import Grid

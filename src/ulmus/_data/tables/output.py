@@ -1,11 +1,8 @@
 """What is written: the user's rows as they were, with some cells filled and columns added."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
-from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -15,13 +12,11 @@ import pyarrow.compute as pc
 
 from ulmus._data.columns.cells import as_bools, as_text, cell_text
 from ulmus._data.columns.tags import listed_items
-from ulmus._data.columns.written_dates import read_dates
+from ulmus._data.tables.cell_values import of_one_type, plain_values, shown_number
 from ulmus._data.tables.formulas import guarded
 from ulmus._data.tables.grid import Grid, distinct_names
 from ulmus._data.tables.pieces import FileRows
 from ulmus._types import Bools, Ints
-
-_CANONICAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,15})?")
 
 
 @dataclass(frozen=True)
@@ -141,7 +136,7 @@ class Output:
         if self.fills is not None and answer.filled is not None:
             columns[self.fills] = self._fill(columns[self.fills], answer.filled, rows)
         if typed and self.grid.format == "workbook":  # it is one part, so its types cannot change
-            columns = list(map(_of_one_type, zip(*self._own_records(answer), strict=True), columns))
+            columns = list(map(of_one_type, zip(*self._own_records(answer), strict=True), columns))
         added = [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
         return self._arranged(columns + added)
 
@@ -228,51 +223,10 @@ class Output:
         return pc.coalesce(self._spread(filled.numbers, rows).cast(kind), column.cast(kind, False))
 
     def _natural(self, column: pa.Array) -> list[Any]:
-        if column.type == pa.float32():
-            column = column.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149
-        elif pa.types.is_timestamp(column.type) and column.type.tz:
-            column = as_text(column)
-        values = column.cast(_in_microseconds(column.type), safe=False).to_pylist()
+        values = plain_values(column)
         is_untyped = column.type == pa.string() and self.grid.format in ("text", "arff")
-        return [self._number(value) for value in values] if is_untyped else values
+        return [shown_number(value, self.decimal) for value in values] if is_untyped else values
 
     def _label(self, text: str) -> Any:
         is_list = self.with_lists and not self.grid.is_free_form and listed_items(text) is not None
-        return json.loads(text) if is_list else self._number(text)
-
-    def _number(self, text: str | None) -> Any:
-        """The number that shows as exactly this text, or else the text: 007 stays 007.
-
-        1.50 becomes a Decimal, which keeps its places.
-        """
-        if not text or ("." in text and self.decimal == ","):
-            return text or None
-        plain = text.replace(self.decimal, ".")
-        digits = plain.strip("-0.")
-        if not _CANONICAL.fullmatch(plain) or len(digits) > 15 or (plain[0] == "-" and not digits):
-            return text
-        if "." not in plain:
-            return int(plain)
-        return Decimal(plain) if plain.endswith("0") or "e" in repr(float(plain)) else float(plain)
-
-
-def _of_one_type(values: Sequence[Any], text: pa.Array) -> pa.Array:
-    """A workbook's column with its cells' type, or as text if they have several."""
-    values = [None if value == "" else value for value in values]
-    kinds = {float if type(value) is int else type(value) for value in values if value is not None}
-    if kinds == {date, datetime}:  # midnight is read as a plain date
-        return pa.array(read_dates(text, day_first=True), from_pandas=True)
-    return pa.array(values) if len(kinds) == 1 else text
-
-
-def _in_microseconds(kind: pa.DataType) -> pa.DataType:
-    """Python's own dates, times and durations go no finer."""
-    if isinstance(kind, pa.ListType | pa.LargeListType):
-        return pa.large_list(_in_microseconds(kind.value_type))
-    if isinstance(kind, pa.StructType):
-        return pa.struct([field.with_type(_in_microseconds(field.type)) for field in kind])
-    if getattr(kind, "unit", None) != "ns":
-        return kind
-    if pa.types.is_timestamp(kind):
-        return pa.timestamp("us", kind.tz)
-    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
+        return json.loads(text) if is_list else shown_number(text, self.decimal)

@@ -72,9 +72,10 @@ class Pool:
         return self.encoder.encode(self.encoder.align(table), np.float32)
 
     def unread(self) -> Bools:
-        """Mark the rows with a picture that cannot be read."""
+        """Mark the rows that are empty, or have a picture that cannot be read."""
         with running_on(self.engine.n_threads, self.engine.device):
-            return np.isin(np.arange(len(self.Z)), list(self.encoder.picture_faults(self.table)))
+            faults = list(self.encoder.picture_faults(self.table))
+        return np.isin(np.arange(len(self.Z)), faults) | self.encoder.empty_rows(self.table)
 
     def places(self, positions: Ints) -> Ints:
         """Return where these rows of the source are in the sample, or -1."""
