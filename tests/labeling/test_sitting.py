@@ -148,4 +148,4 @@ def test_a_damaged_picture_gets_no_guess(tmp_path, monkeypatch):
     with closing(Sitting({"file": files}, colors[:4] + [None] * 8, **options)) as sitting:
         shown = {row for color in colors[:2] for row, _ in sitting.hints().predicted_as(color)}
         assert shown == set(range(4, 11))
-        assert (sitting.hints().guess(11), sitting.hints().count_unread()) == (None, 1)
+        assert (sitting.hints().guess(11), sitting.result().n_filled) == (None, 7)

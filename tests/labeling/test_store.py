@@ -134,13 +134,14 @@ def test_undo_takes_back_one_step_at_a_time_also_after_a_restart(path):
             lambda: own.rename("given", "b"),
             lambda: own.rename("b", "c"),
             lambda: own.tell([0, 1], [None, "b"]),
+            lambda: own.remove_class("c"),
         ):
             states.append(labels_of(own))
             act()
-        assert labels_of(own)[:5] == [None, "b", "c", "c", None]
-    for what in ("answer", "rename", "rename", "skip", "answer"):
+        assert labels_of(own)[:5] == [None, "b", None, None, None]
+    for what in ("remove", "answer", "rename", "rename", "skip", "answer"):
         with opened(tickets(), path, y) as own:
-            assert own.undo().what == what
+            assert own.journal.last_step().what == own.undo().what == what
             assert labels_of(own) == states.pop()
     with opened(tickets(), path, y) as own:
         assert own.undo() is None

@@ -78,11 +78,6 @@ class Hints:
         shown = np.argsort(-chances if surest else chances, kind="stable")[:n]
         return list(zip(positions[places[shown]].tolist(), chances[shown].tolist(), strict=True))
 
-    def count_unread(self) -> int:
-        """Count the blank rows that are known to have nothing that can be read."""
-        rows = self.learner.pool.positions[self.learner.is_unread]
-        return int(np.count_nonzero(self.evidence.codes[rows] == UNLABELED))
-
     def doubts(self, n: int = 20) -> list[Doubt]:
         """Return the labels that the model's summary lists as wrong, the worst first."""
         fitted, evidence = self.outcome and self.outcome.fitted, self.evidence

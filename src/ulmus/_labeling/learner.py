@@ -149,6 +149,12 @@ class Model:
             [replace(part, probabilities=None) if is_large else part for part in parts]
         )
 
+    @cached_property
+    def is_unread(self) -> Bools:
+        """Which of all rows get no prediction, for want of a text or a picture that can be read."""
+        with self.learner.working():
+            return self.fitted.network.encoder.unread_rows(self.learner.table)
+
     def on(self, rows: Ints) -> Prediction:
         if ((places := self.learner.pool.places(rows)) >= 0).all():
             return self.on_pool.take(places)

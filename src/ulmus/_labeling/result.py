@@ -18,7 +18,7 @@ from ulmus._labeling.tasks import Prediction
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import SemiDetails
-from ulmus._types import Values
+from ulmus._types import Bools, Ints, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,7 @@ class Result:
     source: Values
     prediction: Prediction | None  # the model's for all rows, filled or not
     promise: Promise | None
+    is_unread: Bools | None = None  # the rows for which the prediction means nothing
 
     @property
     def n_filled(self) -> int:
@@ -89,25 +90,20 @@ class Outcome:
         return point._replace(accuracy=own.estimate, low=own.low, high=own.high) if own else point
 
     def promise(self, goal: Fill) -> Promise | None:
-        goal.suits(self.moment.task)
-        return goal.filled(self.moment, self._review)[1]
+        return self._filled(goal)[1]
 
     def result(self, goal: Fill) -> Result:
-        goal.suits(self.moment.task)
-        evidence, model, learner = self.moment.evidence, self.moment.model, self.moment.learner
-        rows, promise = goal.filled(self.moment, self._review)
-        rows = np.setdiff1d(rows, learner.pool.positions[learner.is_unread])
+        evidence, model = self.moment.evidence, self.moment.model
+        rows, promise = self._filled(goal)
         labels, prediction = evidence.decode(evidence.codes), None
         if model is not None:
             prediction = model.on_all
             labels[rows] = self.moment.task.labels(prediction.take(rows), evidence)
         elif len(evidence.rows):  # all that one can go by
             labels[rows] = objects([evidence.label(evidence.rows[0])])
-        else:
-            rows = rows[:0]
         source = np.where(evidence.codes != UNLABELED, np.array("given", object), np.array(None))
         source[list(evidence.answered)], source[rows] = "answered", "predicted"
-        return Result(labels, source, prediction, promise and replace(promise, n_filled=len(rows)))
+        return Result(labels, source, prediction, promise, model.is_unread if model else None)
 
     def estimator(self) -> Any:
         """Return the model as a scikit-learn estimator, with every row's label."""
@@ -124,6 +120,15 @@ class Outcome:
     @property
     def _review(self) -> Review | None:
         return self.fitted.review if self.fitted else None
+
+    def _filled(self, goal: Fill) -> tuple[Ints, Promise | None]:
+        goal.suits(self.moment.task)
+        rows, promise = goal.filled(self.moment, self._review)
+        if not len(self.moment.evidence.rows):
+            rows = rows[:0]
+        elif len(rows) and (model := self.moment.model) is not None:
+            rows = rows[~model.is_unread[rows]]
+        return rows, promise and replace(promise, n_filled=len(rows))
 
     def _estimator(self, fitted: Fitted) -> Any:
         moment = self.moment

@@ -15,15 +15,7 @@ from ulmus._labeling.arguments import (
     positions_of,
     told_labels,
 )
-from ulmus._labeling.evidence import (
-    Chosen,
-    Evidence,
-    Journal,
-    Label,
-    Line,
-    Store,
-    Undone,
-)
+from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store
 from ulmus._labeling.evidence.labels import identity, spelling
 from ulmus._labeling.follower import Follower
 from ulmus._labeling.goals import Fill, Goal, Promise
@@ -69,7 +61,6 @@ class Sitting:
             raise ValueError("amounts have no classes. Give either classes or the task regression.")
         self.table, drawn = as_table(X), generator(random_state).integers(2**31)
         self.n_rows = self.table.n_rows
-        self.goal: Goal = Fill()
         self.person: str | None = None
         self.options = {name: value for name, value in options.items() if value is not None}
         self._seed = int(random_state if is_integer(random_state) else drawn)
@@ -80,6 +71,7 @@ class Sitting:
         self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
         store = store if isinstance(store, Store) else Store(store)
         try:
+            self.goal: Goal = Fill(store.setting("max_error"))
             self.journal = Journal(store, self.cells, given, self._seed, layout)
             self._follower = Follower(
                 self.journal,
@@ -178,7 +170,7 @@ class Sitting:
         with self.journal.lock:
             self.tell([*filter(self.evidence.is_open, positions_of(rows, self.n_rows))], None)
 
-    def undo(self) -> Undone | None:
+    def undo(self) -> Step | None:
         with self.journal.lock:
             undone = self.journal.undo()
             if undone is not None and len(undone.rows) == 1:
@@ -194,11 +186,22 @@ class Sitting:
     def rename(self, old: Any, new: Any) -> None:
         """Rename a class, or merge it into ``new`` if that exists."""
         with self.journal.lock:
-            old, new, evidence = self._class_name(old), self._class_name(new), self.evidence
-            if evidence.find(old) not in evidence.class_codes:
-                raise ValueError(f"there is no class {quoted(old)}.")
+            old, new, evidence = self._known_class(old), self._class_name(new), self.evidence
+            details = {"merge": True} if evidence.find(new) in evidence.class_codes else {}
             if spelling(old) != spelling(new):
-                self._write([Line("rename", None, [old, new])])
+                self._write([Line("rename", None, [old, new], details)])
+
+    def remove_class(self, name: Any) -> None:
+        """Its rows are blank again, also those that the table has labeled."""
+        with self.journal.lock:
+            self._write([Line("remove", None, self._known_class(name))])
+
+    def aim(self, max_error: float | None) -> None:
+        """Keep the error that the person accepts. None fills every row."""
+        (goal := Fill(max_error)).suits(self.task)
+        with self.journal.lock:
+            self.journal.store.settle("max_error", max_error, lambda: False)
+            self.goal = goal
 
     def hints(self) -> Hints:
         (follower := self._follower).catch_up()
@@ -244,6 +247,11 @@ class Sitting:
         if not self.task.has_classes:
             raise ValueError("these labels are amounts, and have no classes.")
         return class_name(name)
+
+    def _known_class(self, name: Any) -> Label:
+        if self.evidence.find(label := self._class_name(name)) not in self.evidence.class_codes:
+            raise ValueError(f"there is no class {quoted(label)}.")
+        return label
 
     def _name_row(self, position: int) -> str:
         if (numbers := self._row_numbers) is None:

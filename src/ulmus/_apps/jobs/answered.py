@@ -33,9 +33,10 @@ class AnsweredTarget(Target):
     def written(self, rows: FileRows, predicted: NewCells, style: NumberStyle) -> NewCells:
         """Return the cells to write over the file's own: these labels, and else the predictions."""
         values = self.values(rows)
-        is_own = self._find(rows)[0] & is_labeled(values)
+        is_own = (is_changed := self._find(rows)[0]) & is_labeled(values)
         if not self.is_numeric:
-            return NewCells(pc.if_else(is_own, pa.array(values, pa.string()), predicted.text))
+            text = pc.if_else(is_own, pa.array(values, pa.string()), predicted.text)
+            return NewCells(pc.if_else(is_changed, text.fill_null(""), text))  # a removed class
         text = pc.if_else(is_own, style.write(values), predicted.text)
         return NewCells(text, pc.if_else(is_own, values, predicted.typed))
 

@@ -53,6 +53,12 @@ class Ready:
     numbers: Ints  # of all rows, as a spreadsheet shows them
     result: Result
 
+    @property
+    def has_guesses(self) -> bool:
+        """Whether a promise leaves rows blank, which then get the model's guess beside them."""
+        promise = self.result.promise
+        return promise is not None and promise.n_filled < promise.n_blank
+
     def prediction(self, rows: FileRows) -> Prediction:
         assert self.result.prediction is not None
         return self.result.prediction.take(np.searchsorted(self.numbers, rows.numbers))
@@ -110,6 +116,7 @@ class Answerer:
             ends.append("probability")
         elif self.showing.probabilities:
             ends += [f"probability_{cell_text(label)}" for label in self.model.classes_.tolist()]
+        ends += ["guess"] * bool(self.ready and self.ready.has_guesses)
         return [f"{stem}_{end}" for stem in stems for end in ends]
 
     def _answers(self, dataset: Dataset, client: Any) -> Iterator[Answer]:
@@ -150,7 +157,9 @@ class Answerer:
         if self.target is None:
             return cells
         if self.ready is not None:
-            cells[0] = _blanked(cells[0], ~self.ready.is_filled(rows))
+            is_promised = self.ready.is_filled(rows)
+            cells += [_blanked(cells[0], is_promised)] * self.ready.has_guesses
+            cells[0] = _blanked(cells[0], ~is_promised)
         is_filled = cells[0].text.is_valid()
         source = pc.if_else(given, "given", pc.if_else(is_filled, "predicted", None))
         if isinstance(self.target, AnsweredTarget):

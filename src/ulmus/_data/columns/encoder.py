@@ -130,6 +130,12 @@ class Encoder:
         table = self.align(table)
         return np.logical_and.reduce([table.column(j).gaps() for j in np.unique(self.origins)])
 
+    def unread_rows(self, table: Table) -> Bools:
+        """Mark the rows that are empty, or have a picture that cannot be read."""
+        is_unread = self.empty_rows(table)
+        is_unread[list(self.picture_faults(table))] = True
+        return is_unread
+
     def picture_faults(self, table: Table) -> dict[int, str]:
         """Say, by row, what is wrong with each file that cannot be read."""
         faults = dict[int, str]()

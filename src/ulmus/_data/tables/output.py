@@ -218,7 +218,9 @@ class Output:
         if pa.types.is_duration(kind) or pa.types.is_time(kind) or pa.types.is_nested(kind):
             return self._fill(as_text(column), filled, rows)  # Arrow cannot parse these from text
         if filled.numbers is None or pa.types.is_string(kind):
-            return pc.coalesce(self._spread(filled.text, rows).cast(kind), column)
+            text = self._spread(filled.text, rows)
+            new = pc.if_else(pc.equal(text, ""), None, text).cast(kind)  # "" empties a cell
+            return pc.if_else(text.is_valid(), new, column)
         kind = kind if pa.types.is_floating(kind) else pa.float64()
         return pc.coalesce(self._spread(filled.numbers, rows).cast(kind), column.cast(kind, False))
 

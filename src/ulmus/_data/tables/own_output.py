@@ -16,7 +16,7 @@ from ulmus._data.tables.sources import PREDICTED, SOURCES
 from ulmus._phrases import listed, quoted
 
 # A column got a number where its name was taken.
-_ADDED = r"_(?P<end>source|predicted|confidence|low|high|probability(?:_.*)?)(_\d+)?"
+_ADDED = r"_(?P<end>source|predicted|confidence|low|high|guess|probability(?:_.*)?)(_\d+)?"
 _HEADS = ("source", "predicted")  # each run's first column; its figures follow
 
 

@@ -74,8 +74,7 @@ class Pool:
     def unread(self) -> Bools:
         """Mark the rows that are empty, or have a picture that cannot be read."""
         with running_on(self.engine.n_threads, self.engine.device):
-            faults = list(self.encoder.picture_faults(self.table))
-        return np.isin(np.arange(len(self.Z)), faults) | self.encoder.empty_rows(self.table)
+            return self.encoder.unread_rows(self.table)
 
     def places(self, positions: Ints) -> Ints:
         """Return where these rows of the source are in the sample, or -1."""

@@ -5,9 +5,10 @@ adds to it. `Evidence` is what the log comes to at one moment: a value that no l
 """
 
 from ulmus._labeling.evidence.evidence import Evidence
-from ulmus._labeling.evidence.journal import Journal, Undone
+from ulmus._labeling.evidence.journal import Journal
 from ulmus._labeling.evidence.labels import Label
 from ulmus._labeling.evidence.lines import Chosen, Line
+from ulmus._labeling.evidence.steps import Step
 from ulmus._labeling.evidence.store import Point, Store, StoreError, store_beside
 
 __all__ = [
@@ -17,8 +18,8 @@ __all__ = [
     "Label",
     "Line",
     "Point",
+    "Step",
     "Store",
     "StoreError",
-    "Undone",
     "store_beside",
 ]

@@ -146,6 +146,8 @@ class Evidence:
     def _apply(self, entry: Entry) -> None:
         if entry.action == "rename":
             self._rename(*entry.value)
+        elif entry.action == "remove":
+            self._rename(entry.value, None)
         elif entry.action in ("class", "declare"):
             known = self.classes.get(code := self._code(entry.value), ClassRecord())
             self.classes[code] = ClassRecord(entry.details.get("description", known.description))
@@ -180,11 +182,12 @@ class Evidence:
         if row in self.checks and self.checks[row] is None:
             self.checks[row] = step
 
-    def _rename(self, old: Label, new: Label) -> None:
-        """Rename a class, or merge it into ``new`` if there is one of that name."""
+    def _rename(self, old: Label, new: Label | None) -> None:
+        """Rename a class, or merge it into ``new`` if there is one of that name, or remove it."""
         if (code := self.code_of.pop(identity(old), None)) is None:
             return
-        if (other := self.code_of.setdefault(identity(new), code)) == code:
+        other = UNLABELED if new is None else self.code_of.setdefault(identity(new), code)
+        if new is not None and other == code:
             self.values[code] = new
             return
 
@@ -194,7 +197,7 @@ class Evidence:
         self.codes[self.codes == code] = self.given[self.given == code] = other
         self.told = list(map(merged, self.told))
         self.said = {row: merged(said) for row, said in self.said.items()}
-        if (record := self.classes.pop(code, None)) is not None:
+        if (record := self.classes.pop(code, None)) is not None and new is not None:
             self.classes.setdefault(other, record)
 
     def _heed_corrections(self) -> None:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
@@ -13,19 +12,13 @@ from ulmus._labeling.evidence.evidence import Evidence
 from ulmus._labeling.evidence.lines import Entry, Line
 from ulmus._labeling.evidence.places import Places
 from ulmus._labeling.evidence.samples import Sample
+from ulmus._labeling.evidence.steps import Step, last_step
 from ulmus._labeling.evidence.store import Point, Store
 from ulmus._labeling.rows import Cells, Layout, Rows
 from ulmus._phrases import listed
 from ulmus._types import Bools
 
-_UNDOABLE = ("answer", "skip", "rename", "class")
 _UNSEEN = ("check", "sample")  # they change no label
-
-
-@dataclass(frozen=True)
-class Undone:
-    rows: list[int]
-    what: str  # one of _UNDOABLE
 
 
 class Journal:
@@ -114,14 +107,16 @@ class Journal:
             self._add_sample(seed, view, counts)
             self._add([Line("check", row, seed) for row in rows])
 
-    def undo(self) -> Undone | None:
+    def last_step(self) -> Step | None:
+        """Return what `undo` would take back."""
+        with self.lock:
+            return last_step(self._entries, self._placed)
+
+    def undo(self) -> Step | None:
         with self._writing():
-            standing = [e for e in map(self._placed, self._standing()) if e is not None]
-            if not (steps := [e for e in standing if e.action in _UNDOABLE]):
-                return None
-            self._add([Line("undo", None, steps[-1].step)])
-        rows = [entry.row for entry in standing if entry.step == steps[-1].step]
-        return Undone([row for row in rows if row is not None], steps[-1].action)
+            if (step := self.last_step()) is not None:
+                self._add([Line("undo", None, step.entries[0].step)])
+        return step
 
     def close(self) -> None:
         with self.lock:

@@ -17,6 +17,10 @@ class Goal(Protocol):
     # The figures of a page may be so many answers behind, until the person pauses.
     most_stale_answers: ClassVar[int]
 
+    @property
+    def max_error(self) -> float | None:
+        """The share of wrong rows that a result may have, if that is limited."""
+
     def suits(self, task: Task) -> None:
         """Raise ValueError if the task cannot have this goal."""
 
