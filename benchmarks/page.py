@@ -21,7 +21,7 @@ import pyarrow.csv
 from playwright.sync_api import sync_playwright
 
 N_HURRIED, N_CALM = 30, 10
-HURRIED_MS = 200  # between keys: quicker than a person reads, so a fit is always running
+HURRIED_MS = 300  # between keys: about the least that the page takes, so a fit is always running
 # From the key's event to the frame that draws the next row.
 STOPWATCH = """() => {
     window.waits = [];
@@ -63,7 +63,7 @@ def million(_, path):
 def answer(page, truth):
     row, n = int(page.get_attribute(".question", "data-row")), page.evaluate("waits.length")
     page.keyboard.insert_text(truth[row - 2])
-    page.keyboard.press("Enter")
+    page.keyboard.press("Shift+Enter")
     page.wait_for_function("n => waits.length > n", arg=n, polling=50)
 
 
@@ -88,8 +88,8 @@ def measure(page, server, truth):
     yield "command to first row", seconds(start)
     page.evaluate(STOPWATCH)
     for _ in range(N_HURRIED):
-        answer(page, truth)
         page.wait_for_timeout(HURRIED_MS)
+        answer(page, truth)
     yield "key to next row, while fitting", spread(page.evaluate("waits"))
     page.evaluate(UNTIL_LEARNED)
     learning = []
@@ -98,14 +98,19 @@ def measure(page, server, truth):
         answer(page, truth)
         learning.append(page.evaluate(UNTIL_LEARNED) + page.evaluate("waits.at(-1)"))
     yield "key to answer in the model", spread(learning)
-    page.click("nav >> text=Search")
+    yield "list of all rows", wait_after(lambda: page.click("nav >> text=Rows"), ".tile")
     page.get_by_role("searchbox").fill("0.1234")
     search = lambda: page.keyboard.press("Enter")  # noqa: E731
-    yield "search of all rows", wait_after(search, "text=No row has")
+    yield "search of all rows", wait_after(search, "text=No row matches")
+    page.get_by_role("searchbox").fill("")
+    source = lambda: page.get_by_label("Source").select_option(label="Predicted")  # noqa: E731
+    yield "list of predicted rows", wait_after(source, ".tile")
     yield "finish screen", wait_after(lambda: page.click("nav >> text=Finish"), ".level")
+    yield "its counts", seconds(lambda: page.wait_for_selector("text=The table gets"))
+    page.wait_for_timeout(HURRIED_MS)
     yield (
         "table, model and report",
-        wait_after(lambda: page.keyboard.press("Enter"), "text=Written"),
+        wait_after(lambda: page.keyboard.press("Enter"), "h3:text('Written')"),
     )
     yield "memory at the end", f"{psutil.Process(server.pid).memory_info().rss / 1e9:.1f} GB"
 

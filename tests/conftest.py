@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
@@ -23,7 +24,9 @@ def pytest_collection_modifyitems(items):
     """One worker takes all of a file, so that its shared fits and its browser are made once."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
+            room = item.path.parent.name  # the page's tests share a browser between their files
+            group = room if room == "browser" else f"{room}.{item.path.stem}"
+            item.add_marker(pytest.mark.xdist_group(group))
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -41,8 +44,8 @@ CHROMIUM_FLAGS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
+@contextmanager
+def launched_browser():
     playwright = pytest.importorskip("playwright.sync_api")
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
@@ -51,3 +54,9 @@ def browser():
         browser = driver.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
         yield browser
         browser.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with launched_browser() as own:
+        yield own

@@ -3,8 +3,7 @@
 import csv
 import http.client
 import json
-from contextlib import ExitStack
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
@@ -23,14 +22,17 @@ TOPICS = {
 class Tables:
     """Each writes a file with an empty or absent target, and returns the truth by row number."""
 
+    def __init__(self, folder):
+        self.folder = folder
+
     def write(self, name, rows):
-        with Path(name).open("w", newline="", encoding="utf-8") as file:
+        with (self.folder / name).open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, rows[0])
             writer.writeheader()
             writer.writerows(rows)
 
     def read(self, name):
-        with Path(name).open(newline="", encoding="utf-8") as file:
+        with (self.folder / name).open(newline="", encoding="utf-8") as file:
             return dict(enumerate(csv.DictReader(file), start=2))
 
     def tickets(self, n=150, extra=""):
@@ -59,7 +61,7 @@ class Tables:
 @pytest.fixture
 def tables(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return Tables()
+    return Tables(tmp_path)
 
 
 class Client:
@@ -84,6 +86,14 @@ class Client:
     def view(self, view, **query):
         return json.loads(self.send(f"view/{view}?{urlencode(query)}").content)
 
+    def rows(self, **query):
+        """Return the cards of the rows that a filter lists."""
+        positions = " ".join(map(str, self.view("rows", **query)["positions"]))
+        return self.view("cards", rows=positions, words=query.get("words", ""))
+
+    def label(self, number):
+        return self.sitting.evidence.label(int(number) - 2)
+
     def act(self, action, status=200, **details):
         details = {"action": action, "revision": self.state().get("revision")} | details
         response = self.send("act", json.dumps(details))
@@ -91,19 +101,18 @@ class Client:
         return json.loads(response.content)
 
 
+@contextmanager
+def served(table, target, *, prepare=True, encoder="none", task=None, **options):
+    columns = Columns(encoder=encoder, task=task)
+    with open_page(str(table), target, Reading(), columns, **options) as page:
+        client = Client(page.address)
+        client.page, client.sitting = page, page.labeling.sitting
+        if prepare:
+            page.prepare()
+        yield client
+
+
 @pytest.fixture
 def serve(tables):
     with ExitStack() as stack:
-
-        def start(table, target, *, prepare=True, encoder="none", task=None, **options):
-            columns = Columns(encoder=encoder, task=task)
-            page = open_page(table, target, Reading(), columns, **options)
-            page = stack.enter_context(page)
-            client = Client(page.address)
-            client.page = page
-            if prepare:
-                page.prepare()
-                client.sitting = page.labeling.sitting
-            return client
-
-        yield start
+        yield lambda *arguments, **options: stack.enter_context(served(*arguments, **options))

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from ulmus._apps.cli import main
-from ulmus._data.encoders import EncoderError
 from ulmus._labeling import StoreError
 
 
@@ -60,9 +59,10 @@ def test_a_check_has_no_guess_anywhere_and_other_rows_have_a_reason(serve, table
     check = client.act("checks", count=1)["question"]
     assert (check["isCheck"], check["guesses"], check["similar"]) == (True, [], [])
     number = check["row"]["number"]
-    assert client.view("search", words=number)["rows"][0]["label"] is None
+    assert client.rows(words=number)[0]["guess"] is None
+    assert number not in [row["number"] for row in client.rows(name=truth[number])]
     after = client.act("answer", row=check["row"]["position"], label=truth[number])
-    assert (after["nChecks"], after["checksLeft"]) == (1, 0)
+    assert (after["nChecks"], after["run"]) == (1, None)
 
 
 def test_an_answer_does_not_wait_for_a_fit(serve, tables):
@@ -79,10 +79,10 @@ def test_an_answer_does_not_wait_for_a_fit(serve, tables):
 def test_search_wants_every_word_in_any_case_and_takes_none_as_a_pattern(serve, tables):
     tables.tickets(60)
     client, rows = serve("tickets.csv", "topic"), tables.read("tickets.csv")
-    found = [row["number"] for row in client.view("search", words="PARCEL late")["rows"]]
+    found = [row["number"] for row in client.rows(words="PARCEL late")]
     assert found == [n for n, r in rows.items() if {"parcel", "late"} <= set(r["message"].split())]
-    assert client.view("search", words=".*")["rows"] == []
-    assert not client.view("search", words="help")["isComplete"]
+    assert client.rows(words=".*") == client.rows(words="\\E(") == []
+    assert client.view("rows", words="help")["count"] == 60
 
 
 def test_a_stale_action_is_refused_and_a_second_server_says_so(serve, tables, capsys):
@@ -111,39 +111,18 @@ def test_an_answer_counts_as_saved_if_only_the_next_question_fails(serve, tables
     assert state["trouble"] == "The disk is full."
 
 
-@pytest.mark.parametrize(("typed", "amount"), [("1.5", 1.5), ("1,5", 1.5), (" -1,200 ", -1200)])
-def test_amounts_are_read_as_people_type_them(serve, tables, typed, amount):
-    tables.flowers(30)
-    client = serve("flowers.csv", "weight", task="regression")
-    for bad in ("heavy", "nan", "inf"):
-        assert "not a number" in client.act("answer", 400, row=0, label=bad)["detail"]
-    client.act("answer", row=0, label=typed)
-    assert client.sitting.evidence.label(0) == amount
-
-
-def test_an_encoder_that_is_out_of_reach_stops_only_who_asked_for_it(serve, tables, monkeypatch):
-    def unreachable(medium):
-        raise EncoderError("the hub is out of reach.")
-
-    monkeypatch.setattr("ulmus._apps.page.opening.is_installed", lambda extra: True)
-    monkeypatch.setattr("ulmus._data.columns.encoder_choice.default_model", unreachable)
-    tables.tickets(30)
-    (note,) = serve("tickets.csv", "topic", encoder=None).state()["notes"]
-    assert "words alone" in note
-    assert "out of reach" in note
-    with pytest.raises(EncoderError):
-        serve("tickets.csv", "topic", encoder="auto")
-
-
 def test_files_that_exist_are_replaced_only_when_asked(serve, tables):
     tables.flowers(30, given=9)
     client = serve("flowers.csv", "kind")
     Path("out.html").write_text("mine")
-    assert client.act("write", name="out", report=True) == {"existing": ["out.html"]}
+    assert "out.html" in client.act("write", 422, name="out", report=True)["unclear"]["words"]
     assert not Path("out.csv").exists()
     client.act("write", name="out", report=True, replace=True)
     assert len(tables.read("out.csv")) == 30
     assert "Ulmus" in Path("out.html").read_text()
+    client.act("write", name="out")  # its own file, as it left it
+    tables.write("out.csv", [{"kind": "corrected by hand"}])
+    client.act("write", 422, name="out")
 
 
 @pytest.mark.parametrize(

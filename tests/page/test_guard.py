@@ -10,7 +10,6 @@ import pytest
 from ulmus._apps.page.desk import Desk
 from ulmus._apps.page.routes import MOST_ACTION_BYTES, make_app
 from ulmus._apps.page.server import serving
-from ulmus._apps.page.views import VIEWS
 
 
 @pytest.fixture
@@ -34,7 +33,7 @@ def test_nothing_is_served_or_changed_without_the_token(client):
     token = urlsplit(client.address).path.strip("/")
     answer = {"action": "answer", "row": 0, "label": "x", "revision": client.state()["revision"]}
     for start in ("", "/wrong", f"/{token[:-1]}", f"/{token}x", "/%C3%A9"):
-        for path in ("/", "/state", "/main.js", "/view/search?words=F"):
+        for path in ("/", "/state", "/main.js", "/view/rows?words=F"):
             assert client.send(start + path).status == 403
         assert client.send(f"{start}/act", json.dumps(answer)).status == 403
     assert client.state()["nAnswered"] == 0
@@ -56,13 +55,12 @@ def test_these_are_all_the_routes():
     (mount,) = make_app(Desk(file="a.csv", target="y", n_rows=1), "token").routes
     assert {route.path: "POST" in route.methods for route in mount.routes} == {
         "/": False,
-        "/{name}": False,
+        "/{name:path}": False,
         "/state": False,
         "/view/{name}": False,
         "/picture/{column:int}/{position:int}/{size}": False,
         "/act": True,
     }
-    assert set(VIEWS) == {"row", "class", "search", "doubts", "history", "offers"}
 
 
 def test_no_file_is_served_but_the_pages_own(client):

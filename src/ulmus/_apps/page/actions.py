@@ -1,112 +1,133 @@
-"""What the page can change. Each action is on disk when it returns, and says what it did."""
+"""What the page can change. Each action is on disk when it returns."""
 
-import unicodedata
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
-import numpy as np
-import pyarrow as pa
-
+from ulmus._apps.page.number_keys import STYLES
+from ulmus._apps.page.runs import Checks, Rest
 from ulmus._apps.page.screen import Screen
-from ulmus._data.columns.cells import cell_text
+from ulmus._apps.page.steps import in_words
+from ulmus._apps.page.typed import class_named, description
+from ulmus._labeling.evidence import Chosen
 from ulmus._phrases import quoted
 
 Details: TypeAlias = Mapping[str, Any]
-Said: TypeAlias = tuple[str, str]
 
-_MOST_CHARACTERS = 200
-
-
-def perform(screen: Screen, details: Details) -> None:
-    if (action := _ACTIONS.get(str(details.get("action")))) is None:
-        raise ValueError("the page asked for something unknown. Reload it.")
-    if (said := action(screen, details)) is not None:
-        screen.last = screen.sitting.evidence.revision, said
-
-
-def _answer(screen: Screen, details: Details) -> Said:
-    said = _label(screen, {"rows": [details.get("row")], "label": details.get("label")})
-    screen.checks_left = max(screen.checks_left - 1, 0)
-    return said
-
-
-def _label(screen: Screen, details: Details) -> Said:
-    if not isinstance(given := details.get("rows"), list) or not given:
-        raise ValueError("no row is selected.")
-    rows = [screen.position(row) for row in given]
-    read = _class if screen.sitting.task.has_classes else _amount
-    label = read(screen, details.get("label"))
-    screen.sitting.tell(rows, [label] * len(rows), "review" if len(rows) > 1 else "own")
-    return "Saved", f"{_named(screen, rows)} as {cell_text(label)}"
-
-
-def _skip(screen: Screen, details: Details) -> Said:
-    rows = [screen.position(details.get("row"))]
-    screen.sitting.skip(rows)
-    screen.checks_left = max(screen.checks_left - 1, 0)
-    return "Skipped", _named(screen, rows)
-
-
-def _rename(screen: Screen, details: Details) -> Said:
-    old, new = (_class(screen, details.get(end)) for end in ("old", "new"))
-    is_merge = new in screen.classes().values()
-    screen.sitting.rename(old, new)
-    verb, link = ("Merged", "into") if is_merge else ("Renamed", "to")
-    return verb, f"{cell_text(old)} {link} {cell_text(new)}"
-
-
-def _undo(screen: Screen, _: Details) -> Said:
-    if (undone := screen.sitting.undo()) is None:
-        return "Nothing", "is left to undo"
-    if not undone.rows:
-        return "Undid", "the change to the classes"
-    screen.checks_left += screen.checks_left > 0
-    what = "skipping" if undone.what == "skip" else "the answer to"
-    return "Undid", f"{what} {_named(screen, undone.rows)}"
-
-
-def _checks(screen: Screen, details: Details) -> None:
-    if type(count := details.get("count")) is not int or count < 0:
-        raise ValueError("give the number of checks.")
-    screen.checks_left = count
-
-
-_ACTIONS: dict[str, Callable[[Screen, Details], Said | None]] = {
-    "answer": _answer,
-    "label": _label,
-    "skip": _skip,
-    "rename": _rename,
-    "undo": _undo,
-    "checks": _checks,
+# By task: how the details of an action give a label.
+_READERS: dict[str, Callable[[Screen, Details], Any]] = {
+    "classification": lambda screen, own: class_named(own.get("label"), screen.classes()),
+    "regression": lambda screen, own: screen.amounts.read(own.get("label"), own.get("decimal")),
 }
 
 
-def _named(screen: Screen, rows: list[int]) -> str:
-    if len(rows) > 1:
-        return f"{len(rows):,} rows"
-    return f"row {screen.cards.row_numbers[rows[0]]:,}"
+def perform(screen: Screen, details: Details) -> None:
+    name, sitting = str(details.get("action")), screen.sitting
+    if name not in _ACTIONS:
+        raise ValueError("the page asked for something unknown. Reload it.")
+    before = sitting.journal.last_step()
+    _ACTIONS[name](screen, details)
+    if (now := sitting.journal.last_step()) == before:
+        return
+    step = before if name == "undo" else now
+    assert step is not None
+    if name in ("answer", "skip", "undo"):
+        screen.asking.follow(step, is_undone=name == "undo")
+    said = "Undid" if name == "undo" else "Saved", in_words(step, screen.cards)
+    screen.last = sitting.evidence.revision, said
 
 
-def _class(screen: Screen, typed: Any) -> Any:
-    """The class of this name, or else the name of a new one."""
-    if not isinstance(typed, str) or not typed.strip():
-        raise ValueError("a class needs a name.")
-    known = screen.classes()
-    if typed in known:
-        return known[typed]
-    name = " ".join(typed.split())
-    if len(name) > _MOST_CHARACTERS:
-        raise ValueError(f"a class's name may have at most {_MOST_CHARACTERS} characters.")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
-        raise ValueError("that name has a character that cannot be written. Type it again.")
-    return known.get(name, name)
+def _answer(screen: Screen, details: Details) -> None:
+    _label(screen, {**details, "rows": [details.get("row")]})
 
 
-def _amount(screen: Screen, typed: Any) -> float:
-    """Read with the table's decimal mark, or else with the other one."""
-    own, cell = screen.style, pa.array([str(typed).strip()])
-    for style in (own, replace(own, decimal="." if own.decimal == "," else ",")):
-        if np.isfinite(amount := style.read(cell)[0]):
-            return float(amount)
-    raise ValueError(f"{quoted(typed)} is not a number. Type one, or skip the row.")
+def _skip(screen: Screen, details: Details) -> None:
+    row, sitting = screen.position(details.get("row")), screen.sitting
+    if row in sitting.evidence.skipped:  # it is among the rest, and is passed over once more
+        sitting.tell([row], None)
+    else:
+        sitting.skip([row])
+
+
+def _label(screen: Screen, details: Details) -> None:
+    if not isinstance(given := details.get("rows"), list) or not given:
+        raise ValueError("no row is selected.")
+    rows, sitting = [screen.position(row) for row in given], screen.sitting
+    chosen: Any = details["chosen"] if details.get("chosen") in get_args(Chosen) else "own"
+    sitting.tell(rows, [_READERS[sitting.task.name](screen, details)] * len(rows), chosen)
+
+
+def _settle(screen: Screen, details: Details) -> None:
+    """End a conflict, for the table's label or for the answer that it had overruled."""
+    row, evidence = screen.position(details.get("row")), screen.sitting.evidence
+    if row not in evidence.conflicts:
+        raise ValueError("that conflict is settled already.")
+    code = evidence.conflicts[row].code if details.get("keep") == "answer" else evidence.codes[row]
+    screen.sitting.tell([row], [evidence.values[code]])
+
+
+def _class(screen: Screen, typed: Any, *, exists: bool) -> Any:
+    label = class_named(typed, known := screen.classes())
+    if (label in known.values()) != exists:
+        raise ValueError(f"there is {'no' if exists else 'already a'} class {quoted(typed)}.")
+    return label
+
+
+def _add(screen: Screen, details: Details) -> None:
+    name = _class(screen, details.get("name"), exists=False)
+    screen.sitting.add_class(name, description(details.get("description")) or None)
+
+
+def _describe(screen: Screen, details: Details) -> None:
+    name = _class(screen, details.get("name"), exists=True)
+    screen.sitting.add_class(name, description(details.get("description")))
+
+
+def _rename(screen: Screen, details: Details) -> None:
+    old = _class(screen, details.get("name"), exists=True)
+    is_merge = details["action"] == "merge"
+    screen.sitting.rename(old, _class(screen, details.get("new"), exists=is_merge))
+
+
+def _remove(screen: Screen, details: Details) -> None:
+    screen.sitting.remove_class(_class(screen, details.get("name"), exists=True))
+
+
+def _keys(screen: Screen, details: Details) -> None:
+    if details.get("style") not in STYLES:
+        raise ValueError("the number keys have no such style.")
+    screen.keys.style = details["style"]
+
+
+def _aim(screen: Screen, details: Details) -> None:
+    screen.sitting.aim(details.get("maxError"))
+
+
+def _checks(screen: Screen, details: Details) -> None:
+    if type(count := details.get("count")) is not int or count < 1:
+        raise ValueError("give the number of checks.")
+    screen.asking.start(Checks(count))
+
+
+def _rest(screen: Screen, _: Details) -> None:
+    if not screen.has_guessed_all:
+        raise ValueError("the answers have changed meanwhile. Try again.")
+    screen.asking.start(Rest(screen.listing()))
+
+
+_ACTIONS: dict[str, Callable[[Screen, Details], object]] = {
+    "answer": _answer,
+    "skip": _skip,
+    "label": _label,
+    "settle": _settle,
+    "undo": lambda screen, _: screen.sitting.undo(),
+    "add": _add,
+    "describe": _describe,
+    "rename": _rename,
+    "merge": _rename,
+    "remove": _remove,
+    "keys": _keys,
+    "aim": _aim,
+    "checks": _checks,
+    "rest": _rest,
+    "mixed": lambda screen, _: screen.asking.start(None),
+}

@@ -1,6 +1,7 @@
 """A table's rows as the page shows them: pictures, texts, and the values that matter first."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ulmus._types import Floats, Ints, Values
 
 _MOST_VALUES = 12  # that show before the rest is unfolded
 _BRIEF_VALUES, _BRIEF_CHARACTERS = 5, 400
+_LEAD = 40  # characters before a word that was found deep in a text
 _MOST_OTHERS = 500
 _SIDES = {"brief": 320, "whole": 1024}
 _QUANTILE_ROWS = 2000
@@ -43,6 +45,22 @@ class Cards:
         first = self._ranked[:n_values]
         first = sorted(first) if len(self._values) <= _MOST_VALUES else first  # as the whole row
         return card | {"values": [self._field(j, position, _BRIEF_CHARACTERS) for j in first]}
+
+    def found(self, position: int, words: Sequence[str], columns: Sequence[int]) -> dict[str, Any]:
+        """The brief card, made to show where these words are in those columns."""
+        card, pattern = self.brief(position), re.compile("|".join(map(re.escape, words)), re.I)
+        for j in columns[:_MOST_VALUES]:
+            field, role = self._field(j, position), self.columns[j].role
+            if match := pattern.search(text := field["text"]):
+                start = 0 if match.end() < 2 * _LEAD else max(match.start() - _LEAD, 0)
+                start = text.find(" ", start, match.start()) + 1 or start if start else 0
+                field["text"] = "…" * (start > 0) + _cut(text[start:], _BRIEF_CHARACTERS)
+                shown = card["texts" if role == "text" else "values"]
+                at = next(
+                    (k for k, own in enumerate(shown) if own["name"] == field["name"]), len(shown)
+                )
+                shown[at : at + 1] = [field]
+        return card
 
     def addresses(self, position: int, size: str = "whole") -> Mapping[int, str]:
         """Where the page finds a row's pictures, by column. An address holds no path."""
@@ -83,8 +101,7 @@ class Cards:
     def _field(self, j: int, position: int, most: int | None = None) -> dict[str, Any]:
         column = self.columns[j]
         text = (as_text(column.cells.slice(position, 1).combine_chunks())[0].as_py() or "").strip()
-        is_cut = most is not None and len(text) > most
-        return {"name": column.name, "text": text[:most] + "…" * is_cut}
+        return {"name": column.name, "text": text if most is None else _cut(text, most)}
 
     def _place(self, j: int, position: int) -> dict[str, float]:
         """The share of a column's numbers that are lower than this row's."""
@@ -94,6 +111,10 @@ class Cards:
         if (sample := self._quantiles[j]) is None or np.isnan(typed[position]):
             return {}
         return {"place": round(float(np.searchsorted(sample, typed[position])) / len(sample), 3)}
+
+
+def _cut(text: str, most: int) -> str:
+    return text[:most] + "…" * (len(text) > most)
 
 
 def _sorted_sample(values: Values) -> Floats | None:

@@ -5,16 +5,10 @@ from typing import Any
 
 from ulmus._apps.page.actions import perform
 from ulmus._apps.page.outputs import Outputs
+from ulmus._apps.page.refusals import Stale
 from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.state import describe
 from ulmus._progress import listening
-
-
-class Stale(Exception):
-    """The page acted on what it showed, but another has changed the answers since."""
-
-    def __init__(self, state: dict[str, Any]) -> None:
-        self.state = state
 
 
 class Desk:
@@ -45,7 +39,8 @@ class Desk:
         screen = self.screen
         if details.get("action") == "write":
             self._check_fresh(details)
-            return self._write(screen.outputs, details)
+            self._write(screen.outputs, details)
+            return self._state()
         with screen.lock:
             self._check_fresh(details)
             perform(screen, details)
@@ -57,19 +52,19 @@ class Desk:
             return state
         screen = self._screen
         with screen.lock:
-            return state | describe(screen) | {"output": screen.outputs.usual.name}
+            return state | describe(screen)
 
     def _check_fresh(self, details: Mapping[str, Any]) -> None:
         if details.get("revision") != self.screen.sitting.evidence.revision:
             raise Stale(self._state())
 
-    def _write(self, outputs: Outputs, details: Mapping[str, Any]) -> dict[str, Any]:
+    def _write(self, outputs: Outputs, details: Mapping[str, Any]) -> None:
         name, max_error = details.get("name"), details.get("maxError")
         if not isinstance(name, str) or not isinstance(max_error, float | None):
             raise ValueError("give the table's name, and the error to accept.")
         flags = {flag: details.get(flag) is True for flag in ("model", "report", "replace")}
         try:
             with listening(self.show_work):
-                return outputs.write(name, max_error, **flags)
+                outputs.write(name, max_error, details["revision"], **flags)
         finally:
             self._work = None

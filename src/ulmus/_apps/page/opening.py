@@ -24,10 +24,13 @@ from ulmus._data.tables import check_format
 from ulmus._data.tables.unpacking import COMPRESSIONS
 from ulmus._files import restrict
 from ulmus._labeling.learner import Learner
+from ulmus._labeling.result import Result
+from ulmus._phrases import Cures, advising
 from ulmus._progress import listening
 
 # Writing the table encodes every row, and one core does a few hundred a second.
 _MOST_ENCODED_UNASKED = 100_000
+_CURES = Cures(suggest="the labeling page", drop="leave out the column")
 
 
 @dataclass(frozen=True)
@@ -85,10 +88,11 @@ class Page:
         suffix = ".xlsx" if table.grid.format == "workbook" else ".csv"
         return path.with_name(f"{plain.stem}-labeled{suffix}")
 
-    def _write(self, table: Path, *, max_error: float | None, **extras: Any) -> None:
+    def _write(self, table: Path, *, max_error: float | None, **extras: Any) -> Result:
         inputs = [self.path, self.labeling.store, self.labeling.dataset.table.options.labels]
         check_outputs(inputs, table=table, **extras)
-        self.labeling.write(Files(table, **extras), max_error)
+        with advising(_CURES):
+            return self.labeling.write(Files(table, **extras), max_error)
 
 
 @contextmanager

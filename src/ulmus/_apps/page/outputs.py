@@ -1,34 +1,68 @@
 """Where the finish screen writes: beside the table, and over nothing unasked."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
-from ulmus._data.tables.unpacking import COMPRESSIONS
+import numpy as np
+
+from ulmus._apps.page.refusals import Unclear
+from ulmus._data.tables.unpacking import COMPRESSIONS, plain_suffix
+from ulmus._labeling.result import Result
+
+# What follows a dot is otherwise part of the name, as in "charges v1.2".
+_FORMATS = {".csv", ".tsv", ".tab", ".psv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet"}
+_FORMATS |= {".xlsx", ".xlsm", ".xls", ".ods", ".arff", ".ris", ".sav", ".dta", *COMPRESSIONS}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outputs:
     usual: Path  # of the table
-    write_files: Callable[..., None]  # (table, max_error=, model=, report=)
+    write_files: Callable[..., Result]  # (table, max_error=, model=, report=)
+    written: dict[str, Any] | None = None  # what the last write came to
+    _own: dict[Path, int] = field(default_factory=dict)  # the files written so far, and when
 
     def write(
-        self, name: str, max_error: float | None, *, model: bool, report: bool, replace: bool
-    ) -> dict[str, list[str] | str]:
-        """Return the files that were ``written``, or else the ``existing`` ones in the way."""
-        name = name.strip()
+        self,
+        name: str,
+        max_error: float | None,
+        revision: int,
+        *,
+        model: bool,
+        report: bool,
+        replace: bool,
+    ) -> None:
+        table = self._table(name.strip())
+        extras = {
+            "model": _plain(table).with_suffix(".ulmus") if model else None,
+            "report": _plain(table).with_suffix(".html") if report else None,
+        }
+        paths = [path for path in (table, *extras.values()) if path is not None]
+        others = [p.name for p in paths if p.exists() and self._own.get(p) != p.stat().st_mtime_ns]
+        if others and not replace:
+            words = f"This folder already has {', '.join(others)}."
+            raise Unclear("Replace what is there?", words, {"Replace": {"replace": True}})
+        self.written = None
+        result = self.write_files(table, max_error=max_error, **extras)
+        self._own |= {path: path.stat().st_mtime_ns for path in paths}
+        self.written = {
+            "files": [path.name for path in paths],
+            "folder": str(table.parent),
+            "revision": revision,
+            "maxError": max_error,
+            "nFilled": result.n_filled,
+            "nBlank": int(np.equal(result.source, np.array(None)).sum()),
+        }
+
+    def _table(self, name: str) -> Path:
         if not name.isprintable() or PureWindowsPath(name).name != name or name[:1] in ".-":
             raise ValueError(f'give the table a name with no folder, such as "{self.usual.name}".')
         table = self.usual.with_name(name)
-        if not table.suffix:
-            table = table.with_suffix(self.usual.suffix)
-        plain = table.with_suffix("") if table.suffix.lower() in COMPRESSIONS else table
-        extras = {
-            "model": plain.with_suffix(".ulmus") if model else None,
-            "report": plain.with_suffix(".html") if report else None,
-        }
-        paths = [path for path in (table, *extras.values()) if path is not None]
-        if not replace and (existing := [path.name for path in paths if path.exists()]):
-            return {"existing": existing}
-        self.write_files(table, max_error=max_error, **extras)
-        return {"written": [path.name for path in paths], "folder": str(table.parent)}
+        if table.suffix.lower() in (*_FORMATS, plain_suffix(self.usual)):
+            return table
+        return table.with_name(name + self.usual.name.removeprefix(_plain(self.usual).stem))
+
+
+def _plain(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path

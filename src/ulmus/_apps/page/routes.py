@@ -1,9 +1,10 @@
 """The page's own few routes. They are no API, and change with the static files."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from pathlib import PurePath
 from typing import Any
 
@@ -14,7 +15,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from ulmus._apps.page.desk import Desk, Stale
+from ulmus._apps.page.desk import Desk
+from ulmus._apps.page.refusals import Stale, Unclear
 from ulmus._apps.page.state import as_sentence
 from ulmus._apps.page.views import VIEWS
 
@@ -27,7 +29,7 @@ MOST_ACTION_BYTES, MOST_ACTION_DEPTH = 2**20, 8
 
 
 def make_app(desk: Desk, token: str) -> Starlette:
-    static = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
+    static = dict(_contents(files(__package__) / "static"))
 
     async def file(request: Request) -> Response:
         name = request.path_params.get("name", "index.html")
@@ -61,9 +63,17 @@ def make_app(desk: Desk, token: str) -> Starlette:
         Route("/act", act, methods=["POST"]),
         Route("/view/{name}", view),
         Route("/picture/{column:int}/{position:int}/{size}", picture),
-        Route("/{name}", file),
+        Route("/{name:path}", file),
     ]
     return Starlette(routes=[Mount(f"/{token}", routes=routes)])
+
+
+def _contents(folder: Traversable, start: str = "") -> Iterator[tuple[str, bytes]]:
+    for own in folder.iterdir():
+        if own.is_dir():
+            yield from _contents(own, f"{start}{own.name}/")
+        else:
+            yield start + own.name, own.read_bytes()
 
 
 async def _details(request: Request) -> dict[str, Any]:
@@ -95,6 +105,8 @@ def _reply(work: Callable[[], Any], failure: str) -> Response:
     except Stale as stale:
         detail = "Another tab or window had moved on, so this one has caught up. Answer again."
         return _json({"title": failure, "detail": detail, "state": stale.state}, 409)
+    except Unclear as unclear:
+        return _json({"unclear": unclear.question}, 422)
     except (ValueError, OSError) as error:
         status = 507 if isinstance(error, OSError) else 400
         return _json({"title": failure, "detail": _sentence(error)}, status)

@@ -1,11 +1,14 @@
 """All that every screen needs, sent after each action and whenever the page asks."""
 
-import re
 from typing import Any
 
+from ulmus._apps.page.offers import errors
 from ulmus._apps.page.screen import Screen
-from ulmus._apps.page.views import labeled
+from ulmus._apps.page.steps import in_words
 from ulmus._data.columns.cells import cell_text
+from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.status import Status
+from ulmus._model.estimate.checked import LEAST_CHECKS
 
 _VERDICTS = {
     "start": "Just starting",
@@ -17,70 +20,76 @@ _VERDICTS = {
 
 def describe(screen: Screen) -> dict[str, Any]:
     sitting = screen.sitting
-    revision, status = sitting.evidence.revision, sitting.status()
-    last = screen.last[1] if screen.last and screen.last[0] == revision else None
-    quality = None
-    if status.accuracy is not None:
-        quality = {"value": status.accuracy, "low": status.low, "high": status.high}
-        quality |= {"baseline": status.baseline, "error": status.error}
+    with sitting.journal.lock:
+        evidence, status, step = sitting.evidence, sitting.status(), sitting.journal.last_step()
     question = trouble = None
     try:
-        question = _question(screen, revision)
+        question = screen.asking.question(is_learning=status.is_learning)
     except OSError as error:  # drawing a check writes to the store, after the answer was saved
         trouble = as_sentence(str(error))
-    # The verdict has said the advice's first words already.
-    advice = as_sentence(re.sub(r"^(Label more rows|Answer checks) first: ", "", status.advice))
+    run = screen.asking.run
     return {
-        "revision": revision,
-        "isAmount": not sitting.task.has_classes,
+        "revision": evidence.revision,
+        "task": sitting.task.name,
+        **_figures(status),
+        "classes": _classes(screen, evidence, status),
+        "keyStyle": screen.keys.style,
+        "question": question,
+        "trouble": trouble,
+        "run": run and {"kind": run.kind, "nLeft": run.n_left(evidence)},
+        "last": screen.last[1] if screen.last and screen.last[0] == evidence.revision else None,
+        "undo": step and in_words(step, screen.cards),
+        "errors": errors(sitting),
+        "maxError": sitting.goal.max_error,
+        "output": screen.outputs.usual.name,
+        "written": screen.outputs.written,
+        "store": str(sitting.journal.store.path),
+        "notes": [as_sentence(note) for note in (*screen.notes, *sitting.notes)],
+    }
+
+
+def _figures(status: Status) -> dict[str, Any]:
+    """A few checks give a range so wide that its middle would mislead."""
+    quality, n_missing = None, max(LEAST_CHECKS - status.n_checks, 0)
+    if status.accuracy is not None and not n_missing:
+        quality = {"value": status.accuracy, "low": status.low, "high": status.high}
+        quality |= {"baseline": status.baseline, "error": status.error}
+    return {
         "isLearning": status.is_learning,
         "nGiven": status.n_given,
         "nAnswered": status.n_answers,
         "nChecks": status.n_checks,
         "nSkipped": status.n_skipped,
         "nBlank": status.n_blank,
+        "nConflicts": len(status.conflicts),
         "quality": quality,
-        "advice": {"next": status.next, "word": _VERDICTS[status.next], "sentence": advice},
-        "classes": [
-            {"name": cell_text(own.name), "labeled": own.n_labeled, "predicted": own.n_predicted}
-            for own in status.classes
-        ],
-        "question": question,
-        "trouble": trouble,
-        "checksLeft": screen.checks_left,
-        "last": last,
-        "canUndo": bool(status.n_answers or status.n_skipped or last),
-        "store": str(sitting.journal.store.path),
-        "notes": [as_sentence(note) for note in (*screen.notes, *sitting.notes)],
+        "checksForFigure": n_missing if n_missing < status.n_blank else 0,
+        "advice": {"next": status.next, "word": _VERDICTS[status.next], "sentence": status.advice},
     }
 
 
-def _question(screen: Screen, revision: Any) -> dict[str, Any] | None:
-    """A guess stays as it was first shown, though the model moves on: keys go by it."""
-    sitting, cards = screen.sitting, screen.cards
-    questions = sitting.questions(2, checks=True) if screen.checks_left else []
-    if not questions:
-        screen.checks_left, questions = 0, sitting.questions(2)
-    if not questions:
-        return None
-    first, *later = questions
-    made_for = (revision, first.row, first.is_check)
-    kept = screen.asked[1] if screen.asked and screen.asked[0] == made_for else None
-    if kept is not None and (kept["guesses"] or kept["estimate"] is not None):
-        return kept
-    guess = None if first.is_check else sitting.hints().guess(first.row)
-    if kept is not None and guess is None:
-        return kept
-    question = {
-        "row": cards.whole(first.row),
-        "isCheck": first.is_check,
-        "guesses": [(cell_text(label), share) for label, share in guess.labels] if guess else [],
-        "estimate": guess.amount if guess else None,
-        "similar": [labeled(screen, row) for row, _ in guess.similar] if guess else [],
-        "nextPictures": [a for each in later for a in cards.addresses(each.row).values()],
-    }
-    screen.asked = made_for, question
-    return question
+def _classes(screen: Screen, evidence: Evidence, status: Status) -> list[dict[str, Any]]:
+    """A class's ``id`` outlasts a new name."""
+    classes = dict(zip(evidence.class_codes, status.classes, strict=False))
+    names = {code: cell_text(own.name) for code, own in classes.items()}
+    keys = screen.keys.of(names, len(evidence.values))
+    return [
+        {
+            "id": code,
+            "name": names[code],
+            "description": own.description,
+            "key": keys[code],
+            "labeled": own.n_labeled,
+            "predicted": own.n_predicted,
+            "found": _ranged(own.found, own.found_low, own.found_high),
+            "missed": _ranged(own.missed, own.missed_low, own.missed_high),
+        }
+        for code, own in classes.items()
+    ]
+
+
+def _ranged(value: int | None, low: int | None, high: int | None) -> dict[str, Any] | None:
+    return None if value is None else {"value": value, "low": low, "high": high}
 
 
 def as_sentence(message: str) -> str:

@@ -1,28 +1,15 @@
 """What single screens ask for. None changes an answer."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any
 
+from ulmus._apps.page import rows
+from ulmus._apps.page.offers import offers
+from ulmus._apps.page.rows import Query, standing
 from ulmus._apps.page.screen import Screen
-from ulmus._apps.page.search import search
 from ulmus._data.columns.cells import cell_text
 
-Query: TypeAlias = Mapping[str, str]
-
-_GRID_ROWS, _FOUND_ROWS, _MOST_DOUBTS = 36, 48, 20
-_ERRORS = (0.01, 0.02, 0.05, 0.1, 0.2)
-
-
-def labeled(screen: Screen, position: int, *, whole: bool = False) -> dict[str, Any]:
-    """A row's card, with its label and who gave it: the table, the user or the model."""
-    card = (screen.cards.whole if whole else screen.cards.brief)(position)
-    evidence = screen.sitting.evidence
-    label, source, share = evidence.label(position), evidence.source(position), None
-    if label is None and (guess := screen.sitting.hints().guess(position)) is not None:
-        label, share = guess.labels[0] if guess.labels else (float(f"{guess.amount:.4g}"), None)
-        source = "predicted"
-    text = None if label is None else cell_text(label)
-    return card | {"label": text, "source": source, "confidence": share}
+_GRID_ROWS, _MOST_DOUBTS = 36, 20
 
 
 def _row(screen: Screen, query: Query) -> Any:
@@ -30,30 +17,35 @@ def _row(screen: Screen, query: Query) -> Any:
 
 
 def _class(screen: Screen, query: Query) -> Any:
-    sitting = screen.sitting
+    """Blank rows that are guessed to be of a class, ``without`` those that were crossed out."""
     if (label := screen.classes().get(query.get("name", ""))) is None:
         return []
-    rows = sitting.hints().predicted_as(label, _GRID_ROWS, surest=query.get("order") != "unsure")
-    return [screen.cards.brief(row) | {"confidence": share} for row, share in rows]
-
-
-def _search(screen: Screen, query: Query) -> Any:
-    if words := query.get("words", "").strip():
-        rows = search(screen.cards, words, _FOUND_ROWS + 1)
-    else:
-        rows = list(screen.sitting.evidence.answered)[::-1][:_FOUND_ROWS]
-    cards = [labeled(screen, row) for row in rows[:_FOUND_ROWS]]
-    return {"rows": cards, "isComplete": len(rows) <= _FOUND_ROWS}
+    without, surest = (
+        set(screen.positions(query.get("without", ""))),
+        query.get("order") != "unsure",
+    )
+    found = screen.sitting.hints().predicted_as(label, _GRID_ROWS + len(without), surest=surest)
+    kept = [(row, share) for row, share in found if row not in without][:_GRID_ROWS]
+    return [screen.cards.brief(row) | {"share": share, "label": None} for row, share in kept]
 
 
 def _doubts(screen: Screen, _: Query) -> Any:
+    listing = screen.listing()
     return [
-        {
-            "row": labeled(screen, doubt.row, whole=True),
-            "better": cell_text(doubt.likelier),
-            "share": doubt.probability,
-        }
+        screen.cards.whole(doubt.row)
+        | standing(listing, doubt.row)
+        | {"other": cell_text(doubt.likelier), "share": doubt.probability, "isClear": True}
         for doubt in screen.sitting.hints().doubts(_MOST_DOUBTS)
+    ]
+
+
+def _conflicts(screen: Screen, _: Query) -> Any:
+    evidence = (listing := screen.listing()).evidence
+    return [
+        screen.cards.whole(row)
+        | standing(listing, row)
+        | {"other": cell_text(evidence.values[evidence.conflicts[row].code])}
+        for row in sorted(evidence.conflicts)[:_MOST_DOUBTS]
     ]
 
 
@@ -65,31 +57,20 @@ def _history(screen: Screen, _: Query) -> Any:
     ]
 
 
-def _offers(screen: Screen, _: Query) -> Any:
-    """How many rows each error would fill, and then all rows. Empty if none can be filled."""
-    sitting = screen.sitting
-    evidence, task = sitting.evidence, sitting.task
-    if not (n_blank := evidence.n_blank) or not task.can_learn(evidence.codes[evidence.rows]):
-        return []
-    promises = [sitting.promise(error) for error in _ERRORS if task.has_classes]
-    offers = [
-        {
-            "maxError": promise.max_error,
-            "nFilled": promise.n_filled,
-            "moreChecks": promise.more_checks,
-            "atRisk": promise.at_risk,
-            "wouldFill": promise.would_fill,
-        }
-        for promise in promises
-    ]
-    return [*offers, {"maxError": None, "nFilled": n_blank - sitting.hints().count_unread()}]
+def _guesses(screen: Screen, _: Query) -> Any:
+    screen.guess_all()
+    return {}
 
 
 VIEWS: dict[str, Callable[[Screen, Query], Any]] = {
     "row": _row,
     "class": _class,
-    "search": _search,
+    "rows": rows.listed,
+    "cards": rows.cards,
+    "standings": rows.standings,
     "doubts": _doubts,
+    "conflicts": _conflicts,
     "history": _history,
-    "offers": _offers,
+    "guesses": _guesses,
+    "offers": offers,
 }

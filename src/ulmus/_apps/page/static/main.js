@@ -1,51 +1,40 @@
 // The frame: which screen shows, and the keys that work everywhere.
-//
-// A screen is a function that returns {node, update}, and perhaps {focus, isOutdated}. With each new
-// state it is updated, or made anew if it says that it is outdated.
 
-import { classesScreen } from "./classes.js";
-import { showKeys } from "./dialogs.js";
-import { fill, h } from "./dom.js";
-import { doubtsScreen } from "./doubts.js";
-import { finishScreen } from "./finish.js";
-import { undo, updateFooter } from "./footer.js";
-import { onState, poll, state } from "./link.js";
-import { progressScreen } from "./progress.js";
-import { questionScreen } from "./question.js";
-import { reviewScreen } from "./review.js";
-import { searchScreen } from "./search.js";
-import { startingScreen } from "./starting.js";
+import { undo, updateFooter } from "./frame/footer.js";
+import { showKeys } from "./frame/help.js";
+import { isCommand, isTyping, letter } from "./frame/keyboard.js";
+import { onState, poll, state } from "./frame/link.js";
+import { updateNotices } from "./frame/notices.js";
+import { fill, h, whenChanged } from "./parts/dom.js";
+import { SCREENS } from "./screens/index.js";
+import { startingScreen } from "./screens/starting.js";
 
-const SCREENS = {
-  label: { title: "Label", make: questionScreen },
-  review: { title: "Review", make: reviewScreen, needsClasses: true },
-  search: { title: "Search", make: searchScreen },
-  doubts: { title: "Doubts", make: doubtsScreen, needsClasses: true },
-  classes: { title: "Classes", make: classesScreen, needsClasses: true },
-  progress: { title: "Progress", make: progressScreen },
-  finish: { title: "Finish", make: finishScreen },
-};
 const nav = document.querySelector("nav");
 const main = document.querySelector("main");
 let shown = { name: null, screen: null };
 
+// A screen does not vanish from under the person who is on it.
 const offered = () =>
-  Object.keys(SCREENS).filter((name) => !(state.isAmount && SCREENS[name].needsClasses));
+  Object.keys(SCREENS).filter((name) => name === shown.name || (SCREENS[name].when?.() ?? true));
 
 function show() {
   if (!state) return;
   const wanted = location.hash.slice(1);
-  const name = !state.isReady ? "starting" : offered().includes(wanted) ? wanted : "label";
-  if (name === shown.name && !shown.screen.isOutdated?.()) return shown.screen.update();
-  shown = { name, screen: (SCREENS[name]?.make ?? startingScreen)() };
-  document.title = `${SCREENS[name]?.title ?? "Starting"} · ${state.file} · Ulmus`;
-  fill(document.querySelector("#file"), state.file);
-  fill(document.querySelector("#target"), state.target);
-  fill(nav, state.isReady && offered().map((each) => tab(each, each === name)));
-  fill(main, shown.screen.node);
+  const name = !state.isReady ? "starting" : offered().includes(wanted) ? wanted : offered()[0];
+  const isNew = name !== shown.name || shown.screen.isOutdated?.();
+  if (isNew) {
+    shown = { name, screen: (SCREENS[name]?.make ?? startingScreen)() };
+    document.title = `${SCREENS[name]?.title ?? "Starting"} · ${state.file} · Ulmus`;
+    fill(document.querySelector("#file"), state.file);
+    fill(document.querySelector("#target"), state.target);
+    fill(main, shown.screen.node);
+  }
+  drawNav(state.isReady ? offered() : [], name);
   shown.screen.update();
-  scrollTo(0, 0);
-  focusScreen();
+  if (isNew) {
+    scrollTo(0, 0);
+    focusScreen();
+  }
 }
 
 function focusScreen() {
@@ -54,16 +43,19 @@ function focusScreen() {
   shown.screen.focus?.();
 }
 
-const tab = (name, isCurrent) =>
-  h(
-    "a",
-    {
-      href: `#${name}`,
-      "aria-current": isCurrent && "page",
-      onclick: isCurrent ? focusScreen : null,
-    },
-    SCREENS[name].title,
-  );
+const drawNav = whenChanged((names, current) => {
+  const tab = (name) =>
+    h(
+      "a",
+      {
+        href: `#${name}`,
+        "aria-current": name === current && "page",
+        onclick: name === current ? focusScreen : null,
+      },
+      SCREENS[name].title,
+    );
+  fill(nav, names.map(tab));
+});
 
 nav.addEventListener("keydown", (event) => {
   const neighbor = {
@@ -76,31 +68,40 @@ nav.addEventListener("keydown", (event) => {
   else focusScreen();
 });
 
+// A click on the margin or on a button takes the focus, but must not switch the screen's keys off.
+function passOn(event) {
+  const { target, key } = event;
+  if (!event.isTrusted || !shown.screen.focus || target.closest("input, select, .tiles")) return;
+  const isCharacter = key.length === 1 && key !== " " && !isCommand(event);
+  const isStep = /^(Enter|Arrow)/.test(key) && !target.closest("a, button, summary");
+  if (!isCharacter && !isStep) return;
+  shown.screen.focus();
+  if (document.activeElement === target) return;
+  if (!document.activeElement.dispatchEvent(new KeyboardEvent("keydown", event)))
+    event.preventDefault();
+}
+
 document.addEventListener("keydown", (event) => {
-  if (
-    !state?.isReady ||
-    event.defaultPrevented ||
-    event.isComposing ||
-    document.querySelector("dialog")
-  )
-    return;
-  const isTyping =
-    event.target.matches("input:is([type=text], [type=search])") && event.target.value !== "";
-  const isCommand = event.ctrlKey || event.metaKey;
-  if (event.key === "Escape" && isTyping && event.target.closest(".picker")) {
+  if (!state?.isReady || event.defaultPrevented || document.querySelector("dialog")) return;
+  if (event.key === "Escape" && isTyping(event) && event.target.closest(".picker")) {
     event.target.value = "";
     event.target.dispatchEvent(new Event("input"));
   } else if (event.key === "Escape") nav.querySelector("[aria-current]").focus();
-  else if (isTyping) return;
-  else if (isCommand && event.key === "z") event.repeat || undo();
-  else if (event.key === "/") location.hash = "search";
+  else if (isTyping(event)) return;
+  else if (isCommand(event) && letter(event) === "z") event.repeat || event.shiftKey || undo();
+  else if (isSlash(event)) location.hash === "#rows" ? focusScreen() : (location.hash = "rows");
   else if (event.key === "?") showKeys();
-  else return;
+  else return void passOn(event);
   event.preventDefault();
 });
 
+// Cyrillic layouts have a point on that key, which may also begin an amount.
+const isSlash = ({ key, code, target }) =>
+  key === "/" || (code === "Slash" && key === "." && !target.closest(".amount"));
+
 document.querySelector("#keys").onclick = showKeys;
 addEventListener("hashchange", show);
-onState(show);
+onState(updateNotices);
 onState(updateFooter);
+onState(show);
 poll();

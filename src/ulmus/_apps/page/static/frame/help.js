@@ -1,0 +1,49 @@
+// The list of keys.
+
+import { openDialog } from "../parts/dialogs.js";
+import { h } from "../parts/dom.js";
+
+const KEYS = {
+  "One row at a time": [
+    [["1", "…", "9"], "Answer with that class"],
+    [["Enter"], "Answer with the marked class"],
+    [["a", "…", "z"], "Find a class. If its name starts with a digit, type a space first"],
+    [["Shift", "Enter"], "Make a class of what you typed"],
+    [["↑", "↓"], "Mark another class"],
+    [["PgUp", "PgDn"], "Scroll a long row"],
+    [["→"], "Skip this row"],
+    [["←"], "Undo"],
+  ],
+  "Review and Rows": [
+    [["←", "↑", "↓", "→"], "Move between rows"],
+    [["Space"], "Select a row, or cross it out in Review"],
+    [["Enter"], "Label the selected rows, or this one"],
+    [["V"], "View this row whole"],
+    [["Ctrl", "A"], "Select all that are shown"],
+    [["Ctrl", "Enter"], "Confirm the guesses in Review"],
+  ],
+  Anywhere: [
+    [["Esc"], "Go to the screens, then ← → and Enter"],
+    [["/"], "Search the rows"],
+    [["Ctrl", "Z"], "Undo"],
+  ],
+};
+
+const line = ([keys, does]) =>
+  h(
+    "div",
+    h(
+      "dt",
+      keys.map((name) => (name === "…" ? name : h("kbd", name))),
+    ),
+    h("dd", does),
+  );
+
+export function showKeys() {
+  const groups = Object.entries(KEYS);
+  openDialog(
+    "Keys",
+    groups.map(([where, lines]) => [h("h3", where), h("dl.keys", lines.map(line))]),
+    "Close",
+  );
+}

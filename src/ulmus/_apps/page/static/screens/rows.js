@@ -1,0 +1,195 @@
+// All rows: filtered by words, class, source and person, and labeled many at once. A list stays as it
+// came, so a row that was just labeled keeps its place.
+
+import { askAbout, askLabel } from "../answers/ask.js";
+import { task } from "../answers/tasks.js";
+import { act, look, state } from "../frame/link.js";
+import { button, fill, h, key, menu, whenChanged } from "../parts/dom.js";
+import { byName, count, counted } from "../parts/format.js";
+import { standing } from "../parts/row.js";
+import { restand, tiles } from "../parts/tiles.js";
+
+const PAUSE_MS = 200;
+const AT_ONCE = 48;
+const SOURCES = [
+  [null, "Any"],
+  ["given", "Given in the table"],
+  ["answered", "Answered"],
+  ["skipped", "Skipped"],
+  ["predicted", "Predicted"],
+  ["blank", "Left blank"],
+];
+const ANY = { words: "", name: null, source: null, person: null };
+let filter = { ...ANY };
+let advice = null;
+
+export function showRows(wanted, words = null) {
+  [filter, advice] = [{ ...ANY, ...wanted }, words];
+  location.hash = "rows";
+}
+
+export function rowsScreen() {
+  const input = h("input", {
+    type: "search",
+    "aria-label": "Words or a row number",
+    placeholder: "Words, or a row number",
+    value: filter.words,
+    oninput,
+    onkeydown,
+  });
+  const narrow = (field) => (value) => ((filter[field] = value), load());
+  const classes = menu("Class", narrow("name"));
+  const sources = menu("Source", narrow("source"));
+  const people = menu("Person", narrow("person"));
+  sources.offer(SOURCES, filter.source);
+  people.node.hidden = true;
+  const found = h("p.soft", { role: "status" });
+  const tools = h("div.actions");
+  const more = h("div.actions.centered");
+  const dock = h("div.actions.dock", { hidden: true });
+  const grid = tiles({ caption: standing, onSelect: drawActions, onEnter: label });
+  let list = { positions: [], count: 0 };
+  let rows = [];
+  let timer;
+  let turn = 0;
+
+  const asked = () => Object.fromEntries(Object.entries(filter).filter(([, own]) => own !== null));
+  const isTouched = () =>
+    grid.selected().length > 0 || rows.length > AT_ONCE || document.querySelector("dialog");
+
+  async function load({ hasWaited = false } = {}) {
+    clearTimeout(timer);
+    const own = ++turn;
+    const fresh = await look("rows", asked());
+    const first = fresh && own === turn && (await cards(fresh.positions.slice(0, AT_ONCE)));
+    if (!first || own !== turn) return;
+    [list, rows] = [fresh, first];
+    draw(new Set(), 0);
+    const names = list.people.map((name) => [name ?? "", name ?? "No name"]);
+    people.offer([[null, "Anyone"], ...names], filter.person);
+    people.node.hidden = !list.people.some(Boolean) && filter.person === null;
+    const isWaiting = list.isBehind && !hasWaited;
+    say(isWaiting && " The model is going through all rows, and this may change…");
+    if (isWaiting) catchUp(own, state.revision);
+  }
+
+  async function catchUp(own, revision) {
+    if (!(await look("guesses")) || own !== turn || !node.isConnected) return;
+    if (!isTouched() && revision === state.revision) load({ hasWaited: true });
+    else say([" ", button("quiet", () => load(), "Show the newest guesses")]);
+  }
+
+  const cards = (positions) => look("cards", { rows: positions.join(" "), words: filter.words });
+
+  const say = (also) =>
+    fill(found, list.count ? `${counted(list.count, "row")}.` : "No row matches.", also);
+
+  function draw(selection, from) {
+    grid.draw(rows, { selection, from, words: filter.words.split(/\s+/).filter(Boolean) });
+    const nLeft = list.positions.length - rows.length;
+    const isCut = list.count > list.positions.length;
+    fill(
+      more,
+      nLeft > 0
+        ? button("", showMore, `Show ${count(Math.min(nLeft, AT_ONCE))} more`)
+        : isCut && h("p.soft", "Narrow the list to see the others."),
+    );
+  }
+
+  async function showMore() {
+    const [own, from] = [turn, rows.length];
+    const next = await cards(list.positions.slice(from, from + AT_ONCE));
+    if (!next || own !== turn || from !== rows.length) return;
+    rows = [...rows, ...next];
+    draw(new Set(grid.selected().map((row) => row.position)), from);
+    grid.focus();
+  }
+
+  async function label(chosen) {
+    const nUnseen = chosen.filter((row) => !row.number).length;
+    const above =
+      nUnseen > 0 &&
+      h(
+        "p",
+        `${count(nUnseen)} of them are not on the screen. All become your answers, in one step that you can undo.`,
+      );
+    const answer = await (chosen.length === 1
+      ? askAbout(chosen[0])
+      : askLabel(`Label ${counted(chosen.length, "row")}`, { above }));
+    const positions = chosen.map((row) => row.position);
+    if (answer !== null && (await act("label", { rows: positions, label: answer })))
+      grid.select(rows, false);
+    grid.focus();
+  }
+
+  function drawActions() {
+    const [selected, n] = [grid.selected(), list.positions.length];
+    const isNarrowed = filter.words.trim() || Object.keys(asked()).length > 1;
+    const all = () => label(list.positions.map((position, index) => rows[index] ?? { position }));
+    const hadFocus = tools.contains(document.activeElement);
+    fill(
+      tools,
+      rows.length > 0 &&
+        button(
+          "quiet",
+          grid.toggleAll,
+          grid.unselected().length ? "Select all shown" : "Select none",
+        ),
+      isNarrowed && n > rows.length
+        ? button("quiet", all, `Label ${n < list.count ? "the first" : "all"} ${count(n)} as…`)
+        : null,
+    );
+    if (hadFocus) grid.focus();
+    dock.hidden = !selected.length;
+    fill(
+      dock,
+      button(
+        "primary",
+        () => label(selected),
+        `Label ${counted(selected.length, "row")} as…`,
+        key("Enter"),
+      ),
+    );
+  }
+
+  function oninput() {
+    filter.words = input.value;
+    clearTimeout(timer);
+    timer = setTimeout(load, PAUSE_MS);
+  }
+
+  function onkeydown(event) {
+    if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+    event.preventDefault();
+    load().then(() => grid.focus(0));
+  }
+
+  const menus = h(
+    "div.filters",
+    h("label.field", "Search", input),
+    task().hasClasses && classes.node,
+    sources.node,
+    people.node,
+  );
+  const node = h(
+    "div.stack",
+    h("h2.unseen", "Rows"),
+    advice && h("p.advice", advice),
+    menus,
+    h("div.top", found, tools),
+    grid.node,
+    more,
+    dock,
+  );
+  advice = null;
+  const follow = whenChanged(async () =>
+    rows.length ? (await restand(rows)) && grid.refresh() : load(),
+  );
+  function update() {
+    const names = state.classes.map((each) => each.name).sort(byName);
+    if (!names.includes(filter.name)) filter.name = null;
+    classes.offer([[null, "Any"], ...names.map((name) => [name, name])], filter.name);
+    follow(state.revision);
+  }
+  return { node, update, focus: () => (input.focus(), input.select()) };
+}
