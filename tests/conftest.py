@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import contextmanager
@@ -27,6 +28,11 @@ def pytest_collection_modifyitems(items):
             room = item.path.parent.name  # the page's tests share a browser between their files
             group = room if room == "browser" else f"{room}.{item.path.stem}"
             item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_finish():
+    """The libraries' objects are here to stay, and looking them over slows each full collection."""
+    gc.freeze()
 
 
 def pytest_make_parametrize_id(val, argname):

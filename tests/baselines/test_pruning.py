@@ -3,12 +3,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import chi2_contingency
 from scipy.stats.contingency import crosstab
+from sklearn.base import clone
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.linear_model import LinearRegression, lars_path
 from sklearn.metrics import mutual_info_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from tests.seeds import typical
 from ulmus.baselines import PELM, OPELMClassifier, OPELMRegressor
 from ulmus.baselines._opelm import least_angle_order
 from ulmus.baselines._pelm import relevance
@@ -68,6 +70,7 @@ def test_relevance_is_chi_squared_or_mutual_information():
     assert_allclose(gain, mutual_info_score(bins, codes))
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize(
     ("model", "load", "least"),
     [
@@ -79,5 +82,11 @@ def test_relevance_is_chi_squared_or_mutual_information():
 )
 def test_it_prunes_and_predicts_well(model, load, least):
     X, y = load(return_X_y=True)
-    assert cross_val_score(model, X, y, cv=4).mean() > least
-    assert 0 < model.fit(X, y).n_nodes_ < 70
+
+    def measure(seed):
+        seeded = clone(model).set_params(random_state=seed)
+        return cross_val_score(seeded, X, y, cv=4).mean(), seeded.fit(X, y).n_nodes_
+
+    score, n_nodes = typical(measure, 3)
+    assert score > least
+    assert 0 < n_nodes < 70

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import ulmus
+from tests.seeds import typical
 
 FAMILIES = ["ELMRegressor", "SparseELMRegressor", "SemiSupervisedELMRegressor"]
 
@@ -12,19 +13,21 @@ def line(n, seed=0):
     return X, 10 * X[:, 0] + 0.2 * rng.normal(size=n)
 
 
-def fitted(name, X, y):
-    return getattr(ulmus, name)(nodes="laplace", n_nodes=40).fit(X, y)
+def fitted(name, X, y, seed=0):
+    return getattr(ulmus, name)(nodes="laplace", n_nodes=40, random_state=seed).fit(X, y)
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_row_far_outside_gets_a_wide_interval_in_any_column(name):
     rows = np.array([[0.5, 0.5], [1.3, 0.5], [20, 0.5], [0.5, -20]])
-    low, high = fitted(name, *line(150)).predict_interval(rows)
+    low, high = typical(lambda seed: fitted(name, *line(150, seed), seed).predict_interval(rows), 9)
     assert low[1] < 13 < high[1]
     assert (high - low)[0] < 1.5
     assert (high - low)[2:].min() > 20
 
 
+@pytest.mark.statistical
 def test_a_gap_between_the_labeled_rows_gets_a_wide_interval():
     X, y = line(300)
     kept = np.abs(X[:, 0] - 0.5) > 0.3
@@ -32,6 +35,7 @@ def test_a_gap_between_the_labeled_rows_gets_a_wide_interval():
     assert (high - low)[1] > 4 * (high - low)[0]
 
 
+@pytest.mark.statistical
 def test_small_and_large_amounts_are_covered_alike():
     def prices(seed):
         X, y = line(3_000, seed)

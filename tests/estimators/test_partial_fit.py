@@ -70,14 +70,18 @@ def test_it_solves_only_when_a_prediction_needs_it(monkeypatch):
 
 
 def test_the_reservoir_is_bounded_and_even():
-    model = ELMRegressor(nodes="tanh", n_nodes=3, alpha=1.0)
-    for batch in range(20):
-        model.partial_fit(np.arange(400.0)[:, None], batch + np.linspace(0, 0.5, 400))
-    counts = np.bincount(model._stream.reservoir.T[:, 0].astype(int))
-    assert (counts.sum(), len(counts)) == (1_000, 20)
-    assert chisquare(counts).pvalue > 1e-3
+    def counts(seed):
+        model = ELMRegressor(nodes="tanh", n_nodes=3, alpha=1.0, random_state=seed)
+        for batch in range(20):
+            model.partial_fit(np.arange(400.0)[:, None], batch + np.linspace(0, 0.5, 400))
+        return np.bincount(model._stream.reservoir.T[:, 0].astype(int))
+
+    total = sum(counts(seed) for seed in range(3))
+    assert (total.sum(), len(total)) == (3_000, 20)
+    assert chisquare(total).pvalue > 1e-3
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("cls", [ELMClassifier, SparseELMClassifier])
 def test_classes_may_arrive_late_if_named(cls):
     X, y = load_iris(return_X_y=True)
@@ -118,6 +122,7 @@ def test_a_first_batch_that_cannot_stand_for_the_rest_is_pointed_out():
     assert caught[0].filename == __file__
 
 
+@pytest.mark.statistical
 def test_intervals_hold_after_a_small_first_batch_has_chosen_the_layer():
     covered = []
     for seed in range(4):

@@ -11,6 +11,7 @@ from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.model_selection import train_test_split
 
 import ulmus
+from tests.seeds import typical
 from ulmus import ELMClassifier, ELMFeatures, ELMRegressor, SparseELMRegressor
 from ulmus._elm.hidden import KINDS
 
@@ -81,6 +82,7 @@ def test_the_plain_elm_interpolates_when_it_has_more_nodes_than_rows():
     assert_allclose(model.predict(X), Y, atol=1e-5)
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("n", [6, 20, 50, 100, 101, 500])
 def test_the_chosen_penalty_never_blows_up(n):
     (X, Y), (new_X, new_Y) = wave(n, noise=0.5), wave(500, seed=1, noise=0.5)
@@ -98,12 +100,18 @@ def test_intervals_cover_new_rows():
         model.predict_interval(new_X, coverage=90)
 
 
+@pytest.mark.statistical
 def test_confidence_is_near_accuracy():
-    X, new_X, y, new_y = train_test_split(*load_digits(return_X_y=True), random_state=0)
-    model = ELMClassifier(nodes="tanh", n_nodes=60).fit(X, y)
-    confidence = model.predict_proba(new_X).max(axis=1).mean()
-    assert abs(confidence - model.score(new_X, new_y)) < 0.03
-    assert abs(model.summary().to_dict()["left_out_score"] - model.score(new_X, new_y)) < 0.04
+    def gaps(seed):
+        X, new_X, y, new_y = train_test_split(*load_digits(return_X_y=True), random_state=seed)
+        model = ELMClassifier(nodes="tanh", n_nodes=60, random_state=seed).fit(X, y)
+        confidence = model.predict_proba(new_X).max(axis=1).mean()
+        said = np.array([confidence, model.summary().to_dict()["left_out_score"]])
+        return np.abs(said - model.score(new_X, new_y))
+
+    of_confidence, of_score = typical(gaps)
+    assert of_confidence < 0.03
+    assert of_score < 0.04
 
 
 def test_multilabel_targets_come_back_as_given():

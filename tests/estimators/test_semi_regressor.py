@@ -45,19 +45,22 @@ def test_a_swiss_roll_is_regressed_along_the_roll():
 
 @pytest.mark.statistical
 def test_the_graph_follows_a_curve_that_the_labels_alone_cannot():
-    rng = np.random.default_rng(0)
-    position = rng.random(400)
-    X = np.sin(position[:, None] * rng.uniform(10, 60, 30) + rng.uniform(0, 6, 30))
+    def curve(seed):
+        rng = np.random.default_rng(seed)
+        position = rng.random(400)
+        return np.sin(position[:, None] * rng.uniform(10, 60, 30) + rng.uniform(0, 6, 30)), position
 
     def measure(seed):
+        X, position = curve(seed)
         model = fit(X, first(10, position), random_state=seed)
         share = model.summary().to_dict()["structure"]["graph"]
         return model.score(X, position), share, "The unlabeled rows helped" in model.summary()
 
-    score, share, says_so = typical(measure, 7)
+    score, share, says_so = typical(measure, 9)
     assert score > 0.8
     assert share > 0.5
     assert says_so
+    X, position = curve(0)
     assert fit(X, first(10, position), structure="none").score(X, position) < 0.5
 
 

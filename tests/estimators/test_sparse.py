@@ -5,6 +5,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, loa
 from sklearn.linear_model import ElasticNet, Ridge
 from sklearn.model_selection import train_test_split
 
+from tests.seeds import typical
 from ulmus import SparseELMClassifier, SparseELMRegressor, load
 
 
@@ -14,14 +15,20 @@ def sine(n_rows=500, seed=0, noise=0.1):
     return X, np.sin(X[:, 0]) + noise * rng.normal(size=n_rows)
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("nodes", ["auto", "tanh"])
 @pytest.mark.parametrize("n_rows", [60, 309])
 def test_more_nodes_than_rows_still_give_a_small_sound_model(n_rows, nodes):
     X, y = load_diabetes(return_X_y=True)
     X, X_test, y, y_test = train_test_split(X, y, train_size=n_rows, random_state=1)
-    model = SparseELMRegressor(nodes=nodes, n_nodes=500).fit(X, y)
-    assert model.score(X_test, y_test) > 0.3
-    assert model.n_nodes_ < 50
+
+    def measure(seed):
+        model = SparseELMRegressor(nodes=nodes, n_nodes=500, random_state=seed).fit(X, y)
+        return model.score(X_test, y_test), model.n_nodes_
+
+    score, n_nodes = typical(measure, 3)
+    assert score > 0.3
+    assert n_nodes < 50
 
 
 def test_no_node_is_kept_for_the_sake_of_one_row():
@@ -31,6 +38,7 @@ def test_no_node_is_kept_for_the_sake_of_one_row():
     assert ((model.features_.transform(X) != 0).sum(axis=0) > 1).all()
 
 
+@pytest.mark.statistical
 def test_each_output_keeps_its_own_nodes():
     X, y = sine()
     Y = np.column_stack([y, np.random.default_rng(1).normal(size=len(y))])
@@ -111,6 +119,7 @@ def test_aic_keeps_more_nodes_than_bic():
     assert bic < aic
 
 
+@pytest.mark.statistical
 def test_a_budget_holds_for_all_classes_together():
     X, X_test, y, y_test = train_test_split(*load_digits(return_X_y=True), random_state=0)
     model = SparseELMClassifier(nodes="tanh", n_nodes=200, max_nodes=40).fit(X, y)
@@ -119,19 +128,30 @@ def test_a_budget_holds_for_all_classes_together():
     assert "max_nodes" in model.summary()
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("loader", [load_breast_cancer, load_wine])
 def test_confidence_is_near_accuracy(loader):
-    X, X_test, y, y_test = train_test_split(*loader(return_X_y=True), test_size=0.5, random_state=0)
-    model = SparseELMClassifier().fit(X, y)
-    accuracy = model.score(X_test, y_test)
+    def measure(seed):
+        X, new_X, y, new_y = train_test_split(
+            *loader(return_X_y=True), test_size=0.5, random_state=seed
+        )
+        model = SparseELMClassifier().fit(X, y)
+        return model.score(new_X, new_y), model.predict_proba(new_X).max(axis=1).mean()
+
+    accuracy, confidence = np.mean([measure(seed) for seed in range(4)], axis=0)
     assert accuracy > 0.93
-    assert model.predict_proba(X_test).max(axis=1).mean() == pytest.approx(accuracy, abs=0.04)
+    assert confidence == pytest.approx(accuracy, abs=0.04)
 
 
+@pytest.mark.statistical
 def test_intervals_cover_new_rows():
-    low, high = SparseELMRegressor().fit(*sine()).predict_interval(sine(5000, seed=1)[0])
-    y = sine(5000, seed=1)[1]
-    assert np.mean((low <= y) & (y <= high)) == pytest.approx(0.9, abs=0.03)
+    X, y = sine(5000, seed=9)
+
+    def covered(seed):
+        low, high = SparseELMRegressor().fit(*sine(seed=seed)).predict_interval(X)
+        return np.mean((low <= y) & (y <= high))
+
+    assert np.mean([covered(seed) for seed in range(4)]) == pytest.approx(0.9, abs=0.03)
 
 
 def test_a_fit_that_passes_through_noise_claims_no_accuracy():

@@ -85,13 +85,11 @@ def test_a_class_of_sixteen_percent_is_not_doubted_and_no_help_is_claimed():
 
 @pytest.mark.statistical
 def test_seven_labels_to_one_do_not_cut_a_moon():
-    def score(seed):
-        X, y = make_moons(400, noise=0.06, random_state=seed)
-        given = np.full(400, np.nan)
-        given[np.flatnonzero(y == 0)[:7]], given[np.flatnonzero(y == 1)[0]] = 0, 1
-        return SemiSupervisedELMClassifier(random_state=seed).fit(X, given).score(X, y)
-
-    assert typical(score, 7) > 0.98
+    X, y = make_moons(400, noise=0.06, random_state=0)
+    given = np.full(400, np.nan)
+    given[np.flatnonzero(y == 0)[:7]], given[np.flatnonzero(y == 1)[0]] = 0, 1
+    models = (SemiSupervisedELMClassifier(random_state=seed).fit(X, given) for seed in range(5))
+    assert np.mean([model.score(X, y) for model in models]) > 0.95  # a cut moon costs 0.12 or more
 
 
 @pytest.mark.statistical

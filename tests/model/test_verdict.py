@@ -23,6 +23,7 @@ def facts_of(model, X, y):
     return facts
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("name", ["ELM", "SparseELM", "SemiSupervisedELM"])
 def test_coin_flips_with_each_row_twice_score_about_half(name):
     X, y = np.tile(noise(150), (2, 1)), np.tile(noise(150, 1)[:, 0] > 0, 2)
@@ -33,6 +34,7 @@ def test_coin_flips_with_each_row_twice_score_about_half(name):
     assert "150 labeled rows are repeated" in " ".join(facts["warnings"])
 
 
+@pytest.mark.statistical
 def test_noise_with_each_row_twice_and_its_own_number_explains_nothing():
     X = pd.DataFrame(np.tile(noise(100), (2, 1))).add_prefix("x").assign(id=range(200))
     model = ulmus.ELMRegressor(columns={"id": "drop"})
@@ -106,6 +108,7 @@ def test_the_interval_of_r2_holds_about_nine_times_in_ten():
     assert 0.86 < np.mean([low < 0.5 < high for low, high in ranges]) < 0.94
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("is_streamed", [False, True])
 def test_copies_outside_the_sample_are_left_out_with_their_row(monkeypatch, is_streamed):
     monkeypatch.setattr("ulmus._data.sources.sampling.SAMPLE_ROWS", 400)

@@ -12,6 +12,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from tests.seeds import typical
 from ulmus import ELMClassifier, ELMRegressor
 
 
@@ -24,10 +25,12 @@ def linear():
     return make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 5, 17)))
 
 
+@pytest.mark.statistical
 def test_unscaled_diabetes():
     assert score(ELMRegressor(), *load_diabetes(return_X_y=True, scaled=False)) >= 0.37
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize(
     "spoil",
     [
@@ -42,9 +45,10 @@ def test_unscaled_diabetes():
 )
 def test_awkward_columns_do_no_harm(spoil):
     X, y = load_wine(return_X_y=True)
-    assert score(ELMClassifier(), spoil(X), y) >= 0.94
+    assert typical(lambda seed: score(ELMClassifier(random_state=seed), spoil(X), y), 3) >= 0.94
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("n_rows", [20, 50, 100])
 def test_few_rows_with_many_nodes_do_not_blow_up(n_rows):
     X, y = load_diabetes(return_X_y=True, scaled=False)
@@ -58,15 +62,20 @@ def test_tiny_and_wide_tables_do_as_well_as_a_linear_model(n_rows, n_columns):
     assert score(ELMRegressor(), X, y, n_rows) > score(linear(), X, y, n_rows) - 0.03
 
 
+@pytest.mark.statistical
 def test_idle_columns_are_ignored_as_boosting_ignores_them():
     X, y = make_friedman1(3_000, 25, noise=1, random_state=0)
     assert score(ELMRegressor(), X, y) > score(HistGradientBoostingRegressor(), X, y)
 
 
+@pytest.mark.statistical
 def test_intervals_hold_although_nodes_were_fitted_to_the_rows():
-    X, y = make_friedman1(9_000, 8, noise=0.1, random_state=0)
-    low, high = ELMRegressor().fit(X[:3_000], y[:3_000]).predict_interval(X[3_000:])
-    assert 0.87 < np.mean((low <= y[3_000:]) & (y[3_000:] <= high)) < 0.93
+    def covered(seed):
+        X, y = make_friedman1(5_000, 8, noise=0.1, random_state=seed)
+        low, high = ELMRegressor().fit(X[:2_000], y[:2_000]).predict_interval(X[2_000:])
+        return np.mean((low <= y[2_000:]) & (y[2_000:] <= high))
+
+    assert 0.87 < typical(covered, 3) < 0.93
 
 
 def test_a_sparse_matrix_predicts_as_its_dense_form_does():
@@ -76,6 +85,7 @@ def test_a_sparse_matrix_predicts_as_its_dense_form_does():
     assert_allclose(one, other, atol=1e-3)
 
 
+@pytest.mark.statistical
 def test_each_kind_of_column_carries_its_signal():
     rng, n = np.random.default_rng(0), 900
     when = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(24 * 90, size=n), "h")
@@ -93,6 +103,7 @@ def test_each_kind_of_column_carries_its_signal():
     assert score(ELMRegressor(columns={"id": "drop"}), frame, y) > 0.88
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("n_rows", [300, 1_500])
 def test_jumps_are_found(n_rows):
     X = np.random.default_rng(0).normal(size=(3_000, 6))
@@ -109,12 +120,14 @@ def documents():
     return sparse.csr_array(rng.poisson(10 * rates[y]).astype(float)), y
 
 
+@pytest.mark.statistical
 @pytest.mark.parametrize("options", [{}, {"n_nodes": 500}])
 def test_a_reduced_matrix_serves_new_rows_as_well_as_its_own(documents, options):
     baseline = score(RidgeClassifierCV(np.logspace(-1, 4, 6)), *documents, 200)
     assert score(ELMClassifier(**options), *documents, 200) > baseline - 0.04 > 0.8
 
 
+@pytest.mark.statistical
 def test_new_texts_are_classified_as_well_as_left_out_ones(documents):
     counts, y = documents
     texts = [[" ".join(f"w{word}" for word in np.flatnonzero(row))] for row in counts.toarray()]
@@ -122,6 +135,7 @@ def test_new_texts_are_classified_as_well_as_left_out_ones(documents):
     assert score(ELMClassifier(), texts, y, 200) > baseline - 0.04 > 0.8
 
 
+@pytest.mark.statistical
 def test_intervals_hold_when_the_metric_has_seen_every_row():
     covered = []
     for seed in range(5):
