@@ -35,6 +35,7 @@ nav:
       - annotate.md
       - sheets.md
       - labeler.md
+      - screening.md
   - Fit:
       - choosing.md
       - few-labels.md
@@ -59,6 +60,7 @@ nav:
       - methods/bounds.md
       - methods/suggest.md
       - methods/promise.md
+      - methods/finding.md
       - methods/l1-l2-elm.md
   - Reference:
       - command-line.md

@@ -27,8 +27,8 @@ SIGNATURES = {
         "ELMFeatures": f"*, {LAYER}, {RUN}",
         "ELMRegressor": f"*, {LAYER}, alpha='auto', {RUN}",
         "Labeler": (
-            "X, y=None, *, classes=None, store=None, task='auto', columns=None, encoder=None, "
-            "random_state=0"
+            "X, y=None, *, classes=None, find=None, min_recall=None, store=None, task='auto', "
+            "columns=None, encoder=None, random_state=0"
         ),
         "SemiSupervisedELMClassifier": (
             f"*, {BIASED}, loss='squared', selection='loo', class_prior=None, unlabeled='auto', "
@@ -195,7 +195,7 @@ def test_the_labeler_has_its_pinned_methods_and_no_others():
     status = labeler.status()
     assert keys(status.to_dict()) == (
         "accuracy advice baseline classes conflicts error gain high low n_answers n_checks "
-        "n_classes n_given n_rows n_skipped next promise"
+        "n_classes n_given n_rows n_skipped next promise search"
     )
     assert public_names(status) >= {*status.to_dict(), "to_dict"}
     promise = status.to_dict()["promise"]

@@ -45,6 +45,7 @@ class Cures:
 
     suggest: str = "suggest"
     drop: str = "drop"
+    find: str = "use Labeler(find={})"
 
 
 _cures: ContextVar[Cures | None] = ContextVar("cures", default=None)

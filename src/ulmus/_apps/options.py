@@ -198,6 +198,25 @@ class Hardware:
     device: str = "cpu"
 
 
+@Parameter(name="*", group=Group("Finding one class", sort_key=1))
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """The goal of finding nearly all rows of a rare class.
+
+    Parameters
+    ----------
+    find
+        The class. Its likeliest rows are read first, until the recall can be promised.
+    min_recall
+        The share of it to find, with 90% confidence. Default: 0.95.
+    """
+
+    find: str | None = None
+    min_recall: float | None = None
+
+
+AS_STORED = Finding()
+
 Scheduler = Annotated[
     str | None, Parameter(help="The address of a Dask scheduler whose workers can read the file.")
 ]

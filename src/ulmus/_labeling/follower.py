@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ulmus._labeling.evidence import Journal, StoreError
-from ulmus._labeling.goals import Goal, Moment
+from ulmus._labeling.findings import Findings
+from ulmus._labeling.goals import Find, Goal, Moment
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.questions import Queue
 from ulmus._labeling.result import Outcome
@@ -60,6 +61,19 @@ class Follower:
                     self._worker.wake()
             return self._learner
 
+    @contextmanager
+    def turning(self) -> Iterator[None]:
+        """Inside, the goal changes. What was worked out for the last one is dropped."""
+        with self._fitting:
+            with self._journal.lock:
+                yield
+                self.queue, self.glance, self.outcome = Queue(), (-1, None), None
+            if self._learner is not None:
+                self._aim()[1].prepare(self._learner)
+            if self._worker is not None:
+                self.pick(_PICKS_AHEAD)
+        self.wake()
+
     def wake(self) -> None:
         if self._worker is not None:
             self._worker.wake()
@@ -87,15 +101,17 @@ class Follower:
 
     def pick(self, count: int) -> None:
         with self._fitting:
-            learner, queue = self.start(), self.queue
+            self.start()
             with self._journal.lock:
-                moment, queue.n_taken = self._moment(learner), 0
+                queue = self.queue
+                moment, queue.n_taken = self.moment(), 0
                 asked = queue.still_open(moment.evidence)
             pending = [row for row in asked if row not in moment.evidence.checks]
             queue.picks = self._aim()[1].pick(moment, pending, count)
             queue.picked_at = moment.evidence.revision
 
-    def _moment(self, learner: Learner) -> Moment:
+    def moment(self) -> Moment:
+        learner = self.start()
         with (journal := self._journal).lock:
             known = journal.evidence, journal.sample, journal.history(), journal.n_void
             return Moment(learner, self._aim()[0], *known)
@@ -113,7 +129,7 @@ class Follower:
             self._assess()
         elif self.glance[0] != evidence.revision:
             with self._fitting:
-                moment = self._moment(self.start())
+                moment = self.moment()
                 self.glance = moment.evidence.revision, goal.glance(moment)
         elif queue.picked_at != evidence.revision:
             self.pick(_PICKS_AHEAD)
@@ -126,9 +142,13 @@ class Follower:
     def _assess(self) -> Outcome:
         with self._fitting:
             if self.outcome is None or not self.is_current:
-                outcome = Outcome(moment := self._moment(self.start()), self._aim()[1])
+                moment, goal = self.moment(), self._aim()[1]
+                outcome = (
+                    Findings(moment, goal) if isinstance(goal, Find) else Outcome(moment, goal)
+                )
                 with suppress(StoreError):  # the next answer will report the cause
-                    self._journal.note(outcome.point)
+                    if (point := outcome.point) is not None:
+                        self._journal.note(point)
                 self.glance = moment.evidence.revision, outcome.guesses
                 self.outcome = outcome
             return self.outcome

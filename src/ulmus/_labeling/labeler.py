@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._labeling.goals import Find
 from ulmus._labeling.goals.filling import check_max_error
 from ulmus._labeling.sitting import Sitting
 from ulmus._labeling.status import Status
@@ -29,6 +30,12 @@ class Labeler:
         with no blank, -1 is one too.
     classes : list, or dict of names and descriptions, optional
         Classes known beforehand. Others may still appear.
+    find : label, optional
+        A rare class, of which nearly all rows are to be found. `ask` then gives the likeliest
+        rows first, and later rows at random, until the recall can be promised. It starts from the
+        class's rows in y, from its description in ``classes``, or from nothing. A store keeps it.
+    min_recall : float, default=0.95
+        The share of that class to find, with 90% confidence.
     store : path, optional
         A file that keeps every answer, and that a later `Labeler` or ``ulmus annotate`` resumes
         from, also after the table was sorted or extended.
@@ -46,6 +53,8 @@ class Labeler:
         y: Any = None,
         *,
         classes: Any = None,
+        find: Any = None,
+        min_recall: float | None = None,
         store: Any = None,
         task: str = "auto",
         columns: Any = None,
@@ -57,6 +66,8 @@ class Labeler:
                 X,
                 y,
                 classes=classes,
+                find=find,
+                min_recall=min_recall,
                 store=store,
                 task=task,
                 columns=columns,
@@ -100,6 +111,9 @@ class Labeler:
         is what twice the labels would likely add, and ``advice`` says what to do next. Each of
         ``classes`` counts the blank rows that are ``found`` and ``missed``, with their ranges.
         After `finish`, ``promise`` has its ``n_filled``, ``more_checks`` and ``would_fill``.
+
+        With ``find``, ``search`` has the counts, and ``next`` is "finish" only when the promise
+        about the recall holds.
         """
         with showing("auto"):
             status = self._sitting.status()
@@ -113,7 +127,14 @@ class Labeler:
         With 90% confidence, at most the share ``max_error`` of the predicted ones is wrong. That
         holds however often this is called, and with whichever shares. If rows stay blank, the
         logger "ulmus" says how many more checks would fill more of them.
+
+        With ``find`` no row is predicted: the unread ones are None. The logger says so if the
+        promise about the recall does not hold yet.
         """
+        if isinstance(self._sitting.goal, Find):
+            if not (findings := self._sitting.findings()).search.holds:
+                _say(findings.search.advice)
+            return findings.read().labels
         check_max_error(max_error, self._sitting.task)
         with showing("auto"):
             result = self._sitting.result(max_error)

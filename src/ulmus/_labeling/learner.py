@@ -20,6 +20,7 @@ from ulmus._fits.few_labels import Pool, prepare
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import Request
 from ulmus._fits.few_labels.review import reviewed
+from ulmus._fits.finding.ranker import Ranker
 from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.tasks import Prediction, Task
@@ -43,19 +44,24 @@ class Learner:
         self.table = replace(table, is_rough=table.n_rows >= LONG_ROWS)
         self.options = {"random_state": seed, **options}
         self.engine = Engine.create(options.get("n_jobs"), options.get("device", "cpu"))
+        self._reading = {name: options[name] for name in ("columns", "encoder") if name in options}
         self._keys: dict[int, int] = {}  # by row: a hash of it as encoded
         self._models: OrderedDict[Any, Model] = OrderedDict()
 
     @cached_property
     def pool(self) -> Pool:
-        own = {name: self.options[name] for name in ("columns", "encoder") if name in self.options}
         source, seed = MemorySource(Batch(self.table, self._given)), self.options["random_state"]
-        return Pool(source, engine=self.engine, seed=seed, most_rows=_MOST_ROWS, **own)
+        return Pool(source, engine=self.engine, seed=seed, most_rows=_MOST_ROWS, **self._reading)
 
     @cached_property
     def is_unread(self) -> Bools:
         """Which of the pool's rows are empty, or have a picture that cannot be read."""
         return self.pool.unread()
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        with self.working():
+            return Ranker(self.table, seed=self.options["random_state"], **self._reading)
 
     def prepare(self) -> None:
         """Build the pool and its graphs now, which would otherwise wait for their first use."""

@@ -78,7 +78,7 @@ class Outcome:
         return self.moment.model.on_pool if self.moment.model else None
 
     @property
-    def point(self) -> Point:
+    def point(self) -> Point | None:
         """What the store keeps of these figures, for the curve and to steady later advice."""
         own, needs_labels = self.figures.estimate, self.figures.next in ("start", "label")
         review = self._review

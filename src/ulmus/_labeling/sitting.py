@@ -17,14 +17,16 @@ from ulmus._labeling.arguments import (
 )
 from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store
 from ulmus._labeling.evidence.labels import identity, spelling
+from ulmus._labeling.findings import Findings
 from ulmus._labeling.follower import Follower
-from ulmus._labeling.goals import Fill, Goal, Promise
+from ulmus._labeling.goals import Fill, Find, Goal, Promise
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.notes import notes_of
 from ulmus._labeling.questions import Question
 from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.rows import Cells, Layout
+from ulmus._labeling.seeking import keep_goal, wanted_goal
 from ulmus._labeling.status import Status
 from ulmus._labeling.tasks import CLASSES, TASKS, Task, task_of
 from ulmus._phrases import quoted
@@ -45,6 +47,8 @@ class Sitting:
         y: Any = None,
         *,
         classes: Any = None,
+        find: Any = None,
+        min_recall: float | None = None,
         store: Any = None,
         task: str = "auto",
         random_state: Any = 0,
@@ -56,7 +60,7 @@ class Sitting:
     ) -> None:
         check_choice("task", task, ("auto", *TASKS))
         named = named_classes(classes)
-        self._task = TASKS.get(task, CLASSES if named else None)
+        self._task = TASKS.get(task, CLASSES if named or find not in (None, "") else None)
         if named and self._task is not None and not self._task.has_classes:
             raise ValueError("amounts have no classes. Give either classes or the task regression.")
         self.table, drawn = as_table(X), generator(random_state).integers(2**31)
@@ -81,6 +85,7 @@ class Sitting:
             )
             self._settle_task()
             self._declare(named)
+            self.seek(find, min_recall)
         except BaseException:
             store.close()
             raise
@@ -114,10 +119,29 @@ class Sitting:
         """Return when every answer has been learned from."""
         self._follower.wait()
 
+    def seek(self, find: Any, min_recall: float | None = None) -> None:
+        """Make it the goal to find this class, or with "" to fill the column again.
+
+        What is None is as the store has it. This waits for the rows to be read.
+        """
+        with self.journal.lock:
+            goal = wanted_goal(self.journal, self.table, find, min_recall)
+        if goal is not None:
+            goal.suits(self.task)
+            self._task = self.task
+            self._declare([(goal.label, "")] * (goal.code(self.evidence) is None))
+        keep_goal(self.journal, goal)
+        if goal is not None or isinstance(self.goal, Find):
+            with self._follower.turning():
+                self.goal = goal or Fill(self.journal.store.setting("max_error"))
+
     def questions(self, n: int = 1, checks: bool = False) -> list[Question]:
         """Return the next questions: the same ones, until they are answered or skipped."""
         check_count("n", n)
         journal, queue = self.journal, self._follower.queue
+        with journal.lock:
+            if again := self.goal.again(journal.sample, self.evidence):
+                return [Question(row, True) for row in again[:n]]
         if not (checks or self._follower.is_background):
             with journal.lock:
                 missing = n - len(queue.still_open(self.evidence))
@@ -198,6 +222,8 @@ class Sitting:
 
     def aim(self, max_error: float | None) -> None:
         """Keep the error that the person accepts. None fills every row."""
+        if isinstance(self.goal, Find):
+            raise ValueError("a search for one class predicts no row, so it accepts no error.")
         (goal := Fill(max_error)).suits(self.task)
         with self.journal.lock:
             self.journal.store.settle("max_error", max_error, lambda: False)
@@ -228,6 +254,11 @@ class Sitting:
         """This waits for the fit."""
         with self._follower.settled() as outcome:
             return outcome.result(Fill(max_error))
+
+    def findings(self) -> Findings:
+        """How the search for a class stands. It needs no fit, and so does not wait."""
+        assert isinstance(self.goal, Find)
+        return Findings(self._follower.moment(), self.goal)
 
     def model(self) -> Any:
         """Return the estimator. This waits for the fit."""

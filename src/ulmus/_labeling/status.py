@@ -7,7 +7,7 @@ import numpy as np
 
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import identity
-from ulmus._labeling.goals import Promise
+from ulmus._labeling.goals import Promise, Search
 from ulmus._labeling.tasks import Task
 from ulmus._model.estimate.estimate import Estimate, Finds
 from ulmus._model.verdict.quality import UNMEASURED, describe_score
@@ -41,6 +41,7 @@ class Figures:
     classes: list[Label] = field(default_factory=list)
     n_predicted: list[int] = field(default_factory=list)
     finds: Finds | None = None
+    search: Search | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +66,7 @@ class Status:
     conflicts: tuple[int, ...] = ()  # rows whose label in the table overrules an earlier answer
     is_learning: bool = False
     promise: Promise | None = None
+    search: Search | None = None  # if the goal is to find one class
 
     @classmethod
     def of(cls, task: Task, evidence: Evidence, figures: Figures) -> "Status":
@@ -87,6 +89,7 @@ class Status:
             figures.advice,
             _classes(evidence, figures) if task.has_classes else (),
             tuple(sorted(evidence.conflicts)),
+            search=figures.search,
         )
 
     @property
@@ -102,6 +105,8 @@ class Status:
         return facts
 
     def __repr__(self) -> str:
+        if self.search is not None:
+            return f"{self.search.counts}\n{self.advice}"
         counts = f"{self.n_answers:,} answered, {self.n_checks:,} of them as checks"
         given = f"{self.n_given:,} given and " * bool(self.n_given)
         measured = [UNMEASURED] * bool(self.n_blank)

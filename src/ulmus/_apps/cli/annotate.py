@@ -31,6 +31,7 @@ def annotate(
     ] = 0,
     no_browser: Annotated[bool, Parameter(help="Only print the page's address.")] = False,
     seed: shared.Seed = 0,
+    finding: shared.Finding = shared.AS_STORED,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
 ) -> None:
@@ -44,9 +45,10 @@ def annotate(
 
     target = require_target(target, reading, table)
     names = [name.strip() for name in (classes or "").split(",") if name.strip()]
+    options = vars(finding) | {"classes": names, "seed": seed}
     keep_as_private_as([table, reading.labels])
     with (
-        open_page(table, target, reading, columns, classes=names, port=port, seed=seed) as page,
+        open_page(table, target, reading, columns, port=port, **options) as page,
         nullcontext() if no_browser else opened_in_browser(page.address),
     ):
         print(page.address, flush=True)

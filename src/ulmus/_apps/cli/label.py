@@ -38,6 +38,8 @@ def label(
     probabilities: shared.Probabilities = False,
     force: shared.Force = False,
     scheduler: shared.Scheduler = None,
+    finding: shared.Finding = shared.AS_STORED,
+    found_only: Annotated[bool, Parameter(help="With --find, write only the found rows.")] = False,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
     layer: shared.Layer = shared.AUTOMATIC,
@@ -67,7 +69,7 @@ def label(
         raise ValueError("label --answers works in memory. Leave out --scheduler.")
     files, showing = Files(output, model, report), Showing(min_confidence, probabilities)
     job = FillJob(table, target, reading, columns, Recipe(layer, hardware), files, showing)
-    if answers:
-        job.from_answers(answers, max_error)
+    if answers or found_only or finding != shared.AS_STORED:
+        job.from_answers(answers, max_error, finding, found_only=found_only)
     else:
         job.from_labels(scheduler)

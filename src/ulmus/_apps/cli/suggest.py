@@ -22,6 +22,7 @@ def suggest(
     ] = False,
     output: shared.TableOutput = None,
     seed: shared.Seed = 0,
+    finding: shared.Finding = shared.AS_STORED,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
 ) -> None:
@@ -50,5 +51,6 @@ def suggest(
         output=output,
         count=count,
         checks=checks,
+        finding=finding,
         seed=seed,
     )

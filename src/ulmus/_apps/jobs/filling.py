@@ -12,8 +12,9 @@ from ulmus._apps.jobs.labeling import open_labeling
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
 from ulmus._apps.jobs.training import Recipe, train
 from ulmus._apps.messages import note, uncapitalized, warn
-from ulmus._apps.options import Columns, Reading
+from ulmus._apps.options import Columns, Finding, Reading
 from ulmus._data.tables import check_format
+from ulmus._labeling.goals import Find
 from ulmus._phrases import counted
 
 
@@ -50,12 +51,27 @@ class FillJob:
             judge_and_save(model, dataset, self.files)
             write_labeled(model, dataset, self.files.table, self.showing, client=client)
 
-    def from_answers(self, answers: Sequence[Path], max_error: float | None) -> None:
+    def from_answers(
+        self,
+        answers: Sequence[Path],
+        max_error: float | None,
+        finding: Finding,
+        *,
+        found_only: bool,
+    ) -> None:
         source = self.table, self.target, self.reading, self.columns
-        with (
-            naming_faults_later(),
-            open_labeling(*source, answers=answers, **self.recipe.for_sitting()) as labeling,
-        ):
+        options = self.recipe.for_sitting() | vars(finding)
+        with naming_faults_later(), open_labeling(*source, answers=answers, **options) as labeling:
+            if isinstance(labeling.sitting.goal, Find):
+                if max_error is not None or self.showing != Showing():
+                    raise ValueError(
+                        "a search for one class predicts no row, so it takes no --max-error, "
+                        '--min-confidence or --probabilities. To predict them, give --find "".'
+                    )
+                labeling.write_found(self.files, found_only=found_only)
+                return
+            if found_only:
+                raise ValueError("--found-only needs the class to find. Name it with --find.")
             promise = labeling.write(self.files, max_error, self.showing).promise
         if promise is not None:
             cure = f" To draw them, run ulmus suggest with --checks -n {promise.more_checks}."

@@ -13,11 +13,13 @@ from ulmus._apps.jobs.answered import AnsweredTarget
 from ulmus._apps.jobs.cells import Showing
 from ulmus._apps.jobs.dataset import Dataset, checked_target, open_dataset
 from ulmus._apps.jobs.encoding import offer_encoder
+from ulmus._apps.jobs.found import tell_search, write_findings
 from ulmus._apps.jobs.identity import cells_of
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
 from ulmus._apps.jobs.sheets import open_sheet, shown_task, type_answers
 from ulmus._apps.messages import uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
+from ulmus._apps.report.search import report_search
 from ulmus._data.columns import ColumnType, as_table, is_labeled
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format
@@ -25,6 +27,7 @@ from ulmus._labeling import Sitting
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.labels import objects, spelling
 from ulmus._labeling.evidence.store import Store, is_store, store_beside
+from ulmus._labeling.findings import Findings
 from ulmus._labeling.goals import Fill
 from ulmus._labeling.result import Result
 from ulmus._labeling.rows import Cells, Layout
@@ -58,6 +61,20 @@ class Labeling:
         judge_and_save(model, dataset, files, result)
         write_labeled(model, dataset, files.table, showing, result=result)
         return result
+
+    def write_found(self, files: Files, *, found_only: bool = False) -> Findings:
+        """Write the table with what a search has read, or the found rows alone."""
+        check_format(files.table, self.dataset.table.grid, self.dataset.table.n_rows)
+        findings = self.sitting.findings()
+        dataset = self.answered(findings.moment.evidence)
+        tell_search(findings, is_last=True)
+        if files.model is not None:
+            self.sitting.model().save(files.model)
+        if files.report is not None:
+            title = Path(dataset.table.grid.name).name
+            report_search(findings, title, self.name).save(files.report)
+        write_findings(findings, dataset, files.table, found_only=found_only)
+        return findings
 
     def answered(self, evidence: Evidence) -> Dataset:
         """Return the dataset with these labels."""
@@ -155,11 +172,13 @@ def join_answers(
             for path in answers
             if path not in stores
         ]
-        task = columns.task or kept.setting("task") or shown_task(dataset.target)
+        known = "classification" if options.get("find") else kept.setting("task")
+        task = columns.task or known or shown_task(dataset.target)
         dataset, targets, task = type_answers(dataset, sheets, task, columns.unlabeled)
         dataset = _naming_target(dataset, name, is_amounts=task == "regression")
         positions, cells = np.arange(dataset.table.n_rows), as_table(cells_of(dataset))
         batch = dataset.source.take(positions)
+        options["encoder"] = options.get("encoder") or dataset.encoder
         sitting = Sitting(
             batch.table,
             batch.y,
@@ -171,7 +190,7 @@ def join_answers(
             # Without a store, the next sheet's checks must be found from the last one's keys.
             layout=None if keep else Layout.whole(Cells(cells).telling_names),
             row_numbers=dataset.row_numbers(positions),
-            **options | {"encoder": options.get("encoder") or dataset.encoder},
+            **options,
         )
         stack.callback(sitting.close)
         for sheet, own in zip(sheets, targets, strict=True):

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import ulmus
 from ulmus._apps.jobs.dataset import Dataset, open_dataset, unlabeled_hint
+from ulmus._apps.jobs.found import tell_search
 from ulmus._apps.jobs.labeling import Labeling, join_answers
 from ulmus._apps.jobs.sheets import holds_new_answers, row_numbers, write_sheet
 from ulmus._apps.messages import note
-from ulmus._apps.options import Columns, Reading
+from ulmus._apps.options import Columns, Finding, Reading
 from ulmus._data.tables import Answer, Output, check_format, write_table
 from ulmus._data.tables.grid import distinct_names
+from ulmus._labeling.goals import Find
 from ulmus._phrases import counted, quoted
 
 _MOST_SHEET_CELLS = 100_000_000  # keys need the whole table in memory, and picks alone do not
@@ -25,20 +27,24 @@ def suggest_rows(
     answers: Sequence[Path],
     count: int,
     checks: bool,
+    finding: Finding,
     seed: int,
     output: Path | None,
 ) -> None:
     with open_dataset(table, target, reading, columns, filling=True, may_be_new=True) as dataset:
         check_format(output, dataset.table.grid, count)
         n_cells = dataset.table.n_rows * len(dataset.schema.names)
-        if n_cells > _MOST_SHEET_CELLS and not (answers or checks):
+        if n_cells > _MOST_SHEET_CELLS and not (answers or checks or finding.find):
             note("this table is too large for a sheet. Enter the labels in the table itself.")
             _write_picks(dataset, count, seed, output)
             return
         if target is None:
             target = distinct_names([*dataset.table.grid.names, "label"])[-1]
             note(f"the answers go in a new column {quoted(target)}. For another, use --target.")
-        with join_answers(dataset, target, columns, answers=answers, seed=seed) as labeling:
+        options = vars(finding)
+        with join_answers(
+            dataset, target, columns, answers=answers, seed=seed, **options
+        ) as labeling:
             _write_questions(labeling, count, output, checks=checks)
 
 
@@ -49,8 +55,13 @@ def _write_questions(labeling: Labeling, count: int, output: Path | None, *, che
             f'"{output}" is a sheet with answers, which would be lost. Choose another name, and '
             "pass this sheet with --answers."
         )
+    if is_search := isinstance(sitting.goal, Find):
+        tell_search(findings := sitting.findings())
+        if findings.search.holds:
+            note("no further sheet is needed. Write the result with ulmus label.")
+            return
     questions = sitting.questions(count, checks)
-    if not checks:
+    if not (checks or is_search):
         picks = [k for k, question in enumerate(questions) if not question.is_check]
         if len(questions) < count or len(picks) < count * 4 // 5:
             questions = questions[: max(picks, default=-1) + 1]  # the rest only repeat other rows

@@ -111,7 +111,7 @@ def make_report(
             fitted, source, row_numbers or np.asarray, result, is_training=not new_rows
         )
         n_labeled = round(rows.is_labeled.mean() * source.n_rows)
-        template = _environment().get_template("numbers.html" if is_numeric else "classes.html")
+        template = environment().get_template("numbers.html" if is_numeric else "classes.html")
         return Report(
             template.render(
                 (describe_numbers if is_numeric else describe_classes)(model, rows),
@@ -135,7 +135,7 @@ def make_report(
         )
 
 
-def _environment() -> Environment:
+def environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("ulmus._apps.report"),
         autoescape=True,

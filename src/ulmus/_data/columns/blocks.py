@@ -31,7 +31,7 @@ class Block:
 
     def directions(self, classes: Sequence[Any]) -> Floats:
         """Return (classes, columns): where each name points. One that says nothing gives zeros."""
-        phrases = [_as_phrase(name) for name in classes]
+        phrases = [as_phrase(name) for name in classes]
         directions = np.zeros((len(classes), self.columns.stop - self.columns.start), np.float32)
         is_picture = isinstance(self.part, Encoded) and self.part.model.medium == "image"
         if is_picture or len(set(filter(None, phrases))) < 2:
@@ -61,7 +61,7 @@ def blocks_of(encoder: Encoder) -> list[Block]:
     return blocks
 
 
-def _as_phrase(name: Any) -> str:
+def as_phrase(name: Any) -> str:
     """ "lostCard_2" gives "lost Card". Numbers and single letters, as in "topic3", say nothing."""
     words = _LETTERS.findall(_WORD_START.sub(" ", name)) if isinstance(name, str) else []
     phrase = " ".join(words)

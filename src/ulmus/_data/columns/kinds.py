@@ -49,6 +49,10 @@ def distinct_whole_columns(ordered: Floats) -> Ints:
     return whole[(np.diff(ordered[whole], axis=1) >= 1).all(axis=1)]
 
 
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
 def is_row_number(values: Values, name: str | None) -> bool:
     """Say whether a column is named like an id, or has no name and counts the rows.
 
@@ -58,7 +62,7 @@ def is_row_number(values: Values, name: str | None) -> bool:
     if not ((np.diff(ordered) >= 1).all() and (ordered == np.rint(ordered)).all()):
         return False
     if name is not None and not _NO_NAME.fullmatch(name):
-        return bool(_ID_NAME.search(name))
+        return is_named_as_id(name)
     step = (ordered[-1] - ordered[0]) / (len(values) - 1)  # over 1 where rows were sampled
     if step > 1 and (np.diff(ordered) == step).all():
         return False

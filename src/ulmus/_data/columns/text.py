@@ -46,7 +46,9 @@ class Text:
 
     def directions(self, strings: Values) -> Floats:
         """Return the texts' components. They are short where the projection misses much."""
-        counts = (count_terms if self.has_pieces else count_words)(strings)
+        return self.components((count_terms if self.has_pieces else count_words)(strings))
+
+    def components(self, counts: Matrix) -> Floats:
         return _weigh(_select(counts, self.words), self.rarity) @ self._widened
 
     def actions(self) -> dict[int, str]:

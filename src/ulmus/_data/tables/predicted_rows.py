@@ -10,7 +10,7 @@ from ulmus._data.columns import Typer
 from ulmus._data.columns.cells import as_text, is_text
 from ulmus._data.columns.words import GAPS, SURE_GAPS, are_among, fold, respell, tally
 from ulmus._data.tables.grid import Cells, EarlierLabels, Part
-from ulmus._data.tables.sources import GIVEN, PREDICTED, SOURCES
+from ulmus._data.tables.sources import GIVEN, PREDICTED, SKIPPED, SOURCES, UNREAD
 from ulmus._types import Bools, Floats
 
 # From the middle of its interval, as shares of the width: a prediction as it was written lies
@@ -35,7 +35,7 @@ class Unpredicted:
         is_blank = is_predicted | _marked_unlabeled(labels, sources == "")
         earlier = EarlierLabels(
             pc.if_else(is_predicted, as_text(labels), None),
-            pa.array(sources, pa.string(), mask=(sources == PREDICTED) | (sources == "")),
+            pa.array(sources, pa.string(), mask=np.isin(sources, [PREDICTED, SKIPPED, UNREAD, ""])),
         )
         columns, saved = list(cells.columns), dict(cells.saved)
         columns[self.target] = _blanked(labels, is_blank)

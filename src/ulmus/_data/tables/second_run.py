@@ -33,7 +33,7 @@ def following_earlier_run(output: Output) -> Iterator[Answer]:
         before = pc.coalesce(rows.examples_of(earlier.sources), source.text)
         is_given = as_bools(pc.equal(source.text, GIVEN))
         yield replace(answer, added=[NewCells(pc.if_else(is_given, before, source.text)), *figures])
-        if not output.added[1].endswith("_low"):  # amounts always move a little
+        if not any(name.endswith("_low") for name in output.added[1:2]):  # amounts always move
             old, new = rows.examples_of(earlier.predictions), answer.filled.text.fill_null("")
             for k in np.flatnonzero(as_bools(pc.not_equal(old, new))).tolist():
                 if fold(label := old[k].as_py()) not in ("", fold(new[k].as_py())):

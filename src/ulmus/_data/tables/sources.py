@@ -1,3 +1,5 @@
 """Where a label is from, as the column ``TARGET_source`` spells it."""
 
-SOURCES = GIVEN, ANSWERED, PREDICTED = "given", "answered", "predicted"
+GIVEN, ANSWERED, PREDICTED = "given", "answered", "predicted"
+DUPLICATE, SKIPPED, UNREAD = "duplicate", "skipped", "unread"  # in a search for one class
+SOURCES = GIVEN, ANSWERED, PREDICTED, DUPLICATE, SKIPPED, UNREAD

@@ -36,14 +36,18 @@ class Evidence:
     codes: Ints  # and now
     values: list[Label] = field(default_factory=list)
     code_of: dict[str, int] = field(default_factory=dict)  # by identity
+    formerly: dict[str, int] = field(default_factory=dict)  # the same, for names that were changed
     classes: dict[int, ClassRecord] = field(default_factory=dict)
     told: list[Said] = field(default_factory=list)  # in order
     said: dict[int, Said] = field(default_factory=dict)  # by row: the last word, the latest last
     # The rows whose label in the table has changed since they were answered. The table's stands.
     conflicts: dict[int, Said] = field(default_factory=dict)
     skipped: set[int] = field(default_factory=set)
+    n_skips: dict[int, int] = field(default_factory=dict)  # by row, answered since or not
+    remarks: dict[int, str] = field(default_factory=dict)  # a reader's notes, by row
     confirmed: set[int] = field(default_factory=set)  # told the label that they had
     checks: dict[int, int | None] = field(default_factory=dict)  # row: the step that first met it
+    drawn_at: dict[int, int] = field(default_factory=dict)  # of each check: the step
     since_check: int = 0  # the other answers since the last check
     revision: int = 0  # it changes with every label, class or skip
     # The table's own labels, which no renaming touches.
@@ -135,6 +139,11 @@ class Evidence:
         """Return a label's code, unless it is unknown, or was renamed."""
         return self.code_of.get(identity(label))
 
+    def find_former(self, label: Label) -> int | None:
+        """Return a label's code, also after it was renamed or merged."""
+        code = self.code_of.get(identity(label), self.formerly.get(identity(label)))
+        return None if code == UNLABELED else code
+
     def _code(self, label: Label | None) -> int:
         if label is None:
             return UNLABELED
@@ -157,8 +166,14 @@ class Evidence:
             self._answer(Said(entry.row, self._code(entry.value), entry))
         elif entry.action == "skip" and self.codes[entry.row] == UNLABELED:
             self.skipped.add(entry.row)
+            self.n_skips[entry.row] = self.n_skips.get(entry.row, 0) + 1
             self._meet(entry.row, entry.step)
+        elif entry.action == "note":
+            self.remarks[entry.row] = entry.value
+            if not entry.value:
+                del self.remarks[entry.row]
         elif entry.action == "check":
+            self.drawn_at.setdefault(entry.row, entry.step)
             self.checks.setdefault(entry.row, None)
 
     def _answer(self, said: Said) -> None:
@@ -187,6 +202,8 @@ class Evidence:
         if (code := self.code_of.pop(identity(old), None)) is None:
             return
         other = UNLABELED if new is None else self.code_of.setdefault(identity(new), code)
+        former = [*self.formerly.items(), (identity(old), code)]
+        self.formerly = {name: other if own == code else own for name, own in former}
         if new is not None and other == code:
             self.values[code] = new
             return

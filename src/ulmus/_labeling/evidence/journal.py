@@ -18,7 +18,7 @@ from ulmus._labeling.rows import Cells, Layout, Rows
 from ulmus._phrases import listed
 from ulmus._types import Bools
 
-_UNSEEN = ("check", "sample")  # they change no label
+_UNSEEN = ("check", "sample", "note")  # they change no label
 
 
 class Journal:
@@ -106,6 +106,12 @@ class Journal:
         with self._writing():
             self._add_sample(seed, view, counts)
             self._add([Line("check", row, seed) for row in rows])
+
+    def draw_anew(self) -> None:
+        """Begin another sample. The checks so far stop counting."""
+        with self._writing():
+            seed = 1 + max(e.value for e in self._entries if e.action == "sample")
+            self._add_sample(seed, self._places.present, self._sample.counts)
 
     def last_step(self) -> Step | None:
         """Return what `undo` would take back."""

@@ -2,7 +2,9 @@
 
 from ulmus._labeling.goals.fill import Fill
 from ulmus._labeling.goals.filling import Promise
+from ulmus._labeling.goals.find import Find
 from ulmus._labeling.goals.goal import Goal
 from ulmus._labeling.goals.moment import Moment
+from ulmus._labeling.goals.search import Search
 
-__all__ = ["Fill", "Goal", "Moment", "Promise"]
+__all__ = ["Fill", "Find", "Goal", "Moment", "Promise", "Search"]

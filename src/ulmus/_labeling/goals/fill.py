@@ -50,6 +50,9 @@ class Fill:
         usual = [False] * _PICKS_A_CHECK + [True]
         return chain(usual[min(since, _PICKS_A_CHECK) :], cycle(usual))
 
+    def again(self, sample: Sample, evidence: Evidence) -> list[int]:
+        return []
+
     def glance(self, moment: Moment) -> Prediction | None:
         return moment.learner.glance(moment.task, moment.evidence)
 

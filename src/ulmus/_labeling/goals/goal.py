@@ -36,6 +36,9 @@ class Goal(Protocol):
     def checks(self, sample: Sample, evidence: Evidence, count: int, taken: set[int]) -> list[int]:
         """Return the next rows to draw at random."""
 
+    def again(self, sample: Sample, evidence: Evidence) -> list[int]:
+        """Return the skipped rows that must be answered after all."""
+
     def glance(self, moment: Moment) -> Prediction | None:
         """Return the quick guesses for the pool's rows, if a person is to see any."""
 

@@ -1,7 +1,7 @@
 """The one adviser: whether to use a model, and what to do next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -23,6 +23,7 @@ _LEAST_GAIN = 0.01  # one point for twice the work
 _MOST_NEW = 0.05  # the chance that the next row is of a new class
 _SLACK = 1.5  # on those two and the widest range, once the advice was to finish
 _MOSTLY = 0.5
+_RARE, _ENOUGH_TO_OFFER = 0.1, 20  # a share of the rows, and labels
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,21 @@ class Adviser:
         return Estimate(score, min(ends[0], score), max(ends[1], score))
 
     def advice(self) -> Advice:
-        return next(self._objections(), None) or self._approval()
+        advice, rare = next(self._objections(), None) or self._approval(), self.rare_class
+        if rare is None:
+            return advice
+        name = quoted(self.facts["classes"][rare])
+        offer = f"{name} is rare: to find nearly all of it, {cures().find.format(name)}."
+        return replace(advice, sentence=f"{advice.sentence} {offer}")
+
+    @property
+    def rare_class(self) -> int | None:
+        """The place of a class that is worth a search of its own, since one other swamps it."""
+        progress = self.review.progress
+        if progress is None or progress.finds is None or self.review.n_labeled < _ENOUGH_TO_OFFER:
+            return None
+        shares = (sizes := progress.finds.sizes + self._sizes) / sizes.sum()
+        return int(shares.argmin()) if shares.min() < _RARE and shares.max() > _MOSTLY else None
 
     def _objections(self) -> Iterator[Advice]:
         """The weightiest first."""

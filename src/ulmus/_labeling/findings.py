@@ -1,0 +1,73 @@
+"""What the evidence comes to in a search for one class. None of it needs the whole fit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.tables.sources import ANSWERED, DUPLICATE, GIVEN, SKIPPED, UNREAD
+from ulmus._labeling.goals import Find, Search
+from ulmus._labeling.goals.reading import Reading
+from ulmus._labeling.result import Outcome, Result
+from ulmus._labeling.status import Figures
+from ulmus._types import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Findings(Outcome):
+    goal: Find
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.goal.stand(self.moment.sample, self.moment.evidence)[0]
+
+    @cached_property
+    def search(self) -> Search:
+        return self.goal.stand(self.moment.sample, self.moment.evidence)[1]
+
+    @cached_property
+    def figures(self) -> Figures:
+        search = self.search
+        return Figures(self.moment.evidence.revision, search.next, search.advice, search=search)
+
+    @property
+    def guesses(self) -> None:
+        return None
+
+    @property
+    def point(self) -> None:
+        return None
+
+    @property
+    def curve(self) -> Ints:
+        """The number of records that had been answered at each find. Given ones are at 0."""
+        reading = self.reading
+        places = np.flatnonzero(reading.is_found[reading.answered]) + 1
+        return np.append(np.zeros(self.search.n_found - len(places), np.intp), places)
+
+    def read(self) -> Result:
+        """Return the labels that a person gave. Duplicates share one, and no row is predicted."""
+        evidence, reading = self.moment.evidence, self.reading
+        leaders, is_labeled = reading.records.leaders, evidence.codes != UNLABELED
+        shared = np.full_like(evidence.codes, UNLABELED)
+        shared[leaders[is_labeled]] = evidence.codes[is_labeled]
+        shared[reading.is_found] = reading.code or 0
+        source = np.select(
+            [is_labeled, reading.is_read[leaders], reading.is_skipped[leaders]],
+            [GIVEN, DUPLICATE, SKIPPED],
+            UNREAD,
+        ).astype(object)
+        source[list(evidence.answered)] = ANSWERED
+        labels = evidence.decode(np.where(is_labeled, evidence.codes, shared[leaders]))
+        return Result(labels, source, None, None)
+
+    def found(self) -> Ints:
+        """Return one row of each found record: the first that has the label."""
+        rows = np.flatnonzero(self.moment.evidence.codes == self.reading.code)
+        return np.sort(rows[np.unique(self.goal.first[rows], return_index=True)[1]])
+
+    def words(self, count: int) -> list[str]:
+        """Return the words that speak most for the class, among those of its rows."""
+        self.goal.ranking(self.moment)
+        return self.moment.learner.ranker.words(self.found(), count)
