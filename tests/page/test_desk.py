@@ -7,6 +7,7 @@ import pytest
 
 from ulmus._apps.cli import main
 from ulmus._labeling import StoreError
+from ulmus._labeling.follower import Follower
 
 
 def values(card):
@@ -109,6 +110,12 @@ def test_an_answer_counts_as_saved_if_only_the_next_question_fails(serve, tables
     state = client.act("answer", row=3, label="rose")
     assert (state["nAnswered"], state["question"]) == (1, None)
     assert state["trouble"] == "The disk is full."
+
+
+def test_a_resumed_sitting_does_not_say_that_it_is_just_starting(serve, tables, monkeypatch):
+    monkeypatch.setattr(Follower, "_learn", lambda _: False)
+    tables.flowers(30, given=9)
+    assert serve("flowers.csv", "kind").state()["advice"]["word"] == "Learning"
 
 
 def test_files_that_exist_are_replaced_only_when_asked(serve, tables):

@@ -47,7 +47,8 @@ def test_digits_that_begin_names_are_typed_and_single_digits_are_keys(serve, tab
                 pass
 
 
-def test_a_search_puts_whole_words_first_and_splits_a_class(serve, tables, person):
+def test_a_search_puts_whole_words_first_and_splits_a_class(serve, tables, person, monkeypatch):
+    monkeypatch.setattr("ulmus._apps.page.rows._MOST_COMPARED", 100 * 180)
     truth, rows = tables.tickets(180), list(tables.read("tickets.csv").values())
     for k, row in enumerate(rows[:9]):
         row["topic"] = truth[k + 2]
@@ -83,10 +84,12 @@ def test_a_search_puts_whole_words_first_and_splits_a_class(serve, tables, perso
 
         page.get_by_label("Class").first.select_option(label="Any")
         page.get_by_role("searchbox").fill("help case")
-        person.button("Label all 180").click()
-        person.sees("132 of them are not on the screen", "dialog")
-        person.keys.type("login\n")
-        person.sees("Saved 180 rows as login", "#last")
+        for part, n_unseen in (("first 100", 52), ("next 80", 80)):
+            person.button(f"Label the {part}").click()
+            person.sees(f"{n_unseen} of them are not on the screen", "dialog")
+            person.keys.type("login\n")
+        person.sees("Saved 80 rows as login", "#last")
+        assert set(map(client.label, truth)) == {"login"}
 
 
 def test_doubts_stay_in_place_and_give_no_all_clear(serve, tables, person):
@@ -141,6 +144,7 @@ def test_a_changed_table_is_announced_and_its_conflicts_are_settled(serve, table
         person.keys.press("Control+z")
         person.sees(f"Undid {undone}", "#last")
     assert undone == merge
+    person.go("Label")
     person.page.locator("#notices button").click()
     expect(person.page.locator("#notices")).to_be_hidden()
 
@@ -169,3 +173,18 @@ def test_markup_stays_text_and_every_screen_fits_a_phone(serve, tables, person):
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, screen
         if screen not in ("Doubts", "Finish"):
             person.sees(markup, "main")
+
+
+def test_finish_names_the_rare_class_that_a_promise_could_miss_whole(serve, tables, person):
+    kinds = ["rare" if k % 40 == 2 else "ab"[k % 2] for k in range(400)]
+    rows = [
+        {"x": len(kind) + (kind == "b") + k / 9999, "kind": kind * (k < 44)}
+        for k, kind in enumerate(kinds)
+    ]
+    tables.write("t.csv", rows)
+    client = serve("t.csv", "kind")
+    checks = [question.row for question in client.sitting.questions(60, checks=True)]
+    client.sitting.tell(checks, [kinds[row] for row in checks])
+    client.act("aim", maxError=0.2)
+    person.visit(client.address).go("Finish")
+    person.sees('That allows every row of "rare" to be missed.', ".caution")

@@ -51,6 +51,7 @@ class Page:
             encoder = self._start().pool.encoder
             at = target.position if target else None
             cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, at))
+        sitting.journal.prepare()
         style = target.style if target and target.is_quantity else NumberStyle(dataset.decimal)
         outputs = Outputs(self._usual_output(), self._write)
         self.desk.open(Screen(sitting, cards, outputs, style, self.notes))

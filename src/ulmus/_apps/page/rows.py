@@ -1,5 +1,6 @@
 """The view of all rows. A list is positions alone, and the page fetches the cards that it shows."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -9,7 +10,9 @@ from ulmus._labeling.listing import SOURCES, Listing
 
 Query: TypeAlias = Mapping[str, str]
 
-_MOST_LISTED = 5_000  # and so labeled in one step
+_MOST_LISTED = 5_000
+# The store compares each answered row with all others. So many cells take it about two seconds.
+_MOST_COMPARED = 5e9
 _GUESSED = ("predicted", "blank")
 
 
@@ -40,6 +43,9 @@ def listed(screen: Screen, query: Query) -> Any:
     return {
         "count": len(rows),
         "positions": rows[:_MOST_LISTED].tolist(),
+        "mostLabeled": math.ceil(
+            _MOST_COMPARED / screen.sitting.n_rows / len(screen.cards.columns)
+        ),
         "isBehind": needs_guesses and person is None and not is_current,
         "people": listing.people(),
     }

@@ -49,14 +49,19 @@ class Search:
                 if (here := _bools(pc.match_substring(cells, word, ignore_case=has_case))).any():
                     columns.add(j)
                     has |= here
-                    has_whole[here] |= _has_whole(cells.filter(here), word)
+                    has_whole[here] |= (_is if column.is_number else _has)(cells.filter(here), word)
             scores[is_left] = has * (scores[is_left] + has_whole)
         if (number := typed.strip().replace(",", "")).isdecimal() and len(number) < 12:
             scores[cards.row_numbers == int(number)] = _MOST_WORDS + 2
         return Found(words, scores, sorted(columns))
 
 
-def _has_whole(cells: pa.ChunkedArray, word: str) -> Bools:
+def _is(cells: pa.ChunkedArray, number: str) -> Bools:
+    return _bools(pc.equal(cells, number))
+
+
+def _has(cells: pa.ChunkedArray, word: str) -> Bools:
+    """As a whole word."""
     literal = "".join(rf"\x{{{ord(character):x}}}" for character in word)
     pattern = f"(?:^|{_NO_LETTER}){literal}(?:$|{_NO_LETTER})"
     return _bools(pc.match_substring_regex(cells, pattern, ignore_case=True))

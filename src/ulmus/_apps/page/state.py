@@ -8,6 +8,7 @@ from ulmus._apps.page.steps import in_words
 from ulmus._data.columns.cells import cell_text
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.status import Status
+from ulmus._labeling.tasks import Task
 from ulmus._model.estimate.checked import LEAST_CHECKS
 
 _VERDICTS = {
@@ -32,6 +33,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "revision": evidence.revision,
         "task": sitting.task.name,
         **_figures(status),
+        "advice": _advice(sitting.task, evidence, status),
         "classes": _classes(screen, evidence, status),
         "keyStyle": screen.keys.style,
         "question": question,
@@ -64,8 +66,14 @@ def _figures(status: Status) -> dict[str, Any]:
         "nConflicts": len(status.conflicts),
         "quality": quality,
         "checksForFigure": n_missing if n_missing < status.n_blank else 0,
-        "advice": {"next": status.next, "word": _VERDICTS[status.next], "sentence": status.advice},
     }
+
+
+def _advice(task: Task, evidence: Evidence, status: Status) -> dict[str, str]:
+    is_early = status.next == "start" and status.is_learning
+    if is_early and task.can_learn(evidence.codes[evidence.rows]):
+        return {"next": "label", "word": "Learning", "sentence": "The first fit is under way."}
+    return {"next": status.next, "word": _VERDICTS[status.next], "sentence": status.advice}
 
 
 def _classes(screen: Screen, evidence: Evidence, status: Status) -> list[dict[str, Any]]:

@@ -72,6 +72,11 @@ class Journal:
         met = _met(standing)
         return sum(entry.row in met for entry in checks)
 
+    def prepare(self) -> None:
+        """Hash the rows now, for which the first answer would otherwise wait."""
+        with self.lock:
+            self._places.present.sketches(self._sample.order[:1])
+
     def declared(self) -> list[Entry]:
         """Return the classes that were ever named beforehand, renamed since or not."""
         return [entry for entry in self._entries if entry.action == "declare"]

@@ -6,7 +6,7 @@ import { digit, isCommand } from "../frame/keyboard.js";
 import { state } from "../frame/link.js";
 import { bar, fill, h, key, newId } from "../parts/dom.js";
 import { byName, confidence } from "../parts/format.js";
-import { dot } from "../parts/row.js";
+import { dot, named } from "../parts/row.js";
 import { isMeant, isSameName, matching } from "./matching.js";
 import { keyed } from "./number-keys.js";
 
@@ -60,7 +60,7 @@ export function classPicker({ choose, without = null, canMake = true }) {
       { "aria-keyshortcuts": shortcut, title: description || null },
       shortcut && key(shortcut),
       dot(name),
-      h("span.label", h("bdi", name), description && h("small", { dir: "auto" }, description)),
+      h("span.label", named(name), description && h("small", { dir: "auto" }, description)),
       share >= 0.005 && [bar(share), h("span.share", confidence(share))],
     );
   }

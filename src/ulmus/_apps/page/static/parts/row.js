@@ -17,7 +17,14 @@ export function dot(name) {
   );
 }
 
-export const chip = (name) => h("span.chip", dot(name), h("bdi", name));
+// A long name breaks after an underscore, and not within a word.
+export const named = (name) =>
+  h(
+    "bdi",
+    name.split(/(?<=_)/).map((part, index) => [index > 0 && h("wbr"), part]),
+  );
+
+export const chip = (name) => h("span.chip", dot(name), named(name));
 
 export const rowName = (row) => `Row ${count(row.number)}`;
 

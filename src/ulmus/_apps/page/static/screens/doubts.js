@@ -48,7 +48,7 @@ const CONFLICTS = {
 function cardsScreen(kind) {
   const seen = sight();
   const list = h("div.stack", h("p.empty", "The model is learning…"));
-  const again = button("", () => ((rows = null), update()), "Show the next ones");
+  const again = button("", () => ((rows = null), update()), "Look again");
   let rows = null;
   let nLoads = 0;
 
@@ -117,7 +117,12 @@ function cardsScreen(kind) {
   }
   again.hidden = true;
   return {
-    node: h("div.stack", heading(kind.title, kind.words), list, h("div.actions.centered", again)),
+    node: h(
+      `div.stack.${kind.view}`,
+      heading(kind.title, kind.words),
+      list,
+      h("div.actions.centered", again),
+    ),
     update,
   };
 }

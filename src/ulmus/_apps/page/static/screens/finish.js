@@ -6,13 +6,14 @@ import { sight } from "../frame/gestures.js";
 import { act, look, post, state } from "../frame/link.js";
 import { empty, fill, h, heading, whenChanged } from "../parts/dom.js";
 import { counted } from "../parts/format.js";
-import { isWritten, level, outcome, restButton } from "./levels.js";
+import { isPromising, isWritten, level, outcome, restButton } from "./levels.js";
 import { workBar } from "./starting.js";
 
 const chosen = { name: null, model: true, report: true };
 const hasLabels = () => state.nAnswered + state.nGiven > 0;
 
-function written({ files, folder, nBlank, maxError }) {
+// While checks would still fill more rows, those are the shorter way on.
+function written({ files, folder, nBlank, maxError }, offer) {
   if (!isWritten()) return h("p", "The files that you wrote are out of date. Write them again.");
   const guesses = maxError === null ? "" : ", with the model's guess beside them";
   return [
@@ -25,7 +26,7 @@ function written({ files, folder, nBlank, maxError }) {
     nBlank
       ? [
           h("p", `${counted(nBlank, "row is", "rows are")} still blank${guesses}.`),
-          h("div", restButton("primary", nBlank)),
+          h("div", restButton(offer && isPromising(offer) ? "" : "primary.onward", nBlank)),
         ]
       : h(
           "p",
@@ -96,7 +97,7 @@ export function finishScreen() {
     isWriting = false;
     update();
     result.scrollIntoView({ block: "nearest" });
-    (result.querySelector("button") ?? writing).focus();
+    (files.querySelector(".onward") ?? writing).focus();
   }
 
   const load = whenChanged(async () => {
@@ -121,7 +122,10 @@ export function finishScreen() {
   });
 
   const drawResult = whenChanged(() =>
-    fill(result, isWriting ? work.node : state.written && written(state.written)),
+    fill(
+      result,
+      isWriting ? work.node : state.written && written(state.written, offer(state.maxError)),
+    ),
   );
 
   function update() {
@@ -134,7 +138,7 @@ export function finishScreen() {
     for (const each of wanted === undefined ? levels : [])
       each.input.checked = each.maxError === state.maxError;
     drawOffers(offers, state.maxError, state.quality, isWritten());
-    drawResult(isWriting, state.written, isWritten());
+    drawResult(isWriting, Boolean(offers), state.written, isWritten());
     writing.disabled = isWriting || !offer(state.maxError);
     work.update();
   }

@@ -6,7 +6,7 @@ import { amount, count, counted } from "../parts/format.js";
 import { verdict } from "../parts/quality.js";
 import { runChecks, runRest } from "./runs.js";
 
-const isPromising = ({ moreChecks, wouldFill, nFilled }) =>
+export const isPromising = ({ moreChecks, wouldFill, nFilled }) =>
   moreChecks > 0 && wouldFill[1] > nFilled;
 
 function outlook(offer) {
@@ -60,7 +60,7 @@ export function outcome(offer) {
       h(
         "div",
         button(
-          "",
+          "onward",
           () => runChecks(offer.moreChecks),
           `Answer ${counted(offer.moreChecks, "more check")}`,
         ),

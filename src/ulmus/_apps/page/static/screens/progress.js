@@ -73,7 +73,8 @@ export function progressScreen() {
   const figures = h("div.facts");
   const plot = h("div.plot");
   const classes = h("section.card.stack");
-  const notes = h("div.note");
+  const notes = state.notes.map((note) => h("p.advice", note));
+  const store = h("p.note", "Your answers are kept in ", h("code", state.store), ".");
   const curve = h(
     "section.card.stack",
     h("h3", `${task().measure} as you went`),
@@ -112,11 +113,6 @@ export function progressScreen() {
     fill(figures, facts(state));
     classes.hidden = !state.classes.length;
     fill(classes, sizes(state.classes));
-    fill(
-      notes,
-      h("p", "Your answers are kept in ", h("code", state.store), "."),
-      state.notes.map((note) => h("p", note)),
-    );
     points = (await look("history")) ?? points;
     drawPlot();
   });
@@ -124,5 +120,8 @@ export function progressScreen() {
     drawVerdict(state.advice, state.checksForFigure || N_CHECKS);
     draw(state.revision, state.quality, state.classes);
   }
-  return { node: h("div.stack", verdict, figures, h("div.pair", curve, classes), notes), update };
+  return {
+    node: h("div.stack", verdict, notes, figures, h("div.pair", curve, classes), store),
+    update,
+  };
 }

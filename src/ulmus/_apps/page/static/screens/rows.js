@@ -106,7 +106,7 @@ export function rowsScreen() {
   }
 
   async function label(chosen) {
-    const nUnseen = chosen.filter((row) => !row.number).length;
+    const nUnseen = chosen.filter((row) => !rows.includes(row)).length;
     const above =
       nUnseen > 0 &&
       h(
@@ -117,15 +117,29 @@ export function rowsScreen() {
       ? askAbout(chosen[0])
       : askLabel(`Label ${counted(chosen.length, "row")}`, { above }));
     const positions = chosen.map((row) => row.position);
-    if (answer !== null && (await act("label", { rows: positions, label: answer })))
-      grid.select(rows, false);
+    const isSaved = answer !== null && (await act("label", { rows: positions, label: answer }));
+    if (isSaved) grid.select(rows, false);
     grid.focus();
+    return isSaved;
+  }
+
+  // The list, with the rows that are not shown. That of a long table is labeled in parts.
+  function listButton() {
+    const from = list.nLabeled ?? 0;
+    const part = list.positions.slice(from, from + list.mostLabeled);
+    const isNarrowed = filter.words.trim() || Object.keys(asked()).length > 1;
+    if (!isNarrowed || !part.length || list.count <= rows.length) return null;
+    async function labelPart() {
+      if (await label(part.map((position, index) => rows[from + index] ?? { position })))
+        list.nLabeled = from + part.length;
+      drawActions();
+    }
+    const which = from ? "the next" : part.length < list.count ? "the first" : "all";
+    return button("quiet", labelPart, `Label ${which} ${count(part.length)} as…`);
   }
 
   function drawActions() {
-    const [selected, n] = [grid.selected(), list.positions.length];
-    const isNarrowed = filter.words.trim() || Object.keys(asked()).length > 1;
-    const all = () => label(list.positions.map((position, index) => rows[index] ?? { position }));
+    const selected = grid.selected();
     const hadFocus = tools.contains(document.activeElement);
     fill(
       tools,
@@ -135,9 +149,7 @@ export function rowsScreen() {
           grid.toggleAll,
           grid.unselected().length ? "Select all shown" : "Select none",
         ),
-      isNarrowed && n > rows.length
-        ? button("quiet", all, `Label ${n < list.count ? "the first" : "all"} ${count(n)} as…`)
-        : null,
+      listButton(),
     );
     if (hadFocus) grid.focus();
     dock.hidden = !selected.length;
