@@ -73,7 +73,7 @@ class Amounts:
             decimal = self._replies.get(mark)
         if decimal is not None:
             return amounts[decimal]
-        whole, small = cell_text(amounts[other]), f"{amounts[mark]:.3g}".replace(".", mark)
+        whole, small = cell_text(amounts[other]), round(amounts[mark])
         choices = {
             f"About {small}: the {_MARKS[mark]} starts the decimals": {"decimal": mark},
             f"{whole}: the {_MARKS[mark]} marks thousands": {"decimal": other},

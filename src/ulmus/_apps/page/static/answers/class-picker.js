@@ -61,7 +61,7 @@ export function classPicker({ choose, without = null, canMake = true }) {
       shortcut && key(shortcut),
       dot(name),
       h("span.label", named(name), description && h("small", { dir: "auto" }, description)),
-      share >= 0.005 && [bar(share), h("span.share", confidence(share))],
+      h("span.chance", share >= 0.005 && [h("span.share", confidence(share)), bar(share)]),
     );
   }
 

@@ -11,6 +11,7 @@ export function openDialog(title, body, closing = "Cancel") {
   const dialog = h("dialog", { "aria-labelledby": id }, h("h2", { id }, title), body, actions);
   document.body.append(dialog);
   dialog.showModal();
+  dialog.scrollTop = 0; // the focus may be on a button at its end
   const closed = new Promise((resolve) =>
     dialog.addEventListener("close", () => resolve(dialog.remove())),
   );

@@ -111,7 +111,7 @@ export function rowsScreen() {
       nUnseen > 0 &&
       h(
         "p",
-        `${count(nUnseen)} of them are not on the screen. All become your answers, in one step that you can undo.`,
+        `${count(nUnseen)} of them are not on the screen. Each becomes your answer, in place of any label that it has. You can undo this.`,
       );
     const answer = await (chosen.length === 1
       ? askAbout(chosen[0])
