@@ -36,7 +36,7 @@ STOPWATCH = """() => {
 }"""
 UNTIL_LEARNED = """async () => {
     const start = performance.now();
-    while ((await (await fetch("state")).json()).isLearning) {
+    while (!(await (await fetch("state")).json()).hasFreshGuesses) {
         await new Promise(go => setTimeout(go, 25));
     }
     return performance.now() - start;
@@ -103,8 +103,8 @@ def measure(page, server, truth):
     search = lambda: page.keyboard.press("Enter")  # noqa: E731
     yield "search of all rows", wait_after(search, "text=No row matches")
     page.get_by_role("searchbox").fill("")
-    source = lambda: page.get_by_label("Source").select_option(label="Predicted")  # noqa: E731
-    yield "list of predicted rows", wait_after(source, ".tile")
+    source = page.get_by_role("combobox", name="Source", exact=True)
+    yield "list of predicted rows", wait_after(lambda: source.select_option("Predicted"), ".tile")
     yield "finish screen", wait_after(lambda: page.click("nav >> text=Finish"), ".level")
     yield "its counts", seconds(lambda: page.wait_for_selector("text=The table gets"))
     page.wait_for_timeout(HURRIED_MS)

@@ -112,6 +112,18 @@ def test_an_answer_counts_as_saved_if_only_the_next_question_fails(serve, tables
     assert state["trouble"] == "The disk is full."
 
 
+def test_a_row_whose_slip_is_undone_has_no_guess_until_the_model_has_forgotten_it(serve, tables):
+    tables.flowers(60, given=9)
+    client = serve("flowers.csv", "kind")
+    client.act("label", rows=[59], label="weed")
+    client.sitting.wait()
+    with client.sitting._follower.settled():
+        question = client.act("undo")["question"]
+        assert (question["row"]["position"], question["guesses"]) == (59, [])
+    client.sitting.wait()
+    assert client.state()["question"]["guesses"][0][0] == "lily"
+
+
 def test_a_resumed_sitting_does_not_say_that_it_is_just_starting(serve, tables, monkeypatch):
     monkeypatch.setattr(Follower, "_learn", lambda _: False)
     tables.flowers(30, given=9)

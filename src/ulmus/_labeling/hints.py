@@ -38,8 +38,13 @@ class Hints:
 
     learner: Learner
     evidence: Evidence
+    revision: int  # of the evidence that the prediction is from
     prediction: Prediction | None
     outcome: Outcome | None
+
+    @property
+    def is_current(self) -> bool:
+        return self.revision == self.evidence.revision
 
     def guess(self, row: int) -> Guess | None:
         evidence, pool, own = self.evidence, self.learner.pool, self.prediction

@@ -231,7 +231,7 @@ class Sitting:
 
     def hints(self) -> Hints:
         (follower := self._follower).catch_up()
-        return Hints(follower.start(), self.evidence, follower.glance[1], follower.outcome)
+        return Hints(follower.start(), self.evidence, *follower.glance, follower.outcome)
 
     def status(self) -> Status:
         """In the background, the figures are those of the last whole fit."""

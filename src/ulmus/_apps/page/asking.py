@@ -42,11 +42,11 @@ class Asking:
             if step.rows and self._card["position"] not in step.rows:  # it may rest on the slip
                 self._hints.pop(self._card["position"], None)
 
-    def question(self, *, is_learning: bool) -> dict[str, Any] | None:
+    def question(self) -> dict[str, Any] | None:
         questions = self.run.questions(self._sitting, 2) if self.run else []
         if not questions:
             self.run, questions = None, self._sitting.questions(2)
-        if not is_learning:
+        if self._sitting.hints().is_current:
             self._undone.clear()
         if not questions:
             return None

@@ -25,7 +25,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         evidence, status, step = sitting.evidence, sitting.status(), sitting.journal.last_step()
     question = trouble = None
     try:
-        question = screen.asking.question(is_learning=status.is_learning)
+        question = screen.asking.question()
     except OSError as error:  # drawing a check writes to the store, after the answer was saved
         trouble = as_sentence(str(error))
     run = screen.asking.run
@@ -34,6 +34,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "task": sitting.task.name,
         **_figures(status),
         "advice": _advice(sitting.task, evidence, status),
+        "hasFreshGuesses": sitting.hints().is_current,
         "classes": _classes(screen, evidence, status),
         "keyStyle": screen.keys.style,
         "question": question,

@@ -95,7 +95,9 @@ export function reviewScreen() {
     nothing.hidden = Boolean(sheet);
     fill(
       nothing,
-      state.isLearning ? "The model is learning…" : "The model puts no further row in this class.",
+      state.hasFreshGuesses
+        ? "The model puts no further row in this class."
+        : "The model is learning…",
     );
     if (!document.activeElement.matches("select, nav a")) grid.focus(0);
   }
@@ -193,7 +195,7 @@ export function reviewScreen() {
       options.sort((one, other) => byName(one[1], other[1])),
       shown.id,
     );
-    follow(state.revision, !sheet && state.isLearning);
+    follow(state.revision, !sheet && state.hasFreshGuesses);
   }
   return { node, update, focus: () => grid.focus(), isOutdated: () => !current() };
 }
