@@ -1,68 +1,40 @@
-"""A person at the Labeler, played from the true labels.
+"""How many answers the Labeler needs, and whether what it says of itself is true.
 
     python benchmarks/labeling.py DATA_DIR [--seeds N] [--sets SET ...] [--results FOLDER]
-    python benchmarks/labeling.py DATA_DIR --timing
+    python benchmarks/labeling.py DATA_DIR --doubts | --timing
 
 Each run starts with no label and no class, and answers 200 questions in batches of 10. After 50,
-100 and 200 it notes the true error on the blank rows, and what ``status()`` said. It then gives 200
-further checks, and calls ``finish``. Texts (the first 4,000) and pictures use ``encoder="auto"``.
+100 and 200 it notes the true error on the blank rows, and what ``status()`` said. It does so again
+after 70, 140 and 200 further checks. Texts (the first 4,000) and pictures use ``encoder="auto"``.
 
 "Logistic" is logistic regression on the same features with 400 random labels: the mean of two
 draws, at the best of four penalties in hindsight.
 
-One run is one trial of the promise. Further trials replay it: the run's picks and its model stay,
-and the checks are drawn anew. That is the harder case, as no later model withdraws a row. "Peeking"
-counts a replay as broken if any promise was, halfway or at the end, at any of five errors.
-
+``--doubts`` swaps 5 of 100 answers for another class, and looks for them in the first ten doubts.
 ``--timing`` times a sitting at 13,000 rows, 77 classes and 400 labels, and one of a million rows.
 """
 
-import argparse
-import json
-import logging
 import tempfile
 import time
-import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 from common import data_folder, print_table, timed
-from scipy.stats import binomtest
+from played import BATCH, MATRICES, PICTURES, TEXTS, answer, open_labeler, parser_for, runs
+from scipy.optimize import curve_fit
 from sklearn.linear_model import LogisticRegression
 
 from ulmus import Labeler
 from ulmus._labeling import Sitting
-from ulmus._labeling.evidence import Evidence
-from ulmus._labeling.evidence.lines import Entry
-from ulmus._labeling.goals.checks import next_checks
-from ulmus._labeling.goals.fill import _rank
-from ulmus._labeling.goals.filling import Filling
+from ulmus._labeling.goals import fill
+from ulmus._labeling.tasks import classes
 
-TEXTS = "banking77 hwu64 ag_news stackoverflow sst2 trec sms_spam tweet_emotion"
-PICTURES = "cifar10 trashnet"
-MATRICES = "usps isolet landsat coil20"
-STOPS = (50, 100, 200)
-BATCH, FURTHER_CHECKS, REPLAYS = 10, 200, 200
-ERRORS = (0.1, 0.05)
-PEEKED = (0.02, 0.05, 0.1, 0.15, 0.2)
-
-
-def load(root: Path, name: str, scratch: Path) -> tuple[object, np.ndarray]:
-    if name in TEXTS.split():
-        table = pd.read_csv(data_folder(root, "text") / f"{name}.csv.gz", keep_default_na=False)
-        return table[["text"]][:4000], table["label"].to_numpy(object)[:4000]
-    if name in PICTURES.split():
-        with zipfile.ZipFile(data_folder(root, "images") / f"{name}.zip") as archive:
-            archive.extractall(scratch / name)
-        paths = sorted((scratch / name).rglob("*.jpg"))
-        y = np.array([path.parent.name for path in paths], object)
-        return pd.DataFrame({"picture": list(map(str, paths))}), y
-    with np.load(data_folder(root, "semi") / f"{name}.npz") as file:
-        return file["X"], file["y"].astype(object)
+STOPS, FURTHER_CHECKS = (50, 100, 200), (70, 70, 60)
+N_SWAPPED, N_DOUBTS = 5, 10
 
 
 def logistic_error(Z: np.ndarray, y: np.ndarray) -> float:
@@ -76,143 +48,123 @@ def logistic_error(Z: np.ndarray, y: np.ndarray) -> float:
     return float(np.mean(errors, axis=0).min())
 
 
-def answer(labeler: Labeler, y: np.ndarray, count: int, **options: bool) -> list[int]:
-    rows = labeler.ask(count, **options)
-    labeler.tell(rows, y[rows])
-    return rows.tolist()
-
-
-def note_stop(labeler: Labeler, y: np.ndarray, asked: list[int]) -> dict[str, float]:
-    status, right = labeler.status(), np.delete(labeler.predict() == y, asked).mean()
-    hits = round(status.accuracy * status.n_checks)
-    exact = binomtest(hits, status.n_checks).proportion_ci(0.9)
+def note_stop(labeler: Labeler, y: np.ndarray, asked: list[int]) -> dict[str, object]:
+    with mock.patch.object(classes, "of_classes", wraps=classes.of_classes) as estimating:
+        status = labeler.status()
+    predicted, truth = np.delete(labeler.predict(), asked), np.delete(y, asked)
+    right = np.mean(predicted == truth)
+    missed = [np.sum((truth == own.name) & (predicted != truth)) for own in status.classes]
+    holding = [
+        own.missed_low <= n <= own.missed_high
+        for own, n in zip(status.classes, missed, strict=True)
+    ]
     return {
         "answers": len(asked),
+        "classes": status.n_classes,
         "error": 1 - right,
         "excess": status.accuracy - right,
+        "excess of checks": estimating.call_args.args[0].is_right.mean() - right,
         "holds": status.low <= right <= status.high,
-        "width": (status.high - status.low) / (exact.high - exact.low),
+        "missed hold": np.mean(holding),
         "gain": status.gain,
     }
 
 
-def replay(labeler: Labeler, y: np.ndarray, seed: int) -> Iterator[dict[str, float]]:
-    """Judge the run's frozen model by new checks, as many as the run had."""
-    moment, rng = labeler._sitting._follower.outcome.moment, np.random.default_rng(seed)
-    evidence = moment.evidence
-    frozen = _rank(moment, lessons := evidence.lessons())
-    is_wrong = evidence.decode(frozen.codes) != y
-    start = Evidence(lessons, lessons, evidence.values, evidence.code_of, cells=evidence.cells)
-    for _ in range(REPLAYS):
-        sample = SimpleNamespace(order=rng.permutation(len(y)), n_lost=0, n_left=0)
-        own, peeked = start, False
-        checks = next_checks(sample.order, own, len(evidence.checks), set())
-        for step, some in enumerate(np.array_split(checks, 2), 1):
-            lines = [(action, row) for row in some.tolist() for action in ("check", "answer")]
-            own = own.after([Entry(0, step, *o, y[o[1]], {}, None, "", None) for o in lines], step)
-            filling = Filling(sample, own, lambda codes: frozen)
-            filled = {error: filling.rows(error) for error in PEEKED}
-            broken = {e: is_wrong[rows].sum() > e * len(rows) for e, rows in filled.items()}
-            peeked |= any(broken.values())
-        n_blank = np.count_nonzero(own.codes < 0)
-        shares = {f"filled {e}": len(filled[e]) / n_blank for e in ERRORS}
-        yield {**shares, **{f"broken {e}": broken[e] for e in ERRORS}, "peeking": peeked}
-
-
-def run(X: object, y: np.ndarray, seed: int) -> tuple[Labeler, list[dict], dict]:
-    labeler = Labeler(X, encoder="auto" if isinstance(X, pd.DataFrame) else None, random_state=seed)
-    asked, stops = [], []
+def stops(name: str, X: object, y: np.ndarray, seed: int, _: Path) -> list[dict]:
+    labeler, asked, notes = open_labeler(name, X, seed), [], []
     while len(asked) < STOPS[-1]:
         asked += answer(labeler, y, BATCH)
         if len(asked) in STOPS:
-            stops.append(note_stop(labeler, y, asked))
-    asked += answer(labeler, y, FURTHER_CHECKS, checks=True)
-    stops.append(note_stop(labeler, y, asked))
-    promises = {}
-    for error in ERRORS:
-        labels, truth = np.delete(labeler.finish(max_error=error), asked), np.delete(y, asked)
-        is_filled = pd.notna(labels)
-        promises[f"filled {error}"] = is_filled.mean()
-        promises[f"broken {error}"] = (labels != truth)[is_filled].sum() > error * is_filled.sum()
-    return labeler, stops, promises
+            notes.append(note_stop(labeler, y, asked))
+    for count in FURTHER_CHECKS:
+        asked += answer(labeler, y, count, checks=True)
+        notes.append(note_stop(labeler, y, asked))
+    if not seed:
+        Z = X if isinstance(X, np.ndarray) else labeler._sitting.start().pool.Z
+        notes[0]["logistic"] = logistic_error(Z, y)
+    return notes
 
 
-def play(root: Path, name: str, seed: int) -> dict:
-    with tempfile.TemporaryDirectory() as scratch:
-        X, y = load(root, name, Path(scratch))
-        labeler, stops, promises = run(X, y, seed)
-        if seed:
-            return {"stops": stops, "runs": [promises], "replays": []}
-        replays = list(replay(labeler, y, seed))
-    bar = logistic_error(X if isinstance(X, np.ndarray) else labeler._sitting.start().pool.Z, y)
-    return {"stops": stops, "runs": [promises], "replays": replays, "logistic": bar}
-
-
-def recalled(root: Path, name: str, seed: int, folder: Path | None) -> dict:
-    if folder is None:
-        return play(root, name, seed)
-    if not (path := folder / f"{name}-{seed}.json").exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(play(root, name, seed), default=lambda value: value.item()))
-    return json.loads(path.read_text())
-
-
-def measure(root: Path, names: list[str], n_seeds: int, folder: Path | None) -> None:
-    everything: dict[str, list[pd.DataFrame]] = {"stops": [], "runs": [], "replays": []}
-    needs = []
-
-    def rows() -> Iterator[list[object]]:
-        for name in names:
-            played = [recalled(root, name, seed, folder) for seed in range(n_seeds)]
-            for kind, frames in everything.items():
-                frames.append(
-                    pd.DataFrame([r for own in played for r in own[kind]]).assign(set=name)
-                )
-            stops, runs, replays = (frames[-1] for frames in everything.values())
-            errors, bar = stops.groupby("answers").error.mean(), played[0]["logistic"]
-            needs.append(next((n for n in STOPS if errors[n] <= bar), np.inf))
-            yield [
+def show_stops(notes: pd.DataFrame) -> None:
+    at = notes.groupby(["answers", "set"], sort=False).mean()
+    bars, holds = notes.groupby("set").logistic.mean(), notes.groupby("set").holds.mean()
+    needs = {
+        name: next((n for n in STOPS if at.error[n, name] <= bars[name]), np.inf)
+        for name in notes.set.unique()
+    }
+    print_table(
+        ["set", "logistic", *map(str, STOPS), "reached by", "interval holds"],
+        (
+            [
                 name,
-                f"{100 * bar:.1f}",
-                *(f"{100 * errors[n]:.1f}" for n in STOPS),
-                needs[-1] if np.isfinite(needs[-1]) else f"over {STOPS[-1]}",
-                f"{stops.holds.sum()} of {len(stops)}",
-                *(
-                    f"{100 * own[f'filled {e}'].mean():.0f}"
-                    for e in ERRORS
-                    for own in (runs, replays)
-                ),
-                " / ".join(str(replays[k].sum()) for k in ("broken 0.1", "broken 0.05", "peeking")),
+                *(f"{100 * own:.1f}" for own in (bars[name], *(at.error[n, name] for n in STOPS))),
+                need if np.isfinite(need) else f"over {STOPS[-1]}",
+                f"{100 * holds[name]:.0f}",
             ]
+            for name, need in needs.items()
+        ),
+    )
+    print(
+        f"\nThe median set reaches logistic regression by {np.median([*needs.values()]):g} answers."
+    )
+    for n, own in notes.groupby("answers"):
+        ours, theirs = (100 * np.sqrt(np.mean(own[k] ** 2)) for k in ("excess", "excess of checks"))
+        print(
+            f"At {n} answers the estimate's RMS error is {ours:.1f} points, and that of the checks "
+            f"alone {theirs:.1f}: {ours / theirs:.2f} of it."
+        )
+    for is_later, own in notes.groupby(notes.answers > STOPS[-1]):
+        print(
+            f"{'After further checks' if is_later else 'Up to 200 answers'} the interval holds in "
+            f"{own.holds.mean():.1%} of {len(own)}, and a class's range of missed rows in "
+            f"{own['missed hold'].mean():.1%}."
+        )
+    before = pd.concat(
+        [at.loc[n].assign(n=n, got=at.error[n] - at.error[2 * n]) for n in STOPS[:-1]]
+    )
+    for n, own in before.groupby("n"):
+        print(
+            f"From {n} to {2 * n} answers the gain was put at {100 * own.gain.mean():.1f} points, "
+            f"and was {100 * own.got.mean():.1f} (correlation by set {own.gain.corr(own.got):.2f})."
+        )
+    used = fill.GAIN_AT_FIRST, fill.LABELS_TO_HALVE
+    best = curve_fit(
+        lambda own, first, half: own[0] * first / (1 + own[1] / half),
+        np.array([before.error, before.n / before.classes]),
+        before.got,
+        used,
+    )[0]
+    print(f"The gain's constants are {used}, and {best.round(2).tolist()} would fit best.")
 
-    filled = [f"filled at {e:.0%}{how}" for e in ERRORS for how in ("", ", replays")]
-    header = ["set", "logistic", *map(str, STOPS), "reached by", "interval holds", *filled]
-    print_table([*header, f"broken of {REPLAYS}: 10% / 5% / peeking"], rows())
-    stops, runs, replays = (pd.concat(frames) for frames in everything.values())
-    print(f"\nThe median set reaches logistic regression by {np.median(needs):g} answers.")
-    for label, own in (
-        ("up to 200 answers", stops.answers <= 200),
-        ("after the checks", stops.answers > 200),
-    ):
-        print(
-            f"The interval, {label}: holds in {stops.holds[own].mean():.1%} of {own.sum()}, and is "
-            f"at most {stops.width[own].max():.2f} times as wide as the exact binomial one. "
-            f"The estimate is {100 * stops.excess[own].mean():+.1f} points off on average."
-        )
-    at = stops.groupby(["answers", "set"])[["error", "gain"]].mean()
-    for n in STOPS[:-1]:
-        said, got = at.gain[n], at.error[n] - at.error[2 * n]
-        print(
-            f"From {n} to {2 * n} answers the gain was put at {100 * said.mean():.1f} points, "
-            f"and was {100 * got.mean():.1f} (correlation by set {said.corr(got):.2f})."
-        )
-    for error in ERRORS:
-        medians = [own.groupby("set")[f"filled {error}"].mean().median() for own in (runs, replays)]
-        print(
-            f"At {error:.0%} the median set has {medians[0]:.0%} filled ({medians[1]:.0%} in "
-            f"replays). Broken in {runs[f'broken {error}'].sum()} of {len(runs)} runs, and "
-            f"{replays[f'broken {error}'].sum()} of {len(replays)} replays."
-        )
+
+def doubts(name: str, X: object, y: np.ndarray, seed: int, _: Path) -> list[dict]:
+    labeler, rng, asked, swapped = open_labeler(name, X, seed), np.random.default_rng(seed), [], []
+    slips, said = rng.choice(100, N_SWAPPED, replace=False), y.copy()
+    while len(asked) < 100:
+        for row in (rows := labeler.ask(BATCH)).tolist():
+            if len(asked) in slips:
+                said[row] = rng.choice([label for label in np.unique(y) if label != y[row]])
+                swapped.append(row)
+            asked.append(row)
+        labeler.tell(rows, said[rows])
+    sitting = labeler._sitting
+    picks = [row for row in swapped if row not in sitting.evidence.checks]
+    listed = {doubt.row for doubt in sitting.hints().doubts(N_DOUBTS)}
+    accuracy = np.delete(labeler.predict() == y, asked).mean()
+    return [{"accuracy": accuracy, "swapped": len(picks), "listed": len(listed & set(picks))}]
+
+
+def show_doubts(notes: pd.DataFrame) -> None:
+    sets = notes.groupby("set", sort=False).agg(
+        {"accuracy": "mean", "swapped": "sum", "listed": "sum"}
+    )
+    rows = (
+        [own.Index, f"{100 * own.accuracy:.0f}", own.swapped, own.listed]
+        for own in sets.itertuples()
+    )
+    print_table(["set", "accuracy", "swapped picks", "in the first ten doubts"], rows)
+    good = sets[sets.accuracy > 0.8]
+    print(f"\nWhere accuracy is over 80%: {good.listed.sum()} of {good.swapped.sum()}.")
 
 
 def start_sitting(X: object, **options: object) -> Sitting:
@@ -258,22 +210,18 @@ def time_sittings(root: Path) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--sets", nargs="+", default=f"{TEXTS} {PICTURES} {MATRICES}".split())
-    parser.add_argument("--results", type=Path, help="a folder that keeps each run, to resume from")
+    parser = parser_for(__doc__, f"{TEXTS} {PICTURES} {MATRICES}", seeds=5)
+    parser.add_argument("--doubts", action="store_true")
     parser.add_argument("--timing", action="store_true")
     options = parser.parse_args()
-    logging.getLogger("ulmus").setLevel(logging.ERROR)
     if options.timing:
         spans = ["answer to next row, ms (median / most)", "answer to model, s (median / most)"]
         print_table(["table", "open, s", *spans, "fill all, s"], time_sittings(options.data))
+    elif options.doubts:
+        show_doubts(runs(options, doubts))
     else:
-        print("Errors after so many answers, and shares of the blank rows filled, in percent.\n")
-        measure(options.data, options.sets, options.seeds, options.results)
+        print("Errors after so many answers, in percent.\n")
+        show_stops(runs(options, stops))
 
 
 if __name__ == "__main__":

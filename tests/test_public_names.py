@@ -199,7 +199,10 @@ def test_the_labeler_has_its_pinned_methods_and_no_others():
     )
     assert public_names(status) >= {*status.to_dict(), "to_dict"}
     promise = status.to_dict()["promise"]
-    assert keys(promise) == "at_risk max_error more_checks n_blank n_checks n_filled would_fill"
+    assert (
+        keys(promise) == "at_risk max_error more_checks n_blank n_checks n_filled would_fill "
+        "would_fill_high would_fill_low"
+    )
 
 
 @pytest.mark.parametrize(("name", "own"), FACTS.items())

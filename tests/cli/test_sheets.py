@@ -117,8 +117,8 @@ def test_the_promise_names_the_checks_that_it_needs_and_then_fills(ulmus):
     fill("one.csv", truth, "kind")
     result = ulmus("label t.csv -t kind --answers one.csv --max-error 0.15")
     assert set(result.column("kind_source")) == {"answered", ""}
-    more = re.search(r"--checks -n (\d+)", result.err)[1]
-    ulmus(f"suggest t.csv -t kind --answers one.csv --checks -n {more} -o two.csv")
+    more = re.search(r"--max-error 0.15 -n (\d+)", result.err)[1]
+    ulmus(f"suggest t.csv -t kind --answers one.csv --max-error 0.15 -n {more} -o two.csv")
     assert set(fill("two.csv", truth, "kind")["check"]) == {"check"}
     ulmus("suggest t.csv -t kind --answers one.csv --answers two.csv --checks -n 60 -o three.csv")
     fill("three.csv", truth, "kind")

@@ -42,9 +42,9 @@ def test_it_does_not_say_to_finish_while_a_rare_class_is_mostly_missed(seed):
 def test_the_advice_does_not_flip_back_and_forth_and_the_summary_gives_the_same(blobs):
     X, y = blobs
     labeler, advice = Labeler(X[:300]), []
-    play(labeler, y, 10)
+    play(labeler, y, 20)
     for _ in range(25):
-        play(labeler, y, 2, checks=labeler.status().next == "check")
+        play(labeler, y, 3, checks=labeler.status().next == "check")
         status, facts = labeler.status(), labeler.model().summary().to_dict()
         assert (facts["advice"], facts["verdict"] == "use") == (
             status.advice,

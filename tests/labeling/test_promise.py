@@ -1,6 +1,6 @@
 """The promise and the accuracy's interval, by simulation against made-up models."""
 
-from itertools import combinations
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,8 +12,8 @@ from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.lines import Entry
 from ulmus._labeling.goals.checks import Checks, next_checks, sample_size
 from ulmus._labeling.goals.filling import Filling
-from ulmus._labeling.goals.promise import LOOKS, Ranked, most_unseen
-from ulmus._model.estimate.checked import Judged, of_amounts, of_classes
+from ulmus._labeling.goals.promise import LOOKS, Ranked, mid_p
+from ulmus._model.estimate.checked import Aside, Judged, of_amounts, of_classes
 
 N = 1200
 
@@ -24,33 +24,35 @@ class Person:
     def __init__(self, is_wrong, rng):
         self.is_wrong, self.order, self.step = is_wrong, rng.permutation(len(is_wrong)), 0
         self.labels, self.fitted, self.n_lost = Evidence.of(None, len(is_wrong)), [], 0
+        self.doubts = np.linspace(0.001, 0.2, len(is_wrong))
         self.do("class", [None], 0), self.do("class", [None], 1)
 
     @property
     def sample(self):
         return SimpleNamespace(order=self.order, n_lost=self.n_lost, n_left=0)
 
-    def do(self, action, rows, value=None):
-        lines = (Entry(0, self.step, action, row, value, {}, None, "", None) for row in rows)
+    def do(self, action, rows, value=None, **details):
+        lines = (Entry(0, self.step, action, row, value, details, None, "", None) for row in rows)
         self.labels = self.labels.after(lines, self.step)
 
     def tell(self, rows, label=0):
         self.step += 1
         self.do("answer", map(int, rows), label)
 
-    def check(self, count, skips=lambda row: False):
-        rows = next_checks(self.order, self.labels, count, set())
-        self.do("check", rows)
+    def check(self, count, skips=lambda row: False, aim=None):
+        plan = aim and self.filling().plan(aim, count)
+        rows = next_checks(plan.order if aim else self.order, self.labels, count, set())
+        self.do("check", rows, **({"aimed": plan.until} if aim and plan.until is not None else {}))
         self.tell([row for row in rows if not skips(row)])
         self.do("skip", filter(skips, rows))
         return rows
 
     def predict(self, codes):
         self.fitted.append(codes)
-        return Ranked(self.is_wrong.astype(int), np.linspace(0.999, 0.8, len(codes)))
+        return Ranked(self.is_wrong.astype(int), 1 - self.doubts)
 
     def filling(self):
-        return Filling(self.sample, self.labels, self.predict)
+        return Filling(self.sample, self.labels, self.predict, 1.0)
 
     def breaks(self, errors=(0.05, 0.1, 0.15, 0.2, 0.3)):
         filling = self.filling()
@@ -65,33 +67,50 @@ def rising(rng):
     return rng.random(N) < np.linspace(0, 0.7, N) ** 1.5
 
 
-def test_the_looks_spend_a_tenth():
-    assert sum(LOOKS.values()) == pytest.approx(0.1)
+@pytest.mark.parametrize("error", [0.02, 0.05, 0.1, 0.2])
+def test_all_looks_together_risk_at_most_a_tenth(error):
+    """Exactly, for a large set that is just too wrong: follow each count of misses."""
+    chances, done, risked = np.ones(1), 0, 0.0
+    for look, risk in LOOKS.items():
+        chances = np.convolve(
+            chances, stats.binom.pmf(np.arange(look - done + 1), look - done, error)
+        )
+        k, done = np.arange(look + 1), look
+        passes = stats.binom.cdf(k, look, error) - stats.binom.pmf(k, look, error) / 2 <= risk
+        risked += chances[passes].sum()
+        chances[passes] = 0
+    assert 0.05 < risked <= 0.1
 
 
-@pytest.mark.parametrize("risk", [0.05, 0.3])
-def test_the_bound_holds_at_all_points_at_once_over_every_possible_sample(risk):
-    n_rows, size = 20, 5
-    bounds = most_unseen(n_rows, size, risk)
-    samples = np.eye(n_rows, dtype=bool)[list(combinations(range(n_rows), size))].any(axis=1)
-    fails = (np.cumsum(~samples, axis=1) > bounds[np.cumsum(samples, axis=1)]).any(axis=1)
-    assert 0 < fails.mean() <= risk
+@pytest.mark.parametrize(("misses", "n_wrong"), [(0, 30), (4, 100), (9, 9), (12, 990)])
+def test_the_test_is_the_hypergeometric_one(misses, n_wrong):
+    law = stats.hypergeom(1000, n_wrong, 120)
+    assert mid_p(misses, 120, n_wrong, 1000) == pytest.approx(law.cdf(misses) - law.pmf(misses) / 2)
 
 
-def test_the_bound_is_near_the_exact_one_for_a_single_point():
-    bounds = most_unseen(100_000, 240, 0.02)[:12] / 100_000
-    exact = stats.beta.ppf(0.98, np.arange(12) + 1, 240 - np.arange(12))
-    assert (exact <= bounds).all()
-    assert (bounds <= 1.4 * exact).all()
-
-
-@pytest.mark.parametrize("share", [None, 0.104])
-def test_the_promise_holds_for_one_who_looks_after_every_batch_and_at_every_error(share):
-    rng, broken = np.random.default_rng(0), 0
-    for _ in range(60):
+@pytest.mark.parametrize(("share", "aim"), [(None, None), (0.104, None), (0.104, 0.1)])
+def test_the_promise_holds_for_one_who_looks_after_every_batch(share, aim):
+    rng, broken, batches = np.random.default_rng(0), 0, (40, 80, 120) if aim else (60,) * 4
+    for _ in range(40):
         person = Person(rising(rng) if share is None else rng.permutation(N) < share * N, rng)
-        broken += any(person.check(60) and person.breaks() for _ in range(4))
-    assert broken <= 6
+        for k, count in enumerate(batches):
+            person.check(count, aim=aim if k else None)
+            if person.breaks([0.1]):
+                broken += 1
+                break
+    assert broken <= 4
+
+
+def test_aimed_checks_fill_more_and_leave_the_accuracy_to_the_others():
+    n_filled = {None: 0, 0.05: 0}
+    for seed, aim in product(range(10), n_filled):
+        rng, doubts = np.random.default_rng(seed), np.linspace(0, 0.8, 3000) ** 2
+        person = Person(rng.random(3000) < doubts, rng)
+        person.doubts = doubts
+        person.check(40), person.check(200, aim=aim)
+        n_filled[aim] += len(person.filling().rows(0.05))
+        assert len(Checks.of(person.sample, person.labels).rows) == (40 if aim else 240)
+    assert n_filled[0.05] > 1.3 * n_filled[None]
 
 
 def test_skipping_or_taking_back_the_misses_gains_nothing():
@@ -143,25 +162,25 @@ def test_rows_on_which_the_present_model_differs_are_not_vouched_for():
     def predict(codes):  # the model that has seen the checks changes its mind on half of the rows
         return Ranked((np.arange(N) % 2) * (codes >= 0).any(), np.ones(N))
 
-    rows = Filling(person.sample, person.labels, predict).rows(0.15)
+    rows = Filling(person.sample, person.labels, predict, 1.0).rows(0.15)
     assert len(rows) > 400
     assert np.mean(rows % 2) <= 0.15
 
 
-def test_the_further_checks_that_it_names_do_fill_about_as_many_rows():
-    rng, said, got = np.random.default_rng(2), [], []
+def test_the_further_checks_that_it_names_mostly_fill_as_many_rows():
+    rng, reached = np.random.default_rng(2), []
     for _ in range(20):
-        person = Person(rng.random(N) < np.linspace(0.001, 0.2, N), rng)
+        person = Person(rng.random(N) < np.linspace(0.001, 0.12, N), rng)
+        person.doubts = np.linspace(0.001, 0.12, N)
         person.tell(person.order[-1:], 1)
         person.tell(person.order[-2:-1])
         person.check(40)
-        promise = person.filling().promise(0.15)
-        assert promise.n_filled == 0
-        assert f"{promise.more_checks} more checks" in promise.sentence
-        person.check(promise.more_checks)
-        said.append(promise.would_fill)
-        got.append(person.filling().promise(0.15).n_filled)
-    assert 0.6 < np.mean(got) / np.mean(said) < 1.5
+        promise = person.filling().promise(0.1)
+        assert promise.n_filled == 0 < promise.would_fill <= promise.would_fill_high
+        assert f"{promise.more_checks} more checks would likely fill" in promise.sentence
+        person.check(promise.more_checks, aim=0.1)
+        reached.append(person.filling().promise(0.1).n_filled >= max(promise.would_fill_low, 1))
+    assert np.mean(reached) >= 0.8
 
 
 def test_checks_alone_teach_nothing_and_it_says_so():
@@ -194,7 +213,11 @@ def test_checks_whose_rows_were_deleted_count_as_misses():
 def interval(person):
     checks, P = Checks.of(person.sample, person.labels), np.tile([0.8, 0.2], (N, 1))
     judged = Judged(0 * checks.rows, P[checks.rows], ~person.is_wrong[checks.rows])
-    return of_classes(judged, P, n_unknown=checks.n_unknown, worth=checks.worth)
+    among, beyond = (person.is_wrong[rows] for rows in (checks.among, checks.beyond))
+    aside = Aside(
+        len(among), among.sum(), *np.divide([len(beyond), beyond.sum()], checks.n_outside)
+    )
+    return of_classes(judged, P, n_unknown=checks.n_unknown, aside=aside)
 
 
 def made_up_model(rng, overconfidence):
@@ -226,7 +249,9 @@ def test_the_interval_is_the_exact_binomial_one():
     assert (own.low, own.high) == pytest.approx((exact.low, exact.high))
 
 
-@pytest.mark.parametrize("habit", ["skips the hard ones", "confirms the easy ones"])
+@pytest.mark.parametrize(
+    "habit", ["skips the hard ones", "confirms the easy ones", "answers the hard ones"]
+)
 def test_the_interval_holds_for_the_blank_rows_whatever_the_habit(habit):
     rng, holds = np.random.default_rng(0), []
     for _ in range(100):
@@ -235,7 +260,8 @@ def test_the_interval_holds_for_the_blank_rows_whatever_the_habit(habit):
             person.check(80, skips=lambda row, own=person: own.is_wrong[row] and row % 3 > 0)
         else:
             person.check(80)
-            person.tell(np.flatnonzero((person.labels.codes < 0) & (np.arange(N) < N / 2)))
+            is_chosen = (np.arange(N) < N / 2) == (habit == "confirms the easy ones")
+            person.tell(np.flatnonzero((person.labels.codes < 0) & is_chosen))
         own = interval(person)
         holds.append(own.low <= np.mean(~person.is_wrong[person.labels.codes < 0]) <= own.high)
     assert np.mean(holds) >= 0.85

@@ -149,3 +149,26 @@ def test_a_damaged_picture_gets_no_guess(tmp_path, monkeypatch):
         shown = {row for color in colors[:2] for row, _ in sitting.hints().predicted_as(color)}
         assert shown == set(range(4, 11))
         assert (sitting.hints().guess(11), sitting.result().n_filled) == (None, 7)
+
+
+def test_a_doubtful_check_comes_again_once_and_its_first_answer_goes_on_measuring(sitting, blobs):
+    y, checks = blobs[1], [row for row, _ in sitting.questions(20, checks=True)]
+    slip = checks[int(np.argmax(blobs[0][checks].max(axis=1)))]
+    sitting.tell([slip], [next(label for label in y if label != y[slip])])
+    sitting.tell(others := [row for row in checks if row != slip], y[others])
+    sitting.wait()
+    assert slip not in [doubt.row for doubt in sitting.hints().doubts()]
+    asked = []
+    for _ in range(12):
+        asked.append(question := sitting.questions(2)[0])
+        sitting.tell([question.row], [y[question.row]])
+    assert asked.count((slip, True)) == 1
+    evidence = sitting.evidence
+    assert evidence.label(slip) == y[slip] != evidence.values[evidence.first_codes[slip]]
+
+
+def test_the_error_that_is_accepted_is_kept_in_the_store(blobs, path):
+    with closing(Sitting(blobs[0], store=path)) as own:
+        own.aim(0.1)
+    with closing(Sitting(blobs[0], store=path)) as own:
+        assert own.goal.max_error == 0.1

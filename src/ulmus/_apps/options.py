@@ -1,10 +1,12 @@
 """Arguments and groups of options that several commands share."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import Group, Parameter, validators
+from cyclopts import Group, Parameter, Token, validators
 
 
 def _not_an_option(_: object, path: object) -> None:
@@ -18,6 +20,14 @@ def _is_a_count_of_cores(_: object, count: int | None) -> None:
         raise ValueError("Give 1 or more, or leave it out to use all cores.")
 
 
+def _share(_: type, tokens: Sequence[Token]) -> float:
+    with suppress(ValueError):
+        if 0 < (share := float(tokens[0].value)) < 1:
+            return share
+    raise ValueError("give a share between 0 and 1, such as 0.05 for 5%.")
+
+
+Share = Annotated[float | None, Parameter(converter=_share)]
 TablePath = Annotated[
     str,
     Parameter(

@@ -27,6 +27,7 @@ class Doubt(NamedTuple):
     label: Label
     likelier: Label
     probability: float
+    is_clear: bool  # whether the model's summary lists it as wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,18 +85,28 @@ class Hints:
         return list(zip(positions[places[shown]].tolist(), chances[shown].tolist(), strict=True))
 
     def doubts(self, n: int = 20) -> list[Doubt]:
-        """Return the labels that the model's summary lists as wrong, the worst first."""
-        fitted, evidence = self.outcome and self.outcome.fitted, self.evidence
-        model = self.outcome and self.outcome.moment.model
-        if not (fitted and model and isinstance(details := fitted.details, SemiDetails)):
+        """Return the labels that the other labels make least likely, the worst first.
+
+        Checks are asked again instead, blind, and their first answers go on measuring the model.
+        """
+        evidence, model = self.evidence, self.outcome.moment.model if self.outcome else None
+        if model is None or not isinstance(details := model.fitted.details, SemiDetails):
             return []
-        left_out, doubts = model.left_out, []
-        assert left_out.rows is not None
-        assert left_out.probabilities is not None
-        for row, k in zip(details.label_issues.tolist(), details.likelier_codes, strict=True):
-            label, code = evidence.label(row), evidence.find(model.on_pool.classes[k])
-            if label is None or code in (None, evidence.codes[row]) or row in evidence.confirmed:
-                continue
-            probability = float(left_out.probabilities[left_out.rows == row, k].max(initial=0))
-            doubts.append(Doubt(row, label, evidence.values[code or 0], probability))
-        return doubts[:n]
+        rows, P, classes = model.left_out.rows, model.left_out.probabilities, model.on_pool.classes
+        assert rows is not None
+        assert P is not None
+        codes = [evidence.find(label) for label in classes]
+        is_own = np.equal(np.array(codes), evidence.codes[rows][:, None]).astype(bool)
+        likelier, is_clear = (
+            np.where(is_own, -1, P).argmax(axis=1),
+            np.isin(rows, details.label_issues),
+        )
+        is_open = is_own.any(axis=1) & (P.argmax(axis=1) == likelier)
+        is_open &= ~np.isin(rows, list(evidence.checks.keys() | evidence.confirmed))
+        worst = np.lexsort(((P * is_own).sum(axis=1), ~is_clear))
+        return [
+            Doubt(row, evidence.values[evidence.codes[row]], evidence.values[code], share, clear)
+            for j in worst[is_open[worst]][:n]
+            for row, share, clear in [(int(rows[j]), float(P[j, likelier[j]]), bool(is_clear[j]))]
+            if (code := codes[likelier[j]]) is not None
+        ]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ulmus._labeling.goals import Find
-from ulmus._labeling.goals.filling import check_max_error
+from ulmus._labeling.goals.promise import LOOKS
+from ulmus._labeling.goals.terms import check_max_error
 from ulmus._labeling.sitting import Sitting
 from ulmus._labeling.status import Status
 from ulmus._progress import showing
@@ -83,10 +84,15 @@ class Labeler:
     def ask(self, n: int = 10, *, checks: bool = False) -> Ints:
         """Return the positions of the next n rows to label, or of as many as are left.
 
-        They are asked again until they are told. With ``checks=True`` all are checks.
+        They are asked again until they are told. With ``checks=True`` all are checks. After
+        `finish`, those are drawn where they count for its promise.
         """
         with showing("auto"):
-            return np.array([row for row, _ in self._sitting.questions(n, checks)], np.intp)
+            sitting = self._sitting
+            # A few checks go to the accuracy, if that is what the advice asks for.
+            is_aimed = self._max_error is not None and checks
+            is_aimed = is_aimed and (n >= min(LOOKS) or sitting.status().next != "check")
+            return np.array([q.row for q in sitting.questions(n, checks, aimed=is_aimed)], np.intp)
 
     def tell(self, rows: Any, labels: Any) -> None:
         """Give any rows a label each, or one for all. They are in the store when this returns.
@@ -125,7 +131,7 @@ class Labeler:
         """Return every row's label, with None where the promise does not reach.
 
         With 90% confidence, at most the share ``max_error`` of the predicted ones is wrong. That
-        holds however often this is called, and with whichever shares. If rows stay blank, the
+        holds however often this is called. If rows stay blank, the
         logger "ulmus" says how many more checks would fill more of them.
 
         With ``find`` no row is predicted: the unread ones are None. The logger says so if the
@@ -139,6 +145,7 @@ class Labeler:
         with showing("auto"):
             result = self._sitting.result(max_error)
         self._max_error = max_error
+        self._sitting.aim(max_error)
         if result.promise is not None and result.promise.n_filled < result.promise.n_blank:
             _say(result.promise.sentence)
         return result.labels

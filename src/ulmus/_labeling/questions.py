@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from ulmus._labeling.evidence import Evidence
 
+_FORGOTTEN = 10  # answers
+
 
 class Question(NamedTuple):
     row: int
@@ -18,10 +20,28 @@ class Queue:
     picks: list[int] = field(default_factory=list)
     picked_at: int = -1  # the revision
     n_taken: int = 0  # picks handed out since
+    again: dict[int, int | None] = field(default_factory=dict)  # checks, by the step of their label
 
     def still_open(self, evidence: Evidence) -> list[int]:
-        self.pending = list(filter(evidence.is_open, dict.fromkeys(self.pending)))
+        def is_due(row: int) -> bool:
+            said = evidence.answered.get(row)
+            return evidence.is_open(row) or (
+                said is not None and self.again.get(row) == said.entry.step
+            )
+
+        self.pending = list(filter(is_due, dict.fromkeys(self.pending)))
         return self.pending
+
+    def ask_again(self, evidence: Evidence, checks: list[int]) -> None:
+        """Queue one of these checks, once it is no longer fresh in the mind. Each comes once."""
+        old = set(list(evidence.answered)[:-_FORGOTTEN]) - self.again.keys()
+        if self.pending and not self.again.keys() & set(self.pending):
+            for row in [row for row in checks if row in old and row not in evidence.first_said][:1]:
+                self.again[row] = evidence.answered[row].entry.step
+                self.pending.append(row)
+
+    def drop_second_asking(self, rows: list[int]) -> None:
+        self.again |= dict.fromkeys(self.again.keys() & set(rows))
 
     def extend(
         self,

@@ -78,10 +78,17 @@ class Outcome:
         return self.moment.model.on_pool if self.moment.model else None
 
     @property
+    def doubtful_checks(self) -> list[int]:
+        model = self.moment.model
+        if model is None or not isinstance(details := model.fitted.details, SemiDetails):
+            return []
+        return [row for row in details.label_issues.tolist() if row in self.moment.evidence.checks]
+
+    @property
     def point(self) -> Point | None:
         """What the store keeps of these figures, for the curve and to steady later advice."""
         own, needs_labels = self.figures.estimate, self.figures.next in ("start", "label")
-        review = self._review
+        review = self.review
         if self.fitted and review and review.progress and review.progress.is_unsettled:
             alone = replace(review, progress=replace(review.progress, is_unsettled=False))
             needs_labels = self._facts(replace(self.fitted, review=alone))["next"] == "label"
@@ -118,12 +125,12 @@ class Outcome:
         return self._estimator(replace(self.fitted, transduction=filled))
 
     @property
-    def _review(self) -> Review | None:
+    def review(self) -> Review | None:
         return self.fitted.review if self.fitted else None
 
     def _filled(self, goal: Fill) -> tuple[Ints, Promise | None]:
         goal.suits(self.moment.task)
-        rows, promise = goal.filled(self.moment, self._review)
+        rows, promise = goal.filled(self.moment, self.review)
         if not len(self.moment.evidence.rows):
             rows = rows[:0]
         elif len(rows) and (model := self.moment.model) is not None:

@@ -1,5 +1,6 @@
 """One sitting: a table, the evidence, a task and a goal, with a model that follows them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,11 +16,12 @@ from ulmus._labeling.arguments import (
     positions_of,
     told_labels,
 )
-from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store
+from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store, StoreError
 from ulmus._labeling.evidence.labels import identity, spelling
 from ulmus._labeling.findings import Findings
 from ulmus._labeling.follower import Follower
 from ulmus._labeling.goals import Fill, Find, Goal, Promise
+from ulmus._labeling.goals.filling import Plan, draw_aimed
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.notes import notes_of
@@ -84,6 +86,7 @@ class Sitting:
                 background=background,
             )
             self._settle_task()
+            self.goal = Fill(store.setting("max_error"))
             self._declare(named)
             self.seek(find, min_recall)
         except BaseException:
@@ -135,9 +138,24 @@ class Sitting:
             with self._follower.turning():
                 self.goal = goal or Fill(self.journal.store.setting("max_error"))
 
-    def questions(self, n: int = 1, checks: bool = False) -> list[Question]:
-        """Return the next questions: the same ones, until they are answered or skipped."""
+    def aim(self, max_error: float | None) -> None:
+        """Say which error is accepted, so that checks are drawn where they count for it."""
+        (goal := Fill(max_error)).suits(self.task)
+        if isinstance(self.goal, Fill) and self.goal.max_error != max_error:
+            self.goal = goal
+            with self.journal.lock, suppress(StoreError):  # the next answer will report the cause
+                self.journal.store.set("max_error", max_error)
+
+    def questions(self, n: int = 1, checks: bool = False, *, aimed: bool = True) -> list[Question]:
+        """Return the next questions: the same ones, until they are answered or skipped.
+
+        Checks that are ``aimed`` at a promise may wait for a fit, and measure no accuracy.
+        """
         check_count("n", n)
+        if checks and aimed and (plan := self._plan(n)) is not None and plan.until is not None:
+            with self.journal.lock:
+                rows = draw_aimed(self.journal, plan, n)
+            return [Question(row, True) for row in rows]
         journal, queue = self.journal, self._follower.queue
         with journal.lock:
             if again := self.goal.again(journal.sample, self.evidence):
@@ -148,16 +166,18 @@ class Sitting:
             if missing > 0:
                 self._follower.pick(missing)
 
-        def next_checks(count: int, taken: set[int]) -> list[int]:
+        def further(count: int, taken: set[int]) -> list[int]:
             return self.goal.checks(journal.sample, journal.evidence, count, taken)
 
         with journal.lock:
             if checks:
-                rows = drawn = next_checks(n, set())
+                rows = drawn = further(n, set())
             else:
                 evidence = self.evidence
+                if self._follower.is_background and (outcome := self._follower.outcome):
+                    queue.ask_again(evidence, outcome.doubtful_checks)
                 turns = self.goal.turns(journal.sample, evidence, queue.still_open(evidence))
-                rows, drawn = queue.extend(evidence, n, turns, next_checks)
+                rows, drawn = queue.extend(evidence, n, turns, further)
                 # Without a page that looks ahead, picks that were only glanced at are made afresh.
                 queue.pending = rows if self._follower.is_background else rows[:n]
             journal.draw(drawn)
@@ -184,6 +204,8 @@ class Sitting:
                 details = {"position": row} | (
                     {} if cell is None or not over_table else {"cell": cell}
                 )
+                if row in pending and not is_blank and row in evidence.checks:
+                    details["again"] = True
                 action = "skip" if value is None and is_blank else "answer"
                 is_first = is_blank or evidence.checks.get(row, 0) is None
                 return Line(action, row, value, details, chosen=asked if is_first else chosen)
@@ -192,7 +214,9 @@ class Sitting:
 
     def skip(self, rows: Any) -> None:
         with self.journal.lock:
-            self.tell([*filter(self.evidence.is_open, positions_of(rows, self.n_rows))], None)
+            positions = positions_of(rows, self.n_rows)
+            self._follower.queue.drop_second_asking(positions)
+            self.tell([*filter(self.evidence.is_open, positions)], None)
 
     def undo(self) -> Step | None:
         with self.journal.lock:
@@ -219,15 +243,6 @@ class Sitting:
         """Its rows are blank again, also those that the table has labeled."""
         with self.journal.lock:
             self._write([Line("remove", None, self._known_class(name))])
-
-    def aim(self, max_error: float | None) -> None:
-        """Keep the error that the person accepts. None fills every row."""
-        if isinstance(self.goal, Find):
-            raise ValueError("a search for one class predicts no row, so it accepts no error.")
-        (goal := Fill(max_error)).suits(self.task)
-        with self.journal.lock:
-            self.journal.store.settle("max_error", max_error, lambda: False)
-            self.goal = goal
 
     def hints(self) -> Hints:
         (follower := self._follower).catch_up()
@@ -269,6 +284,14 @@ class Sitting:
         """Return the evidence, the result and the estimator of one and the same moment."""
         with self._follower.settled() as outcome:
             return outcome.moment.evidence, outcome.result(Fill(max_error)), outcome.estimator()
+
+    def _plan(self, count: int) -> Plan | None:
+        if not (isinstance(goal := self.goal, Fill) and self.task.has_classes):
+            return None
+        if goal.needs_plan(self.evidence):
+            with self._follower.settled() as outcome:
+                self.goal = goal = goal.planned(outcome.moment, outcome.review, count)
+        return goal.plan
 
     def _write(self, lines: list[Line]) -> None:
         self.journal.write([line._replace(source=line.source or self.person) for line in lines])

@@ -1,21 +1,12 @@
 """``ulmus label``"""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter, Token
+from cyclopts import Parameter
 
 from ulmus._apps import options as shared
 from ulmus._apps.jobs.paths import check_outputs, to_file
-
-
-def _share(_: type, tokens: Sequence[Token]) -> float:
-    with suppress(ValueError):
-        if 0 < (share := float(tokens[0].value)) < 1:
-            return share
-    raise ValueError("give a share between 0 and 1, such as 0.05 for 5%.")
 
 
 def label(
@@ -28,10 +19,9 @@ def label(
     report: shared.Report = None,
     answers: shared.Answers = (),
     max_error: Annotated[
-        float | None,
+        shared.Share,
         Parameter(
             help="Fill only so many rows that at most this share of them is wrong, such as 0.05.",
-            converter=_share,
         ),
     ] = None,
     min_confidence: shared.MinConfidence = None,

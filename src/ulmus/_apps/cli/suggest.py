@@ -17,9 +17,11 @@ def suggest(
     ] = None,
     count: Annotated[int, Parameter(alias="-n", help="How many rows to pick. Default: 10.")] = 10,
     answers: shared.Answers = (),
-    checks: Annotated[
-        bool, Parameter(help="Draw only random checks, as label --max-error needs them.")
-    ] = False,
+    checks: Annotated[bool, Parameter(help="Draw only random checks.")] = False,
+    max_error: Annotated[
+        shared.Share,
+        Parameter(help="Draw only checks, where they count for a promise of this error."),
+    ] = None,
     output: shared.TableOutput = None,
     seed: shared.Seed = 0,
     finding: shared.Finding = shared.AS_STORED,
@@ -36,6 +38,7 @@ def suggest(
     from ulmus._data.tables.folders import is_media_folder
     from ulmus._estimators.suggestion import MOST_SUGGESTIONS
 
+    checks = checks or max_error is not None
     if not 1 <= count <= MOST_SUGGESTIONS:
         raise ValueError(f"-n must be from 1 to {MOST_SUGGESTIONS:,}, not {count}.")
     if reading.labels is not None or answers or checks or is_media_folder(table):
@@ -52,5 +55,6 @@ def suggest(
         count=count,
         checks=checks,
         finding=finding,
+        max_error=max_error,
         seed=seed,
     )

@@ -74,7 +74,8 @@ class FillJob:
                 raise ValueError("--found-only needs the class to find. Name it with --find.")
             promise = labeling.write(self.files, max_error, self.showing).promise
         if promise is not None:
-            cure = f" To draw them, run ulmus suggest with --checks -n {promise.more_checks}."
+            flags = f"--max-error {max_error:g} -n {promise.more_checks}"
+            cure = f" To draw them, run ulmus suggest with {flags}."
             (note if promise.n_filled else warn)(
                 uncapitalized(promise.sentence) + cure * bool(promise.more_checks)
             )

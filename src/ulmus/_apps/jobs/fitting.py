@@ -96,5 +96,4 @@ def _on_checks(model: Any, sitting: Sitting) -> Estimate | None:
         model.predict_proba(table.take(blank)),
         unseen=unseen_share(evidence.sizes),
         n_unknown=checks.n_unknown,
-        worth=checks.worth,
     )

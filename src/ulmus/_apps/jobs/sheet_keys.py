@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ulmus._labeling.evidence.samples import Sample
+from ulmus._labeling import Sitting
 from ulmus._labeling.questions import Question
 from ulmus._labeling.rows import NOT_FOUND, Cells, Hashes, Layout, Rows, Sketch, find_rows
 from ulmus._labeling.rows.alignment import aligned
@@ -15,11 +15,11 @@ from ulmus._labeling.rows.hashes import Strictness
 from ulmus._types import Bools, Ints
 
 # The first letter keeps a spreadsheet from taking a key for a number or a date.
-_KEY = re.compile(r"([qc])([0-9a-f]{16})-(\d{1,15})-(\d{1,18})(?:-(\d{1,15})-(\d{1,15}))?")
+_KEY = re.compile(r"([qca])([0-9a-f]{16})-(\d{1,15})-(\d{1,18})(?:-(\d{1,15})-(\d{1,15}))?")
 
 
 class Key(NamedTuple):
-    is_check: bool
+    kind: str  # a question, a check, or a check that was aimed at a promise
     sum: int  # the hash of the row's cells
     copy: int  # its place among equal rows
     seed: int  # of the sample that checks are drawn from
@@ -30,17 +30,19 @@ class Key(NamedTuple):
         if (match := _KEY.fullmatch(text.strip())) is None:
             return None
         counts = {"blank": int(match[5]), "given": int(match[6])} if match[5] else {}
-        return cls(match[1] == "c", int(match[2], 16), int(match[3]), int(match[4]), counts)
+        return cls(match[1], int(match[2], 16), int(match[3]), int(match[4]), counts)
 
     @property
     def strictness(self) -> Strictness:
         return "exact" if self.counts else "any case"
 
 
-def write_keys(cells: Cells, sample: Sample, questions: Sequence[Question]) -> list[str]:
+def write_keys(sitting: Sitting, questions: Sequence[Question]) -> list[str]:
+    cells, sample, aimed = sitting.cells, sitting.journal.sample, sitting.evidence.aimed
     rows, (blank, given) = Rows(Layout.whole(cells.telling_names), cells), sample.counts.values()
     return [
-        f"{'qc'[is_check]}{rows.sums[row]:016x}-{rows.copies[row]}-{sample.seed}-{blank}-{given}"
+        f"{'qca'[is_check + (row in aimed)]}{rows.sums[row]:016x}-{rows.copies[row]}"
+        f"-{sample.seed}-{blank}-{given}"
         for row, is_check in questions
     ]
 

@@ -46,7 +46,7 @@ def write_sheet(
 ) -> None:
     """Write the rows as they are, with an empty column for the answers."""
     grid, is_new = dataset.table.grid, dataset.target is None
-    keys = write_keys(sitting.cells, sitting.journal.sample, questions)
+    keys = write_keys(sitting, questions)
     remaining = zip(questions, keys, strict=True)
 
     def add(rows: FileRows) -> Answer:
@@ -106,15 +106,16 @@ class Sheet:
                 f"{'s' * (len(lost) > 1)} {numbers}: the table's row is gone, or has changed "
                 "beyond knowing."
             )
-        is_check = np.array([key.is_check for key in self.keys])
+        is_check = np.array([key.kind != "q" for key in self.keys])
         # A check without an answer may have been passed over for what it holds.
         checks = [
             int(r) if own else None
             for r, own in zip(rows[is_check], keyed.is_intact[is_check], strict=True)
         ]
         key, journal = self.keys[0], sitting.journal
+        aim = {"aimed": sitting.evidence.revision} if any(k.kind == "a" for k in self.keys) else {}
         with journal.lock:
-            journal.add_checks(key.seed, keyed.view, key.counts, checks)
+            journal.add_checks(key.seed, keyed.view, key.counts, checks, **aim)
             sitting.tell(
                 rows[is_found & is_answered],
                 labels[is_found & is_answered],

@@ -28,6 +28,7 @@ def suggest_rows(
     count: int,
     checks: bool,
     finding: Finding,
+    max_error: float | None,
     seed: int,
     output: Path | None,
 ) -> None:
@@ -45,6 +46,7 @@ def suggest_rows(
         with join_answers(
             dataset, target, columns, answers=answers, seed=seed, **options
         ) as labeling:
+            labeling.sitting.aim(max_error)
             _write_questions(labeling, count, output, checks=checks)
 
 

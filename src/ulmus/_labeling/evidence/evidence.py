@@ -1,7 +1,7 @@
 """What the log comes to: each row's label as things stand, and who gave it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -48,6 +48,9 @@ class Evidence:
     confirmed: set[int] = field(default_factory=set)  # told the label that they had
     checks: dict[int, int | None] = field(default_factory=dict)  # row: the step that first met it
     drawn_at: dict[int, int] = field(default_factory=dict)  # of each check: the step
+    # Checks that were drawn among the surest rows only, with the step whose model said which.
+    aimed: dict[int, int] = field(default_factory=dict)
+    first_said: dict[int, Said] = field(default_factory=dict)  # of checks that were asked again
     since_check: int = 0  # the other answers since the last check
     revision: int = 0  # it changes with every label, class or skip
     # The table's own labels, which no renaming touches.
@@ -106,13 +109,25 @@ class Evidence:
     def n_blank(self) -> int:
         return len(self.codes) - len(self.rows)
 
-    def lessons(self, until: float = math.inf) -> Ints:
-        """Return each row's code as it was after some step, with no check labeled."""
+    @cached_property
+    def first_codes(self) -> Ints:
+        """The codes that measure. To count second thoughts on missed checks alone would flatter."""
+        codes = self.codes.copy()
+        codes[list(self.first_said)] = [said.code for said in self.first_said.values()]
+        return np.where(self.codes == UNLABELED, UNLABELED, codes)
+
+    @cached_property
+    def n_lessons(self) -> int:
+        """The number of answers so far to rows that are no checks."""
+        return sum(said.row not in self.checks for said in self.told)
+
+    def lessons(self, until: float = math.inf, with_checks: Collection[int] = ()) -> Ints:
+        """Return each row's code as it was after some step, with no other check labeled."""
         codes = self.given.copy()
         for row, code, entry in self.told:
             if entry.step <= until and row in self.said and row not in self.conflicts:
                 codes[row] = code
-        codes[list(self.checks)] = UNLABELED
+        codes[list(self.checks.keys() - set(with_checks))] = UNLABELED
         return codes
 
     def is_open(self, row: int) -> bool:
@@ -175,10 +190,16 @@ class Evidence:
         elif entry.action == "check":
             self.drawn_at.setdefault(entry.row, entry.step)
             self.checks.setdefault(entry.row, None)
+            if "aimed" in entry.details:
+                self.aimed[entry.row] = entry.details["aimed"] or entry.step
 
     def _answer(self, said: Said) -> None:
         row, code, entry = said
         is_new, is_same = self.codes[row] == UNLABELED, self.codes[row] == code
+        if entry.details.get("again") and row in self.said:
+            self.first_said.setdefault(row, self.said[row])
+        else:
+            self.first_said.pop(row, None)
         self.codes[row] = code
         self.told.append(said)
         self.skipped.discard(row)
@@ -214,6 +235,7 @@ class Evidence:
         self.codes[self.codes == code] = self.given[self.given == code] = other
         self.told = list(map(merged, self.told))
         self.said = {row: merged(said) for row, said in self.said.items()}
+        self.first_said = {row: merged(said) for row, said in self.first_said.items()}
         if (record := self.classes.pop(code, None)) is not None and new is not None:
             self.classes.setdefault(other, record)
 

@@ -96,21 +96,28 @@ class Journal:
             with self._writing():
                 self._add(lines)
 
-    def draw(self, rows: Sequence[int]) -> None:
+    def draw(self, rows: Sequence[int], **details: Any) -> None:
         """Note that these rows are the sample's checks."""
         with self.lock:
             new = [row for row in rows if row not in self.evidence.checks]
-            self.add_checks(self._sample.seed, self._sample.rows, self._sample.counts, new)
+            self.add_checks(
+                self._sample.seed, self._sample.rows, self._sample.counts, new, **details
+            )
 
     def add_checks(
-        self, seed: int, view: Rows, counts: dict[str, int], rows: Sequence[int | None]
+        self,
+        seed: int,
+        view: Rows,
+        counts: dict[str, int],
+        rows: Sequence[int | None],
+        **details: Any,
     ) -> None:
         """Add checks of a sample that may be new. None stands for one that was met, and is lost."""
         if not rows:
             return
         with self._writing():
             self._add_sample(seed, view, counts)
-            self._add([Line("check", row, seed) for row in rows])
+            self._add([Line("check", row, seed, details) for row in rows])
 
     def draw_anew(self) -> None:
         """Begin another sample. The checks so far stop counting."""

@@ -94,12 +94,15 @@ class Store:
     def has_answers(self) -> bool:
         return bool(self._read("SELECT 1 FROM log WHERE action = 'answer' LIMIT 1"))
 
+    def set(self, name: str, value: Any) -> None:
+        self.settle(name, value, lambda: False)
+
     def settle(self, name: str, wanted: Any, is_final: Callable[[], bool] = lambda: True) -> Any:
         """Return a setting. It becomes ``wanted``, unless there is one that ``is_final``."""
 
         def is_open() -> bool:
             stored = self.setting(name)
-            return stored is None or (stored != wanted and not is_final())
+            return stored != wanted and (stored is None or not is_final())
 
         if is_open():
             with self.writing():

@@ -6,14 +6,11 @@ Any leading part of that order is a uniform sample, whatever was asked in betwee
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.samples import Sample
 from ulmus._types import Ints
-
-_BY_CHANCE = 0.001
 
 
 def next_checks(order: Ints, evidence: Evidence, count: int, taken: set[int]) -> list[int]:
@@ -29,46 +26,29 @@ def next_checks(order: Ints, evidence: Evidence, count: int, taken: set[int]) ->
 
 def sample_size(order: Ints, evidence: Evidence) -> int:
     """Return how far along ``order`` the person has come, with no row passed over unasked."""
-    is_met = evidence.codes != UNLABELED
-    is_met[[*evidence.skipped, *(row for row, step in evidence.checks.items() if step)]] = True
-    is_asked = is_met.copy()
-    is_asked[list(evidence.checks)] = True
+    is_asked, is_met = evidence.codes != UNLABELED, np.zeros(len(evidence.codes), bool)
+    is_asked[[*evidence.skipped, *evidence.checks]] = True
+    # It must not end on an aimed check, which was drawn for being easy.
+    is_met[[row for row, step in evidence.checks.items() if step and row not in evidence.aimed]] = 1
     asked = order[: np.append(is_asked[order], False).argmin()]
     return int(np.flatnonzero(is_met[asked]).max(initial=-1)) + 1
 
 
 @dataclass(frozen=True, eq=False)
 class Checks:
-    """The checks that measure accuracy."""
+    """The checks that measure accuracy: those that were drawn from all rows."""
 
     rows: Ints  # those that have an answer
     n_unknown: int  # skipped, passed over, taken back or lost
-    worth: float  # the share of the rows that they stand for which is still blank, if far from 1
+    among: Ints  # other labeled rows within the sample
+    beyond: Ints  # and outside it
+    n_outside: int  # all rows outside it
 
     @classmethod
     def of(cls, drawn: Sample, evidence: Evidence) -> "Checks":
         """Only those within the sample count: after rows were added, the others miss those."""
-        order = drawn.order
-        sample = order[: sample_size(order, evidence)]
-        is_labeled = evidence.codes[sample] != UNLABELED
-        met = [row for row, step in evidence.checks.items() if step]
-        rows, n_unknown = (
-            np.intersect1d(sample[is_labeled], met).astype(np.intp),
-            int((~is_labeled).sum()) + drawn.n_lost,
-        )
-        return cls(rows, n_unknown, _worth(order, sample, evidence.lessons()))
-
-
-def _worth(order: Ints, sample: Ints, lessons: Ints) -> float:
-    """Confirming the surest rows in bulk leaves harder ones than the earlier checks stood for.
-
-    It shows as too few such answers within the sample, since they go round its checks. All the
-    wrong rows are then taken to be among those that are left.
-    """
-    in_all, in_sample = (np.count_nonzero(lessons[rows] != UNLABELED) for rows in (order, sample))
-    if (
-        not len(sample)
-        or stats.hypergeom.cdf(in_sample, len(order), in_all, len(sample)) > _BY_CHANCE
-    ):
-        return 1.0
-    return float((1 - in_all / len(order)) / (1 - in_sample / len(sample)))
+        sample, rest = np.split(drawn.order, [sample_size(drawn.order, evidence)])
+        labeled, beyond = (own[evidence.codes[own] != UNLABELED] for own in (sample, rest))
+        is_check = np.isin(labeled, [row for row, step in evidence.checks.items() if step])
+        n_unknown = len(sample) - len(labeled) + drawn.n_lost
+        return cls(np.sort(labeled[is_check]), n_unknown, labeled[~is_check], beyond, len(rest))

@@ -13,9 +13,10 @@ from ulmus._fits.few_labels import pick_next
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.samples import Sample
 from ulmus._labeling.goals.checks import Checks, next_checks
-from ulmus._labeling.goals.filling import Filling, Promise, check_max_error
+from ulmus._labeling.goals.filling import Filling, Plan
 from ulmus._labeling.goals.moment import Moment
 from ulmus._labeling.goals.promise import LOOKS, Ranked
+from ulmus._labeling.goals.terms import Promise, check_max_error
 from ulmus._labeling.learner import Learner, Model
 from ulmus._labeling.tasks import Checked, Measure, Prediction, Task
 from ulmus._labeling.tasks.classes import NO_CLASS, codes_of
@@ -24,15 +25,18 @@ from ulmus._model.estimate.review import Review
 from ulmus._types import Ints
 
 # Twice the labels remove this share of the error at first, and half of it once each class has so
-# many. benchmarks/labeling.py --constants refits both.
-GAIN_AT_FIRST, LABELS_TO_HALVE = 0.35, 25
+# many. benchmarks/labeling.py refits both.
+GAIN_AT_FIRST, LABELS_TO_HALVE = 0.4, 10
+_UNSEEN_ERRORS = 2  # so many may not have shown among few labels
 _SETTLING = 10  # answers for which no fit must have wanted labels, before the advice moves on
 _PICKS_A_CHECK = 4
+_SMALL = 0.01  # an error below this is no measure of another
 
 
 @dataclass(frozen=True)
 class Fill:
     max_error: float | None = None  # None fills every row
+    plan: Plan | None = None  # for a run of checks alone
 
     most_stale_answers: ClassVar[int] = 10  # the whole fit keeps the guesses waiting
 
@@ -85,11 +89,13 @@ class Fill:
         progress = Progress(
             evidence.n_blank,
             len(checks.rows),
-            measure.error * share * float(np.log2(1 + min(evidence.n_blank / n_labels, 1))),
+            (measure.error + _UNSEEN_ERRORS / n_labels)
+            * share
+            * float(np.log2(1 + min(evidence.n_blank / n_labels, 1))),
             measure.finds,
             _checks_for_promise(moment),
             moment.n_void,
-            was_finished=bool(earlier) and earlier[-1].advice == "finish",
+            earlier_advice=earlier[-1].advice if earlier else None,
             is_unsettled=any(
                 p.needs_labels for p in earlier if n_answers - p.n_answers < _SETTLING
             ),
@@ -102,18 +108,45 @@ class Fill:
         """Return the blank rows that take the model's prediction, and what is promised of them."""
         if self.max_error is None:
             return np.flatnonzero(moment.evidence.codes == UNLABELED), None
-        if "filling" not in moment.kept:
-            moment.kept["filling"] = Filling(moment.sample, moment.evidence, partial(_rank, moment))
-        filling = moment.kept["filling"]
+        filling = _filling(moment, review)
         promise = filling.promise(self.max_error)
         at_risk = _classes_at_risk(moment, review, self.max_error * promise.n_filled)
         return filling.rows(self.max_error), replace(promise, at_risk=at_risk)
+
+    def needs_plan(self, evidence: Evidence) -> bool:
+        if self.max_error is None or self.plan is None:
+            return self.max_error is not None
+        n_met = sum(map(bool, evidence.checks.values()))
+        return self.plan.n_lessons != evidence.n_lessons or max(LOOKS) > n_met >= self.plan.look
+
+    def planned(self, moment: Moment, review: Review | None, count: int) -> "Fill":
+        """Return the goal with a plan for ``count`` further checks, or more."""
+        assert self.max_error is not None
+        return replace(self, plan=_filling(moment, review).plan(self.max_error, count))
+
+
+def _filling(moment: Moment, review: Review | None) -> Filling:
+    if "filling" not in moment.kept:
+        factor, model, evidence = 1.0, moment.model, moment.evidence
+        if review and review.checked and model and model.on_all.confidence is not None:
+            doubt = 1 - model.on_all.confidence[evidence.codes == UNLABELED].mean()
+            factor = float((1 - review.checked.estimate + _SMALL) / (doubt + _SMALL))
+        moment.kept["filling"] = Filling(moment.sample, evidence, partial(_rank, moment), factor)
+    return moment.kept["filling"]
 
 
 def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:
     evidence, learner = moment.evidence, moment.learner
     twins = learner.twins(checks.rows, evidence.rows)
-    checked = Checked(checks.rows, checks.n_unknown, checks.worth, model.on(checks.rows), twins)
+    checked = Checked(
+        checks.rows,
+        checks.n_unknown,
+        checks.among,
+        checks.beyond,
+        checks.n_outside,
+        model.on(checks.rows),
+        twins,
+    )
     is_blank = evidence.codes[learner.pool.positions] == UNLABELED
     if is_blank.any():
         blank = model.on_pool.take(is_blank)
@@ -123,10 +156,9 @@ def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:
 
 
 def _checks_for_promise(moment: Moment) -> int:
-    order = moment.sample.order
-    if len(order) <= min(LOOKS) or not moment.task.has_classes:
+    if len(moment.sample.order) <= min(LOOKS) or not moment.task.has_classes:
         return 0
-    return sum(map(moment.evidence.is_open, order[: min(LOOKS)].tolist()))
+    return max(min(LOOKS) - sum(map(bool, moment.evidence.checks.values())), 0)
 
 
 def _rank(moment: Moment, codes: Ints) -> Ranked:

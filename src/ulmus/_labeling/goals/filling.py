@@ -1,157 +1,168 @@
 """Which rows a promise fills, and what further checks would add."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
-from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence import Evidence, Journal
 from ulmus._labeling.evidence.samples import Sample
-from ulmus._labeling.goals.checks import sample_size
-from ulmus._labeling.goals.promise import LOOKS, Bound, Ranked, Ranking
-from ulmus._labeling.tasks import Task
-from ulmus._phrases import listed
+from ulmus._labeling.goals.checks import next_checks
+from ulmus._labeling.goals.forecast import Forecast, Outlook
+from ulmus._labeling.goals.promise import LOOKS, Ranked, Ranking, Tally
+from ulmus._labeling.goals.terms import Promise
 from ulmus._types import Ints
 
-_WORTH_CHECKING = 0.05  # of the blank rows: a smaller gain is within the forecast's noise
+_WORTH_CHECKING = 0.03  # of the blank rows: a smaller gain is within the forecast's noise
+_USUAL_LOOK = max(LOOKS, key=LOOKS.__getitem__)
+_NEARLY = 0.8  # fewer checks are offered if they would fill this share of what those would
+_MOST_OFFERED = 500
+_FOR_ACCURACY = 20
 
 
-@dataclass(frozen=True)
-class Promise:
-    """With 90% confidence, at most ``max_error`` of the ``n_filled`` predictions are wrong."""
+class Plan(NamedTuple):
+    """Where the next checks are drawn, until there are ``look`` of them."""
 
-    max_error: float
-    n_filled: int
-    n_blank: int  # all rows without a label, filled or not
-    n_checks: int  # that judged it
-    more_checks: int  # that would fill more rows; 0 if none would
-    would_fill: int  # about, after those
-    is_taught: bool = True  # whether labels that are no checks cover two classes
-    at_risk: tuple[str, ...] = ()  # rare classes that could be missed whole, and the promise hold
-
-    @property
-    def error(self) -> str:
-        return f"{100 * self.max_error:g}%"
-
-    @property
-    def terms(self) -> str:
-        said = f"With 90% confidence, at most {self.error} of the filled rows are wrong."
-        risk = f" That allows every row of {listed(self.at_risk)} to be missed."
-        return said + risk * bool(self.at_risk)
-
-    @property
-    def sentence(self) -> str:
-        if not self.n_blank:
-            return "Every row has a label."
-        blank = f"the {self.n_blank:,} blank rows"
-        said = (
-            f"{self.n_filled:,} of {blank} can be filled. {self.terms}"
-            if self.n_filled
-            else f"The checks cannot yet promise at most {self.error} wrong for any of {blank}."
-        )
-        if not self.is_taught and not self.n_filled:
-            return f"{said} They judge a model that only other answers teach: label picks first."
-        if self.more_checks:
-            checks = f"{self.more_checks:,} more check{'s' * (self.more_checks > 1)}"
-            gain = f"fill about {self.would_fill:,}" if self.would_fill else "give it a first test"
-            return f"{said} {checks} would {gain}."
-        if not self.n_checks and self.n_blank < min(LOOKS):
-            return f"{said} They are too few for a promise: label them all."
-        if self.n_filled < self.n_blank:
-            return f"{said} To fill more, label more rows (not checks) or accept more error."
-        return said
-
-
-def check_max_error(max_error: Any, task: Task) -> None:
-    if not task.has_classes:
-        raise ValueError(
-            "a promise about error is for classes. Amounts are all filled, with intervals."
-        )
-    if isinstance(max_error, bool) or not (
-        isinstance(max_error, Real) and 0 < float(max_error) < 1
-    ):
-        raise ValueError(
-            f"the error to accept must be a share between 0 and 1, such as 0.05, not {max_error!r}."
-        )
+    order: Ints  # the sample's, with the surest rows first
+    look: int
+    until: int | None  # the step at which the model was frozen, unless all rows are alike to it
+    n_lessons: int
 
 
 class Filling:
-    """The promises that these labels allow. ``predict`` fits a model to each row's code."""
+    """The promises that this evidence allows.
+
+    ``predict`` fits a model to each row's code. ``factor`` is how many times its mean doubt the
+    present model's error is thought to be.
+    """
 
     def __init__(
-        self, sample: Sample, evidence: Evidence, predict: Callable[[Ints], Ranked]
+        self, sample: Sample, evidence: Evidence, predict: Callable[[Ints], Ranked], factor: float
     ) -> None:
-        self._sample, self._order = sample, sample.order
-        self.evidence, self._predict = evidence, predict
-        self._done = sample_size(sample.order, evidence)
-        self._blank = np.flatnonzero(evidence.codes == UNLABELED)
-        self._forecasts: dict[int, Bound] = {}
+        self._sample, self._evidence, self._predict = sample, evidence, predict
+        self._factor, self._blank = factor, np.flatnonzero(evidence.codes == UNLABELED)
+        self._met = met_checks(sample, evidence)
+        n_unaimed = next((k for k, row in enumerate(self._met) if row in evidence.aimed), None)
+        # Checks that come before the first aimed one and the first look teach, and do not judge.
+        is_early = (len(self._met) if n_unaimed is None else n_unaimed) < min(LOOKS)
+        self._early = self._met[:n_unaimed] if is_early else []
 
     def rows(self, max_error: float) -> Ints:
         """Return the blank rows that can take the present model's prediction."""
         return self._best(max_error)[0]
 
     def promise(self, max_error: float) -> Promise:
-        rows, size = self._best(max_error)
-        n_checks = sum(row in self.evidence.checks for row in self._order[:size].tolist())
-        is_taught = np.count_nonzero(np.bincount(self.evidence.lessons() + 1)[1:]) > 1
-        outlook = self._outlook(max_error, len(rows)) if is_taught else (0, len(rows))
-        return Promise(max_error, len(rows), len(self._blank), n_checks, *outlook, bool(is_taught))
+        (rows, look), n_blank = self._best(max_error), len(self._blank)
+        is_taught = np.count_nonzero(np.bincount(self._evidence.lessons() + 1)[1:]) > 1
+        offer = self._offer(max_error, len(rows)) if is_taught and len(rows) < n_blank else None
+        said = (
+            (offer.more_checks, offer.likely, max(offer.low, len(rows)), offer.high)
+            if offer
+            else None
+        )
+        more, likely, low, high = said or (0, len(rows), len(rows), len(rows))
+        return Promise(
+            max_error, len(rows), n_blank, look, more, likely, low, high, bool(is_taught)
+        )
+
+    def plan(self, max_error: float, count: int) -> Plan:
+        """Aim the next checks, ``count`` or more, at the rows that a promise could fill."""
+        order, done, evidence = self._sample.order, len(self._met), self._evidence
+        offer = self._offer(max_error, len(self.rows(max_error)))
+        wanted = done + offer.more_checks if offer else max(_USUAL_LOOK, done + 1)
+        reached = max((look for look in LOOKS if look <= done + count), default=0)
+        look = next((own for own in LOOKS if own >= max(wanted, reached)), max(LOOKS))
+        outlook = self._forecast.best(max_error, look) if look > done else None
+        ranking = self._forecast.ranking
+        if outlook is None or outlook.n_rows == len(ranking.rows):
+            return Plan(order, look, None, evidence.n_lessons)
+        is_sure = np.isin(order, ranking.rows[: outlook.n_rows])
+        return Plan(
+            np.r_[order[is_sure], order[~is_sure]], look, evidence.revision, evidence.n_lessons
+        )
 
     def _best(self, max_error: float) -> tuple[Ints, int]:
         """Return the rows, and the look that vouches for them. All looks hold at once."""
-        if not self._bounds:
-            return np.arange(0), 0
-        best = max(reversed(self._bounds), key=lambda bound: sum(bound.reach(max_error)))
-        n_vouched, n_spare = best.reach(max_error)
-        others = np.setdiff1d(self._blank, best.rows[:n_vouched])
-        surest = np.argsort(-self.present.confidence[others], kind="stable")[:n_spare]
-        return np.append(best.rows[:n_vouched], others[surest]), best.size
+        best: Ints = np.arange(0)
+        best_look = 0
+        for look, tally in self._tallies.items():
+            rows, room = tally.vouch(max_error, LOOKS[look], self._sample.n_left)
+            if room:
+                others = np.setdiff1d(self._blank, rows)
+                surest = np.argsort(-self._present.confidence[others], kind="stable")[:room]
+                rows = np.append(rows, others[surest])
+            if len(rows) > len(best) or not best_look:
+                best, best_look = rows, look
+        return best, best_look
 
-    def _outlook(self, max_error: float, n_filled: int) -> tuple[int, int]:
-        """Return the fewest further checks that would fill clearly more rows, and how many."""
-        n_blank = len(self._blank)
-        later = [size for size in LOOKS if self._done < size <= len(self._order)]
-        needs = {
-            size: sum(map(self.evidence.is_open, self._order[:size].tolist())) for size in later
-        }
-        for size, more in needs.items() if n_filled < n_blank else ():
-            if size not in self._forecasts:
-                self._forecasts[size] = self._next.forecast(self._order, self._done, size)
-            filled = min(sum(self._forecasts[size].reach(max_error)), n_blank - more)
-            if filled > n_filled + _WORTH_CHECKING * n_blank or n_filled < filled == n_blank - more:
-                return more, filled
-        # Before the first look the forecast is little more than the model's opinion of itself.
-        return needs.get(min(LOOKS), 0), n_filled
+    def _offer(self, max_error: float, n_filled: int) -> Outlook | None:
+        """Return the fewest further checks that are likely to fill clearly more rows."""
+        done, n_blank = len(self._met), len(self._blank)
+        offers: list[Outlook] = []
+        for look in (look for look in LOOKS if 0 < look - done <= _MOST_OFFERED):
+            if look > _USUAL_LOOK and offers:
+                break
+            own = self._forecast.best(max_error, look)
+            enough = min(n_filled + _WORTH_CHECKING * n_blank, n_blank - (look - done))
+            if own is not None and own.likely >= enough and own.probable > n_filled:
+                offers.append(own)
+        most = max((own.probable + own.more_checks for own in offers), default=0)
+        return next(
+            (own for own in offers if own.probable + own.more_checks >= _NEARLY * most), None
+        )
 
     @cached_property
-    def _bounds(self) -> list[Bound]:
+    def _tallies(self) -> dict[int, Tally]:
         """Judge the last two looks, and the earlier ones that need no further model."""
-        bounds: list[Bound] = []
+        tallies: dict[int, Tally] = {}
         ranking = None
         frozen: Ints = np.arange(0)
-        for size in reversed([size for size in LOOKS if size <= self._done]):
-            steps = (self.evidence.checks.get(row) for row in self._order[:size].tolist())
-            lessons = self.evidence.lessons(until=max(filter(None, steps), default=0))
+        for look in (look for look in reversed(LOOKS) if look <= len(self._met)):
+            checks, evidence = self._met[:look], self._evidence
+            steps = [evidence.aimed[row] for row in checks if row in evidence.aimed]
+            early, until = self._early if steps else [], evidence.checks[checks[-1]]
+            if 2 * len(steps) > look - len(early):
+                until = steps[-1]
+            lessons = self._evidence.lessons(until or 0, with_checks=early)
             if ranking is None or not np.array_equal(lessons, frozen):
-                if len(bounds) >= 2:
+                if len(tallies) >= 2:
                     break
                 ranking, frozen = self._rank(lessons), lessons
-            bounds.insert(0, ranking.judge(self._sample, size))
-        return bounds
+            tallies[look] = ranking.tally(checks, self._sample.n_lost)
+        return tallies
 
     @cached_property
-    def _next(self) -> Ranking:
-        return self._rank(self.evidence.lessons())
+    def _forecast(self) -> Forecast:
+        ranking = self._rank(self._evidence.lessons(with_checks=self._early))
+        tally, done = ranking.tally(self._met, self._sample.n_lost), len(self._met)
+        if len(self._early) < done:
+            return Forecast(ranking, tally.n, tally.misses, 1.0, done)
+        return Forecast(ranking, tally.n, tally.misses, self._factor, done, done)
 
     @cached_property
-    def present(self) -> Ranked:
-        return self._predict(self.evidence.codes)
+    def _present(self) -> Ranked:
+        return self._predict(self._evidence.codes)
 
     def _rank(self, lessons: Ints) -> Ranking:
-        rows = self._order[lessons[self._order] == UNLABELED]
-        return Ranking.of(rows, self._predict(lessons), self.evidence.codes, self.present.codes)
+        order = self._sample.order[lessons[self._sample.order] == UNLABELED]
+        codes = self._evidence.first_codes
+        return Ranking.of(order, self._predict(lessons), codes, self._present.codes)
+
+
+def draw_aimed(journal: Journal, plan: Plan, count: int) -> list[int]:
+    """Draw by the plan, once enough checks from all rows are there to measure the accuracy."""
+    evidence = journal.evidence
+    missing = _FOR_ACCURACY - len(evidence.checks.keys() - evidence.aimed.keys())
+    if missing > 0:
+        journal.draw(next_checks(journal.sample.order, evidence, min(missing, count), set()))
+    journal.draw(rows := next_checks(plan.order, journal.evidence, count, set()), aimed=plan.until)
+    return rows
+
+
+def met_checks(sample: Sample, evidence: Evidence) -> list[int]:
+    """Return the checks that were answered or skipped, in that order. A sheet's are one step."""
+    met = [row for row, step in evidence.checks.items() if step]
+    in_order = sample.order[np.isin(sample.order, met)].tolist()
+    return sorted(in_order, key=lambda row: evidence.checks[row] or 0)

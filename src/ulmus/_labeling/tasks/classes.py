@@ -14,7 +14,7 @@ from ulmus._fits.few_labels.request import Request
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects, spelling
 from ulmus._labeling.tasks.task import Checked, Measure, Prediction, Task
-from ulmus._model.estimate.checked import Judged, finds_of, of_classes, unseen_share
+from ulmus._model.estimate.checked import Aside, Judged, finds_of, of_classes, unseen_share
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._types import Ints, Values
@@ -70,25 +70,28 @@ class Classes(Task):
         assert left_out.probabilities is not None
         column_of = np.full(len(evidence.values), -1)
         column_of[_codes(blank.classes, evidence)] = np.arange(len(blank.classes))
-        truth, P = column_of[evidence.codes], left_out.probabilities
+        truth, P = column_of[evidence.first_codes], left_out.probabilities
         own = truth[left_out.rows]
         others = Judged(own, P, P.argmax(axis=1) == own).take(~np.isin(left_out.rows, checked.rows))
         checks, sizes = _judge(checked, left_out, truth, evidence), evidence.sizes
-        unseen = unseen_share(sizes)
+        unseen, wrong = unseen_share(sizes), left_out.rows[P.argmax(axis=1) != own]
+        aside = Aside(
+            len(checked.among),
+            int(np.isin(checked.among, wrong).sum()),
+            len(checked.beyond) / max(checked.n_outside, 1),
+            int(np.isin(checked.beyond, wrong).sum()) / max(checked.n_outside, 1),
+        )
         estimate = of_classes(
             checks,
             blank.probabilities,
             unseen=unseen,
             n_unknown=checked.n_unknown,
-            worth=checked.worth,
+            aside=aside,
         )
         opinion = (1 - unseen) * float(blank.probabilities.max(axis=1).mean())
-        return Measure(
-            estimate,
-            1 - (opinion if estimate is None else estimate.estimate),
-            len(blank.classes),
-            finds_of(checks, others, blank.probabilities, evidence.n_blank),
-        )
+        error = 1 - (opinion if estimate is None else estimate.estimate)
+        finds = finds_of(checks, others, blank.probabilities, evidence.n_blank, error)
+        return Measure(estimate, error, len(blank.classes), finds)
 
 
 CLASSES = Classes()

@@ -53,7 +53,9 @@ class Checked:
 
     rows: Ints  # those that have an answer
     n_unknown: int  # skipped, passed over, taken back or lost
-    worth: float  # the share of the rows that they stand for which is still blank, if far from 1
+    among: Ints  # other labeled rows within their sample
+    beyond: Ints  # and outside it
+    n_outside: int
     prediction: Prediction  # of the model, which has seen them
     # By place in ``rows``: the other labeled rows that the model cannot tell from it. A fit leaves
     # equal rows out together, but a blank row with a labeled twin has it easy.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -11,11 +12,14 @@ from ulmus._types import Bools, Floats, Ints
 
 LEAST_CHECKS = 10  # with fewer, the interval spans half of the scale
 _LEAST_AMOUNTS = 5  # fewer checks say nothing about a ratio of variances
-# The model's own doubt counts for so many checks. benchmarks/labeling.py --constants refits it.
-DOUBT_WORTH = 20
-UNSEEN_FACTOR = 1.0  # picks seek out new classes, so fewer are left than their count suggests
-_RECALL_WORTH = 2.0  # likewise for a class, in labels of that class
-_PICK_WORTH, _MOST_PICK_WORTH = 0.5, 6.0
+# The model's own doubt counts for so many checks. More would do better still on the benchmark's
+# sets, and worse for a model whose confidence is off.
+_DOUBT_WORTH = 40
+_UNSEEN_FACTOR = 0.5  # picks seek out new classes, so half as many are left as their count suggests
+_NOTABLE_ASIDE = 0.1
+# For a class's recall, in checks: the model's own account, a label that is no check, and all those.
+# benchmarks/labeling.py shows that the ranges then hold.
+_RECALL_WORTH, _PICK_WORTH, _MOST_PICK_WORTH = 4.0, 0.25, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,40 +34,64 @@ class Judged:
         return Judged(self.truth[some], self.probabilities[some], self.is_right[some])
 
 
+class Aside(NamedTuple):
+    """The labeled rows that are no checks."""
+
+    n_among: int = 0  # within the checks' sample
+    n_wrong_among: int = 0
+    share: float = 0.0  # of the rows outside it
+    wrong_share: float = 0.0
+
+
 def unseen_share(sizes: Ints) -> float:
     """The share of rows whose class has no label, from the classes with one (Good and Turing)."""
-    return UNSEEN_FACTOR * np.count_nonzero(sizes == 1) / max(int(sizes.sum()), 1)
+    return _UNSEEN_FACTOR * np.count_nonzero(sizes == 1) / max(int(sizes.sum()), 1)
 
 
 def of_classes(
-    checks: Judged, blank: Floats, *, unseen: float = 0.0, n_unknown: int = 0, worth: float = 1.0
+    checks: Judged,
+    blank: Floats,
+    *,
+    unseen: float = 0.0,
+    n_unknown: int = 0,
+    aside: Aside | None = None,
 ) -> Estimate | None:
     """The model's mean doubt about the ``blank`` rows, corrected by the checks.
 
     ``unseen`` is the share of rows whose class has no label. The interval rests on the checks
     alone. It is Clopper and Pearson's, with an unknown check wrong at one end and right at the
-    other. ``worth`` is the share of the rows that the checks stand for which may hold all errors.
+    other.
     """
     if not (n := len(checks.truth)):
         return None
     hits = int(checks.is_right.sum())
-    most = stats.beta.ppf(TAILS[1], n - hits + n_unknown + 1, hits) if hits else 1.0
-    least = stats.beta.ppf(TAILS[0], n - hits, hits + n_unknown + 1) if hits < n else 0.0
-    low, high = (max(1 - float(error) / worth, 0.0) for error in (most, least))
+    errors = _error_range(n - hits, hits, n_unknown)
+    if aside is not None and aside.share > _NOTABLE_ASIDE:
+        # Whoever labels the easy rows, or the hard ones, leaves others than the checks stood for.
+        misses = n - hits + aside.n_wrong_among
+        in_all = _error_range(misses, n + aside.n_among - misses, n_unknown)
+        errors = np.append(errors, (in_all - aside.wrong_share) / max(1 - aside.share, 1e-9))
+    low, high = (1 - float(np.clip(error, 0, 1)) for error in (errors.max(), errors.min()))
     sure, sure_of_checks = ((1 - unseen) * P.max(axis=1) for P in (blank, checks.probabilities))
-    estimate = float(sure.mean() + (hits - sure_of_checks.sum()) / (n + DOUBT_WORTH))
+    estimate = float(sure.mean() + (hits - sure_of_checks.sum()) / (n + _DOUBT_WORTH))
     return Estimate(min(max(estimate, low), high), low, high, _commonest_share(checks, blank))
+
+
+def _error_range(misses: int, hits: int, n_unknown: int) -> Floats:
+    least = stats.beta.ppf(TAILS[0], misses, hits + n_unknown + 1) if misses else 0.0
+    most = stats.beta.ppf(TAILS[1], misses + n_unknown + 1, hits) if hits else 1.0
+    return np.array([least, most])
 
 
 def _commonest_share(checks: Judged, blank: Floats) -> float:
     """The classes' shares of the blank rows, corrected as the accuracy is."""
     counts = np.bincount(checks.truth, minlength=blank.shape[1])
     surplus = counts - checks.probabilities.sum(axis=0)
-    shares = blank.mean(axis=0) + surplus / (len(checks.truth) + DOUBT_WORTH)
+    shares = blank.mean(axis=0) + surplus / (len(checks.truth) + _DOUBT_WORTH)
     return min(float(shares.max()), 1.0)
 
 
-def finds_of(checks: Judged, others: Judged, blank: Floats, n_blank: int) -> Finds:
+def finds_of(checks: Judged, others: Judged, blank: Floats, n_blank: int, error: float) -> Finds:
     """``blank`` has the probabilities of a sample of the ``n_blank`` rows.
 
     The model's own account of each class is a weak prior. Checks count in full, and ``others``,
@@ -89,6 +117,8 @@ def finds_of(checks: Judged, others: Judged, blank: Floats, n_blank: int) -> Fin
     founds = predicted * share(found / np.maximum(predicted, 1e-9), "prediction")
     odds = (1 - recall) / recall
     missed = np.maximum(founds[0], recall[0] * sizes) * odds[[0, 2, 1]]
+    # All classes' misses are the model's errors.
+    missed[0] = np.clip(missed[0] * error * n_blank / missed[0].sum(), *missed[1:])
     return Finds(founds, np.minimum(missed, n_blank - predicted), recall)
 
 

@@ -59,5 +59,9 @@ class Progress:
     finds: Finds | None = None  # among the blank rows
     checks_for_promise: int = 0  # still missing for a first one
     n_void: int = 0  # checks that a change of the table has voided, if there are no new ones
-    was_finished: bool = False  # whether the last advice was to finish
+    earlier_advice: str | None = None  # as `Status.next`
     is_unsettled: bool = False  # whether a fit of the last few answers still wanted labels
+
+    @property
+    def was_finished(self) -> bool:
+        return self.earlier_advice == "finish"

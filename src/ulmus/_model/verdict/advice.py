@@ -21,7 +21,7 @@ _USEFUL_AUC = 0.7
 _MANY_BLANKS = 0.25  # the share of them that, if out of the labels' reach, decides the verdict
 _LEAST_GAIN = 0.01  # one point for twice the work
 _MOST_NEW = 0.05  # the chance that the next row is of a new class
-_SLACK = 1.5  # on those two and the widest range, once the advice was to finish
+_SLACK = 1.5  # on those two and the widest range, once the advice has moved past them
 _MOSTLY = 0.5
 _RARE, _ENOUGH_TO_OFFER = 0.1, 20  # a share of the rows, and labels
 
@@ -105,7 +105,7 @@ class Adviser:
             yield _label(self._where())
 
     def _wanting_labels(self, progress: Progress, *, is_remote: bool) -> Iterator[Advice]:
-        slack, sizes = _SLACK if progress.was_finished else 1, self._sizes
+        slack, sizes = _SLACK if progress.earlier_advice in ("check", "finish") else 1, self._sizes
         # The share of labels that are alone in their class is the chance of a new one (Good).
         if np.count_nonzero(sizes == 1) > slack * _MOST_NEW * sizes.sum():
             yield _label("some classes have only one label, and there may be more classes.")
