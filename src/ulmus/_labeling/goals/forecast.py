@@ -59,7 +59,9 @@ class Forecast:
                 if len(tops)
             }
             outlooks = (self._outlook(max_error, look, top) for top in sorted(tried, reverse=True))
-            self._kept[max_error, look] = max(outlooks, key=lambda own: own.worth, default=None)
+            self._kept[max_error, look] = max(
+                outlooks, key=lambda own: (own.probable > 0, own.worth), default=None
+            )
         return self._kept[max_error, look]
 
     @cached_property
