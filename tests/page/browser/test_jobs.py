@@ -68,15 +68,21 @@ def test_checks_a_promise_and_the_rest_and_all_show_the_same(serve, tables, pers
     page.reload()
     expect(page.get_by_label("At most 10% wrong")).to_be_checked()
     person.keys.press("ArrowDown")
-    person.sees("more checks", "section.card")
+    person.sees("stay blank", "section.card")
+    while page.evaluate("import('./frame/link.js').then(link => link.state.maxError)") != 0.2:
+        page.wait_for_timeout(50)
+    offer = sitting.promise(0.2)
+    person.sees(
+        f"With {offer.more_checks} more checks, likely {offer.would_fill_low}",
+        ".level:has(:checked)",
+    )
     person.tab_to("more checks")
-    n_checks = int(page.evaluate("document.activeElement.textContent").split()[1])
-    with sitting._follower.settled():
-        person.keys.press("Enter")
-        person.sees(f"{n_checks} to go", ".asked")
+    person.keys.press("Enter")
+    person.sees(f"{offer.more_checks} to go", ".asked")
+    with sitting._follower.settled():  # no further check waits for a fit
         expect(page.locator(".choices [aria-selected=true], .choices .share")).to_have_count(0)
         answers = person.answer(truth, 2)
-        for _ in range(n_checks - 3):
+        for _ in range(offer.more_checks - 3):
             row = client.state()["question"]["row"]
             answers[row["number"]] = truth[row["number"]]
             client.act("answer", row=row["position"], label=truth[row["number"]])
@@ -105,7 +111,7 @@ def test_checks_a_promise_and_the_rest_and_all_show_the_same(serve, tables, pers
     assert shown == list(map(percent, (status.accuracy, status.low, status.high)))
     assert f"between {shown[1]} and {shown[2]}" in report
 
-    person.sees(f"Answer {len(blank)} blank rows", ":focus")
+    person.tab_to(f"Answer {len(blank)} blank rows")
     person.keys.press("Enter")
     person.sees(f"Left blank · {len(blank)} to go", ".asked")
     with sitting._follower.settled():

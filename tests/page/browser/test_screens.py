@@ -188,3 +188,31 @@ def test_finish_names_the_rare_class_that_a_promise_could_miss_whole(serve, tabl
     client.act("aim", maxError=0.2)
     person.visit(client.address).go("Finish")
     person.sees('That allows every row of "rare" to be missed.', ".caution")
+
+
+def test_a_doubtful_check_is_asked_again_blind_and_a_run_gives_a_first_figure(
+    serve, tables, person
+):
+    truth = tables.flowers(120, given=30)
+    client = serve("flowers.csv", "kind")
+    sitting, page = client.sitting, person.visit(client.address).page
+    person.go("Progress")
+    person.sees("A first figure takes 10 checks")
+    person.button("Answer 10 checks").click()
+    slip = person.row
+    with sitting._follower.settled():
+        person.answer({slip: "iris" if truth[slip] == "rose" else "rose"})
+        person.sees("Accuracy needs 9 more checks", "footer")
+        person.answer(truth, 9)
+    person.sees("They include 10 random checks")
+    person.sees("a 90% interval")
+    while (row := client.state()["question"]["row"])["number"] != slip:
+        assert (
+            client.act("answer", row=row["position"], label=truth[row["number"]])["nAnswered"] < 25
+        )
+    person.catch_up()
+    person.go("Label")
+    assert (person.row, person.marked) == (slip, [])
+    expect(page.locator(".share, .reason .chip, .asked .chip")).to_have_count(0)
+    person.answer(truth)
+    assert client.label(slip) == truth[slip]

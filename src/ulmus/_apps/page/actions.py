@@ -105,7 +105,7 @@ def _aim(screen: Screen, details: Details) -> None:
 def _checks(screen: Screen, details: Details) -> None:
     if type(count := details.get("count")) is not int or count < 1:
         raise ValueError("give the number of checks.")
-    screen.asking.start(Checks(count))
+    screen.asking.start(Checks(count, details.get("isAimed") is True))
 
 
 def _rest(screen: Screen, _: Details) -> None:

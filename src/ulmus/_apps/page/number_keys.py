@@ -54,7 +54,7 @@ class NumberKeys:
         if (now := {"style": self.style, "classes": keys}) != self._kept:
             self._kept = now
             with self._journal.lock, suppress(StoreError):  # the next answer will report the cause
-                self._journal.store.settle("keys", now, lambda: False)
+                self._journal.store.set("keys", now)
 
 
 def _style_for(names: list[str]) -> str:

@@ -38,7 +38,7 @@ def _promised(promise: Promise) -> dict[str, Any]:
         "atRisk": promise.at_risk,
         "isTaught": promise.is_taught,
         "moreChecks": promise.more_checks,
-        "wouldFill": [promise.would_fill, promise.would_fill],
+        "wouldFill": [promise.would_fill_low, promise.would_fill_high],
     }
 
 

@@ -32,13 +32,15 @@ class Run(Protocol):
 @dataclass
 class Checks:
     count: int
+    is_aimed: bool  # at the promise. Otherwise they are drawn from all rows, and measure accuracy.
     _met: set[int] = field(default_factory=set)  # steps
 
     kind: ClassVar[str] = "checks"
     guesses = None
 
     def questions(self, sitting: Sitting, n: int) -> list[Question]:
-        return sitting.questions(n, checks=True) if len(self._met) < self.count else []
+        n = min(n, self.n_left(sitting.evidence))
+        return sitting.questions(n, checks=True, aimed=self.is_aimed) if n else []
 
     def n_left(self, evidence: Evidence) -> int:
         return self.count - len(self._met)

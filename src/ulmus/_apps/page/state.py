@@ -32,7 +32,7 @@ def describe(screen: Screen) -> dict[str, Any]:
     return {
         "revision": evidence.revision,
         "task": sitting.task.name,
-        **_figures(status),
+        **_figures(evidence, status),
         "advice": _advice(sitting.task, evidence, status),
         "hasFreshGuesses": sitting.hints().is_current,
         "classes": _classes(screen, evidence, status),
@@ -51,9 +51,10 @@ def describe(screen: Screen) -> dict[str, Any]:
     }
 
 
-def _figures(status: Status) -> dict[str, Any]:
+def _figures(evidence: Evidence, status: Status) -> dict[str, Any]:
     """A few checks give a range so wide that its middle would mislead."""
-    quality, n_missing = None, max(LEAST_CHECKS - status.n_checks, 0)
+    n_aimed = len(evidence.aimed.keys() & evidence.answered.keys())  # they measure no accuracy
+    quality, n_missing = None, max(LEAST_CHECKS - status.n_checks + n_aimed, 0)
     if status.accuracy is not None and not n_missing:
         quality = {"value": status.accuracy, "low": status.low, "high": status.high}
         quality |= {"baseline": status.baseline, "error": status.error}

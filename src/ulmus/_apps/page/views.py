@@ -34,7 +34,11 @@ def _doubts(screen: Screen, _: Query) -> Any:
     return [
         screen.cards.whole(doubt.row)
         | standing(listing, doubt.row)
-        | {"other": cell_text(doubt.likelier), "share": doubt.probability, "isClear": True}
+        | {
+            "other": cell_text(doubt.likelier),
+            "share": doubt.probability,
+            "isClear": doubt.is_clear,
+        }
         for doubt in screen.sitting.hints().doubts(_MOST_DOUBTS)
     ]
 

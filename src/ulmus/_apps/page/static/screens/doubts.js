@@ -17,7 +17,7 @@ const DOUBTS = {
   title: "The least likely labels",
   words:
     "Slips are most often among these, but it may be the model that is wrong. A label that is not listed can be wrong too.",
-  none: "The model has too few labels to judge any of them.",
+  none: "The model has no doubt to offer yet. That does not show that every label is right.",
   needsFit: true,
   says: (row) => [
     `${row.source === "given" ? "The table says" : "You said"} ${row.label}. The model gives ${row.other} ${confidence(row.share) || "under 1%"}.`,

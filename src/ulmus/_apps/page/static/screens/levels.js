@@ -6,19 +6,16 @@ import { amount, count, counted } from "../parts/format.js";
 import { verdict } from "../parts/quality.js";
 import { runChecks, runRest } from "./runs.js";
 
-export const isPromising = ({ moreChecks, wouldFill, nFilled }) =>
-  moreChecks > 0 && wouldFill[1] > nFilled;
+export const isPromising = (offer) => offer.moreChecks > 0;
 
 function outlook(offer) {
   const { maxError, nFilled, moreChecks, wouldFill, isTaught } = offer;
   if (maxError === null) return `No promise. ${verdict(state)}`;
-  const checks = moreChecks > 0 && counted(moreChecks, "more check");
   if (isPromising(offer)) {
     const [low, high] = wouldFill;
-    return `With ${checks}, ${low < high ? `likely ${count(low)} to` : "about"} ${counted(high, "row")}.`;
+    return `With ${counted(moreChecks, "more check")}, likely ${low < high ? `${count(low)} to ` : ""}${counted(high, "row")}.`;
   }
   if (nFilled) return "";
-  if (checks) return `A first test takes ${checks}, and is not likely to fill a row.`;
   return `Out of reach for now. ${isTaught ? "More answers may change that." : "It needs answers that are no checks."}`;
 }
 
@@ -61,7 +58,7 @@ export function outcome(offer) {
         "div",
         button(
           "onward",
-          () => runChecks(offer.moreChecks),
+          () => runChecks(offer.moreChecks, { isAimed: true }),
           `Answer ${counted(offer.moreChecks, "more check")}`,
         ),
       ),

@@ -13,7 +13,7 @@ async function start(kind, details) {
   if (await act(kind, details)) location.hash = "label";
 }
 
-export const runChecks = (count) => start("checks", { count });
+export const runChecks = (count, { isAimed = false } = {}) => start("checks", { count, isAimed });
 
 export const runRest = async () => (await look("guesses")) && start("rest");
 
