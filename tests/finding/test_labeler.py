@@ -112,6 +112,14 @@ def test_a_row_that_is_always_skipped_is_asked_again_but_not_for_ever():
     assert labeler.status().next == "finish"
 
 
+def test_a_given_label_that_is_taken_back_is_asked_for_before_the_promise():
+    X, truth = references(80, 20)
+    labeler = Labeler(X, known(truth, "include", "exclude"), find="include", min_recall=0.7)
+    screen(labeler, truth, 5)
+    labeler.tell([row := np.flatnonzero(truth == "exclude")[0]], None)
+    assert screen(labeler, truth).tolist() == [row]
+
+
 def test_duplicates_are_read_once_and_share_the_answer():
     X, truth = references(100, 20)
     X = pd.concat([X, X[:50].assign(title=X.title[:50].str.upper() + ".")])

@@ -36,6 +36,10 @@ class Findings(Outcome):
         return None
 
     @property
+    def doubtful_checks(self) -> list[int]:
+        return []
+
+    @property
     def point(self) -> None:
         return None
 

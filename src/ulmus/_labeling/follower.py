@@ -12,6 +12,7 @@ from ulmus._labeling.questions import Queue
 from ulmus._labeling.result import Outcome
 from ulmus._labeling.tasks import Prediction, Task
 from ulmus._labeling.worker import Worker
+from ulmus._phrases import advising, cures
 
 _PICKS_AHEAD = 16  # in the background: enough for a quick person during a slow fit
 _MOST_STALE_PICKS = 4  # then new picks come before new guesses
@@ -57,7 +58,7 @@ class Follower:
                 self._learner = learner
                 if self.is_background:
                     self.pick(_PICKS_AHEAD)
-                    self._worker = Worker(self._learn)
+                    self._worker = Worker(advising(cures())(self._learn))
                     self._worker.wake()
             return self._learner
 

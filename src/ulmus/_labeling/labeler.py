@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._labeling.goals import Find
 from ulmus._labeling.goals.promise import LOOKS
 from ulmus._labeling.goals.terms import check_max_error
 from ulmus._labeling.sitting import Sitting
@@ -137,7 +136,7 @@ class Labeler:
         With ``find`` no row is predicted: the unread ones are None. The logger says so if the
         promise about the recall does not hold yet.
         """
-        if isinstance(self._sitting.goal, Find):
+        if self._sitting.is_search:
             if not (findings := self._sitting.findings()).search.holds:
                 _say(findings.search.advice)
             return findings.read().labels

@@ -35,7 +35,7 @@ def keep_goal(journal: Journal, goal: Find | None) -> None:
             return
         if kept and not goal and journal.evidence.checks:
             journal.draw_anew()  # these have steered the picks, so they cannot measure a model
-        journal.store.settle("find", setting, lambda: False)
+        journal.store.set("find", setting)
 
 
 def _refuse_slip(goal: Find, evidence: Evidence) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._checks import check_choice, check_count, generator, is_integer
-from ulmus._data.columns import as_table
+from ulmus._data.columns import Encoder, as_table
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.arguments import (
     class_name,
@@ -104,6 +104,10 @@ class Sitting:
         return self._task or self._read_task[1]
 
     @property
+    def is_search(self) -> bool:
+        return isinstance(self.goal, Find)
+
+    @property
     def notes(self) -> list[str]:
         error = self._follower.error
         failed = [] if error is None else [f"The last fit failed ({error}). Answers are kept."]
@@ -113,6 +117,11 @@ class Sitting:
     def start(self) -> Learner:
         """Build the pool, which is slow. Answers can be given, and checks drawn, without it."""
         return self._follower.start()
+
+    def encoder(self) -> Encoder:
+        """How the goal reads the columns. This waits for `start`."""
+        learner = self.start()
+        return learner.ranker.encoder if self.is_search else learner.pool.encoder
 
     def close(self) -> None:
         self._follower.close()
@@ -134,7 +143,7 @@ class Sitting:
             self._task = self.task
             self._declare([(goal.label, "")] * (goal.code(self.evidence) is None))
         keep_goal(self.journal, goal)
-        if goal is not None or isinstance(self.goal, Find):
+        if goal is not None or self.is_search:
             with self._follower.turning():
                 self.goal = goal or Fill(self.journal.store.setting("max_error"))
 
@@ -217,6 +226,9 @@ class Sitting:
             positions = positions_of(rows, self.n_rows)
             self._follower.queue.drop_second_asking(positions)
             self.tell([*filter(self.evidence.is_open, positions)], None)
+
+    def note(self, row: int, text: str) -> None:
+        self._write([Line("note", row, text)])
 
     def undo(self) -> Step | None:
         with self.journal.lock:

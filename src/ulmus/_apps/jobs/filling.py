@@ -14,7 +14,6 @@ from ulmus._apps.jobs.training import Recipe, train
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Finding, Reading
 from ulmus._data.tables import check_format
-from ulmus._labeling.goals import Find
 from ulmus._phrases import counted
 
 
@@ -62,7 +61,7 @@ class FillJob:
         source = self.table, self.target, self.reading, self.columns
         options = self.recipe.for_sitting() | vars(finding)
         with naming_faults_later(), open_labeling(*source, answers=answers, **options) as labeling:
-            if isinstance(labeling.sitting.goal, Find):
+            if labeling.sitting.is_search:
                 if max_error is not None or self.showing != Showing():
                     raise ValueError(
                         "a search for one class predicts no row, so it takes no --max-error, "

@@ -27,7 +27,6 @@ from ulmus._labeling import Sitting
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.labels import objects, spelling
 from ulmus._labeling.evidence.store import Store, is_store, store_beside
-from ulmus._labeling.findings import Findings
 from ulmus._labeling.goals import Fill
 from ulmus._labeling.result import Result
 from ulmus._labeling.rows import Cells, Layout
@@ -62,7 +61,7 @@ class Labeling:
         write_labeled(model, dataset, files.table, showing, result=result)
         return result
 
-    def write_found(self, files: Files, *, found_only: bool = False) -> Findings:
+    def write_found(self, files: Files, *, found_only: bool = False) -> Result:
         """Write the table with what a search has read, or the found rows alone."""
         check_format(files.table, self.dataset.table.grid, self.dataset.table.n_rows)
         findings = self.sitting.findings()
@@ -74,7 +73,9 @@ class Labeling:
             title = Path(dataset.table.grid.name).name
             report_search(findings, title, self.name).save(files.report)
         write_findings(findings, dataset, files.table, found_only=found_only)
-        return findings
+        if files.found is not None:
+            write_findings(findings, dataset, files.found, found_only=True)
+        return findings.read()
 
     def answered(self, evidence: Evidence) -> Dataset:
         """Return the dataset with these labels."""

@@ -23,6 +23,7 @@ def check_outputs(
     model: Path | None = None,
     report: Path | None = None,
     exported: Path | None = None,
+    found: Path | None = None,
     force: bool | None = None,
 ) -> None:
     """Refuse outputs that cannot be written, or would overwrite each other or an input.
@@ -31,7 +32,7 @@ def check_outputs(
     All that the command then writes is no more open than the inputs.
     """
     keep_as_private_as(inputs)
-    written = [path for path in (table, model, report, exported) if path is not None]
+    written = [path for path in (table, model, report, exported, found) if path is not None]
     read = [Path(path) for path in inputs if path is not None and str(path) != "-"]
     for path in written:
         if str(path) == "-":

@@ -30,6 +30,7 @@ class Files:
     table: Path | None = None
     model: Path | None = None
     report: Path | None = None
+    found: Path | None = None  # of a search: the found rows alone
 
 
 def judge_and_save(

@@ -12,7 +12,6 @@ from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Finding, Reading
 from ulmus._data.tables import Answer, Output, check_format, write_table
 from ulmus._data.tables.grid import distinct_names
-from ulmus._labeling.goals import Find
 from ulmus._phrases import counted, quoted
 
 _MOST_SHEET_CELLS = 100_000_000  # keys need the whole table in memory, and picks alone do not
@@ -57,13 +56,13 @@ def _write_questions(labeling: Labeling, count: int, output: Path | None, *, che
             f'"{output}" is a sheet with answers, which would be lost. Choose another name, and '
             "pass this sheet with --answers."
         )
-    if is_search := isinstance(sitting.goal, Find):
+    if sitting.is_search:
         tell_search(findings := sitting.findings())
         if findings.search.holds:
             note("no further sheet is needed. Write the result with ulmus label.")
             return
     questions = sitting.questions(count, checks)
-    if not (checks or is_search):
+    if not (checks or sitting.is_search):
         picks = [k for k, question in enumerate(questions) if not question.is_check]
         if len(questions) < count or len(picks) < count * 4 // 5:
             questions = questions[: max(picks, default=-1) + 1]  # the rest only repeat other rows

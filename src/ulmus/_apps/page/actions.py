@@ -7,7 +7,7 @@ from ulmus._apps.page.number_keys import STYLES
 from ulmus._apps.page.runs import Checks, Rest
 from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.steps import in_words
-from ulmus._apps.page.typed import class_named, description
+from ulmus._apps.page.typed import class_named, description, note_text
 from ulmus._labeling.evidence import Chosen
 from ulmus._phrases import quoted
 
@@ -102,6 +102,16 @@ def _aim(screen: Screen, details: Details) -> None:
     screen.sitting.aim(details.get("maxError"))
 
 
+def _find(screen: Screen, details: Details) -> None:
+    name = details.get("name")
+    screen.sitting.seek(name if name == "" else _class(screen, name, exists=True))
+    screen.asking.start(None)
+
+
+def _note(screen: Screen, details: Details) -> None:
+    screen.sitting.note(screen.position(details.get("row")), note_text(details.get("text")))
+
+
 def _checks(screen: Screen, details: Details) -> None:
     if type(count := details.get("count")) is not int or count < 1:
         raise ValueError("give the number of checks.")
@@ -127,6 +137,8 @@ _ACTIONS: dict[str, Callable[[Screen, Details], object]] = {
     "remove": _remove,
     "keys": _keys,
     "aim": _aim,
+    "find": _find,
+    "note": _note,
     "checks": _checks,
     "rest": _rest,
     "mixed": lambda screen, _: screen.asking.start(None),

@@ -63,6 +63,8 @@ class Asking:
         }
 
     def _hint(self, row: int) -> Hint | None:
+        if self._sitting.is_search:
+            return None
         evidence, guess = self._sitting.evidence, self._sitting.hints().guess(row)
         labels: list[Any] = guess.labels if guess else []
         if self.run is not None and self.run.guesses is not None:

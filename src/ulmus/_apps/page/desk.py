@@ -62,7 +62,9 @@ class Desk:
         name, max_error = details.get("name"), details.get("maxError")
         if not isinstance(name, str) or not isinstance(max_error, float | None):
             raise ValueError("give the table's name, and the error to accept.")
-        flags = {flag: details.get(flag) is True for flag in ("model", "report", "replace")}
+        flags = {
+            flag: details.get(flag) is True for flag in ("model", "report", "found", "replace")
+        }
         try:
             with listening(self.show_work):
                 outputs.write(name, max_error, details["revision"], **flags)

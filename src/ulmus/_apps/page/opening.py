@@ -30,7 +30,11 @@ from ulmus._progress import listening
 
 # Writing the table encodes every row, and one core does a few hundred a second.
 _MOST_ENCODED_UNASKED = 100_000
-_CURES = Cures(suggest="the labeling page", drop="leave out the column")
+_CURES = Cures(
+    suggest="the labeling page",
+    drop="leave out the column",
+    find="choose Change beside it under Classes",
+)
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,9 @@ class Page:
     def prepare(self) -> None:
         dataset, sitting = self.labeling.dataset, self.labeling.sitting
         target = dataset.target and dataset.target.column
-        with listening(self.desk.show_work):
-            encoder = self._start().pool.encoder
+        with listening(self.desk.show_work), advising(_CURES):
+            self._start()
+            encoder = sitting.encoder()
             at = target.position if target else None
             cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, at))
         sitting.journal.prepare()
@@ -72,7 +77,7 @@ class Page:
             except EncoderError as error:
                 why_not = f"The pretrained model is not to be had: {error}"
         sitting.options.pop("encoder", None)
-        if any(column.kind == "text" for column in sitting.start().pool.encoder.notes()):
+        if any(column.kind == "text" for column in sitting.encoder().notes()):
             self.notes.append(f"texts are read by their words alone. {why_not}")
             note(self.notes[-1])
         return sitting.start()
@@ -92,6 +97,8 @@ class Page:
     def _write(self, table: Path, *, max_error: float | None, **extras: Any) -> Result:
         inputs = [self.path, self.labeling.store, self.labeling.dataset.table.options.labels]
         check_outputs(inputs, table=table, **extras)
+        if self.labeling.sitting.is_search:
+            return self.labeling.write_found(Files(table, **extras))
         with advising(_CURES):
             return self.labeling.write(Files(table, **extras), max_error)
 

@@ -19,7 +19,7 @@ _FORMATS |= {".xlsx", ".xlsm", ".xls", ".ods", ".arff", ".ris", ".sav", ".dta", 
 @dataclass
 class Outputs:
     usual: Path  # of the table
-    write_files: Callable[..., Result]  # (table, max_error=, model=, report=)
+    write_files: Callable[..., Result]  # (table, max_error=, model=, report=, found=)
     written: dict[str, Any] | None = None  # what the last write came to
     _own: dict[Path, int] = field(default_factory=dict)  # the files written so far, and when
 
@@ -31,12 +31,14 @@ class Outputs:
         *,
         model: bool,
         report: bool,
+        found: bool,
         replace: bool,
     ) -> None:
         table = self._table(name.strip())
         extras = {
             "model": _plain(table).with_suffix(".ulmus") if model else None,
             "report": _plain(table).with_suffix(".html") if report else None,
+            "found": _tagged(table, "found") if found else None,
         }
         paths = [path for path in (table, *extras.values()) if path is not None]
         others = [p.name for p in paths if p.exists() and self._own.get(p) != p.stat().st_mtime_ns]
@@ -62,6 +64,12 @@ class Outputs:
         if table.suffix.lower() in (*_FORMATS, plain_suffix(self.usual)):
             return table
         return table.with_name(name + self.usual.name.removeprefix(_plain(self.usual).stem))
+
+
+def _tagged(table: Path, tag: str) -> Path:
+    stem = _plain(table).stem
+    kept = stem.removesuffix("-labeled")
+    return table.with_name(f"{kept}-{tag}{table.name.removeprefix(stem)}")
 
 
 def _plain(path: Path) -> Path:

@@ -36,7 +36,8 @@ class Screen:
 
     @property
     def has_guessed_all(self) -> bool:
-        return self._guessed is not None and self._guessed[0] == self._moment()
+        is_current = self._guessed is not None and self._guessed[0] == self._moment()
+        return is_current or self.sitting.is_search  # which guesses nothing
 
     def guess_all(self) -> None:
         """This waits for the fit, and then predicts every row."""
@@ -47,8 +48,11 @@ class Screen:
     def listing(self) -> Listing:
         """The pool's guesses are newer than the last result's, but a long table has more rows."""
         hints, guessed = self.sitting.hints(), self._guessed
-        is_long = len(hints.learner.pool.positions) < self.sitting.n_rows
-        if guessed is not None and (is_long or self.has_guessed_all):
+        if (
+            guessed is not None
+            and not self.sitting.is_search
+            and (self.has_guessed_all or len(hints.learner.pool.positions) < self.sitting.n_rows)
+        ):
             return Listing(hints.evidence, guessed[1])
         return Listing(hints.evidence, Guesses.of_pool(hints))
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ulmus._apps.page.finding import describe_search
 from ulmus._apps.page.offers import errors
 from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.steps import in_words
@@ -29,7 +30,7 @@ def describe(screen: Screen) -> dict[str, Any]:
     except OSError as error:  # drawing a check writes to the store, after the answer was saved
         trouble = as_sentence(str(error))
     run = screen.asking.run
-    return {
+    state = {
         "revision": evidence.revision,
         "task": sitting.task.name,
         **_figures(evidence, status),
@@ -49,6 +50,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "store": str(sitting.journal.store.path),
         "notes": [as_sentence(note) for note in (*screen.notes, *sitting.notes)],
     }
+    return state | describe_search(sitting, question) if sitting.is_search else state
 
 
 def _figures(evidence: Evidence, status: Status) -> dict[str, Any]:

@@ -31,9 +31,13 @@ def description(typed: Any) -> str:
     return _line(typed if isinstance(typed, str) else "", "description", _MOST_DESCRIPTION)
 
 
+def note_text(typed: Any) -> str:
+    return _line(typed if isinstance(typed, str) else "", "note", _MOST_DESCRIPTION)
+
+
 def _line(typed: str, noun: str, most: int) -> str:
     if len(line := " ".join(typed.split())) > most:
-        raise ValueError(f"a class's {noun} may have at most {most:,} characters.")
+        raise ValueError(f"a {noun} may have at most {most:,} characters.")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in line):
         raise ValueError(f"that {noun} has a character that cannot be written. Type it again.")
     return line

@@ -26,8 +26,9 @@ from ulmus._progress import task
 from ulmus._types import Floats, Ints
 
 _WORDS, _HEADINGS, _TOPICS = 1.0, 0.1, 0.12
-# Beside words, and without any.
-_VECTORS, _NODES = (0.3, 2.0), (0.3, 16.0)
+# Vectors weigh as much as so many terms of a row, within these bounds: short texts need them most.
+_TERMS_FOR_VECTORS, _VECTORS = 150, (0.2, 2.0)
+_NODES_BESIDE, _NODES_ALONE = 0.3, 16.0
 _LINEAR = 0.25  # of the nodes' weight. It tells rows apart that lie far from every node.
 _HEADING = 0.25  # a column with less than this share of the words is a title, or keywords
 _N_TOPICS, _MOST_NODES, _FEWEST_NODES = 100, 512, 64
@@ -59,6 +60,7 @@ class Texts:
     are_headings: list[bool]
     topics: Text  # the leading components of its words join a word with those that it comes with
     center: Floats
+    n_terms: float  # of a usual row
 
     @classmethod
     def of(cls, parts: Sequence[Text], counts: Sequence[Sequence[Matrix]]) -> "Texts":
@@ -72,7 +74,8 @@ class Texts:
         some = np.vstack([topics.components(own) for own in whole[:: len(whole) // 3 + 1]])
         words, headings = Words.of(whole, _WORDS), Words.of(short, _HEADINGS)
         positions = [part.position for part in parts]
-        return cls(positions, words, headings, are_headings, topics, some.mean(axis=0))
+        n_terms = sizes.sum() / sum(own.shape[0] for own in whole)
+        return cls(positions, words, headings, are_headings, topics, some.mean(axis=0), n_terms)
 
     def encode(self, columns: Sequence[Matrix]) -> Features:
         whole, short = reduce(add, columns), _joined(columns, self.are_headings)
@@ -137,8 +140,10 @@ class Reader:
     ) -> Features:
         nothing = Features(sparse.csr_array((n_rows, 1), dtype=np.float32), np.zeros((n_rows, 0)))
         own = self.texts.encode(counts) if self.texts else nothing
-        blocks = [_VECTORS[self.texts is None] ** 0.5 * normalize(block) for block in vectors]
-        blocks += [_NODES[not (self.texts or self.models)] ** 0.5 * block for block in nodes]
+        weight = np.clip(_TERMS_FOR_VECTORS / (self.texts.n_terms if self.texts else 1), *_VECTORS)
+        blocks = [weight**0.5 * normalize(block) for block in vectors]
+        weight = _NODES_BESIDE if self.texts or self.models else _NODES_ALONE
+        blocks += [weight**0.5 * block for block in nodes]
         return Features(own.terms, np.hstack([own.dense, *blocks], dtype=np.float32))
 
 

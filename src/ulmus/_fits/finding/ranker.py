@@ -38,7 +38,7 @@ class Ranker:
 
     def __init__(self, table: Table, **options: Any) -> None:
         self._table, (self._reader, self._rows) = table, read_all(table, **options)
-        self.encoder = self._reader.encoder
+        self.encoder, self.reads_texts = self._reader.encoder, self._reader.texts is not None
         self._last: tuple[Any, Ranking | None] = None, None
 
     def rank(self, wanted: Ints, others: Ints, description: str) -> Ranking | None:
@@ -89,4 +89,8 @@ def rank(
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         w = machine.fit(X, y, sample_weight=costs).coef_[0].astype(np.float32)
     n_terms = rows.terms.shape[1]
-    return Ranking(rows.terms @ w[:n_terms] + rows.dense @ w[n_terms:], w[:n_terms])
+    scores = rows.terms @ w[:n_terms] + rows.dense @ w[n_terms:]
+    if not len(wanted):  # a description is short, and so resembles the rows that have only a title
+        lengths = 1 + np.diff(rows.terms.indptr)
+        scores = (scores - np.median(scores)) * np.sqrt(np.minimum(lengths / np.median(lengths), 1))
+    return Ranking(scores, w[:n_terms])

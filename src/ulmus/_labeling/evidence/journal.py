@@ -18,7 +18,7 @@ from ulmus._labeling.rows import Cells, Layout, Rows
 from ulmus._phrases import listed
 from ulmus._types import Bools
 
-_UNSEEN = ("check", "sample", "note")  # they change no label
+_UNSEEN = ("check", "sample")  # they change no label
 
 
 class Journal:
@@ -59,6 +59,8 @@ class Journal:
     @property
     def lost(self) -> list[Entry]:
         """The answers that are set aside, since their rows are gone or in doubt."""
+        if None not in self._places.positions.values():
+            return []
         latest = {entry.row: entry for entry in self._standing() if entry.action == "answer"}
         return [e for e in latest.values() if e.value is not None and self._position(e) is None]
 

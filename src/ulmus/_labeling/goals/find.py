@@ -25,6 +25,9 @@ from ulmus._model.estimate.review import Review
 from ulmus._types import Ints
 
 MIN_RECALL = 0.95
+# Names that say nothing of the rows, each with its usual opposite.
+VERDICTS = {"include": "exclude", "included": "excluded", "relevant": "irrelevant"}
+VERDICTS |= {"keep": "drop", "yes": "no", "1": "0", "true": "false"}
 _MOST_SKIPS = 4  # of one row. Then it is left undecided, so that a program's loop ends.
 
 
@@ -123,6 +126,7 @@ class Find:
     def ranking(self, moment: Moment) -> Ranking | None:
         reading, search = self.stand(moment.sample, moment.evidence)
         found, others = map(np.flatnonzero, (reading.is_found, reading.is_read & ~reading.is_found))
-        query = reading.description or ("" if len(found) else as_phrase(search.label))
+        name = "" if len(found) or fold(spelling(search.label)) in VERDICTS else search.label
+        query = reading.description or as_phrase(name)
         with moment.learner.working():
             return moment.learner.ranker.rank(found, others, query)

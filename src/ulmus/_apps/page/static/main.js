@@ -19,11 +19,14 @@ const offered = () =>
 
 function show() {
   if (!state) return;
+  // But it does when the goal changes, here or in another tab.
+  if (shown.isSearch !== Boolean(state.search)) shown.name = null;
   const wanted = location.hash.slice(1);
   const name = !state.isReady ? "starting" : offered().includes(wanted) ? wanted : offered()[0];
   const isNew = name !== shown.name || shown.screen.isOutdated?.();
   if (isNew) {
     shown = { name, screen: (SCREENS[name]?.make ?? startingScreen)() };
+    shown.isSearch = Boolean(state.search);
     document.title = `${SCREENS[name]?.title ?? "Starting"} · ${state.file} · Ulmus`;
     fill(document.querySelector("#file"), state.file);
     fill(document.querySelector("#target"), state.target);

@@ -2,6 +2,7 @@
 
 import { openDialog } from "../parts/dialogs.js";
 import { h } from "../parts/dom.js";
+import { state } from "./link.js";
 
 const KEYS = {
   "One row at a time": [
@@ -29,6 +30,16 @@ const KEYS = {
   ],
 };
 
+const IN_A_SEARCH = {
+  "One row at a time": [
+    [["1"], "It is one of those that you look for"],
+    [["2"], "It is not"],
+    [["3"], "Not sure"],
+    [["N"], "Add a note"],
+    [["←"], "Undo"],
+  ],
+};
+
 const line = ([keys, does]) =>
   h(
     "div",
@@ -40,7 +51,7 @@ const line = ([keys, does]) =>
   );
 
 export function showKeys() {
-  const groups = Object.entries(KEYS);
+  const groups = Object.entries({ ...KEYS, ...(state.search && IN_A_SEARCH) });
   openDialog(
     "Keys",
     groups.map(([where, lines]) => [h("h3", where), h("dl.keys", lines.map(line))]),

@@ -8,6 +8,7 @@ import { askChoice, askTexts, confirm } from "../parts/dialogs.js";
 import { button, empty, fill, h, heading, key, menu, whenChanged } from "../parts/dom.js";
 import { byName, count, counted } from "../parts/format.js";
 import { chip } from "../parts/row.js";
+import { startSearch } from "./found.js";
 import { review } from "./review.js";
 import { showRows } from "./rows.js";
 
@@ -63,6 +64,7 @@ const CHANGES = [
         `To split “${name}”, select the rows that belong apart, and label them with a new class. Its labeled rows come first: go through all of those, and the model follows.`,
       ),
   ],
+  ["Find all of it", startSearch],
   ["Remove", remove],
 ];
 

@@ -36,7 +36,7 @@ function written({ files, folder, nBlank, maxError }, offer) {
   ];
 }
 
-const extra = (field, words) =>
+export const option = (chosen, field, words) =>
   h(
     "label.option",
     h("input", {
@@ -150,8 +150,8 @@ export function finishScreen() {
   );
   const extras = h(
     "div",
-    extra("model", "Also the model, to label new rows"),
-    extra("report", "Also a report, as a web page"),
+    option(chosen, "model", "Also the model, to label new rows"),
+    option(chosen, "report", "Also a report, as a web page"),
   );
   const files = h(
     "section.card.stack",

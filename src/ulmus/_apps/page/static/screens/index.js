@@ -8,20 +8,27 @@ import { state } from "../frame/link.js";
 import { classesScreen } from "./classes.js";
 import { conflictsScreen, doubtsScreen } from "./doubts.js";
 import { finishScreen } from "./finish.js";
+import { foundScreen } from "./found.js";
 import { labelScreen } from "./label.js";
 import { progressScreen } from "./progress.js";
+import { readScreen } from "./read.js";
 import { reviewScreen } from "./review.js";
 import { rowsScreen } from "./rows.js";
 
 const hasClasses = () => task().hasClasses;
+const isSearch = () => Boolean(state.search);
+const fills = () => !state.search;
+const fillsClasses = () => fills() && hasClasses();
 
 export const SCREENS = {
-  label: { title: "Label", make: labelScreen },
-  review: { title: "Review", make: reviewScreen, when: hasClasses },
+  read: { title: "Read", make: readScreen, when: isSearch },
+  label: { title: "Label", make: labelScreen, when: fills },
+  review: { title: "Review", make: reviewScreen, when: fillsClasses },
   rows: { title: "Rows", make: rowsScreen },
-  doubts: { title: "Doubts", make: doubtsScreen, when: hasClasses },
+  doubts: { title: "Doubts", make: doubtsScreen, when: fillsClasses },
   conflicts: { title: "Conflicts", make: conflictsScreen, when: () => state.nConflicts > 0 },
-  classes: { title: "Classes", make: classesScreen, when: hasClasses },
-  progress: { title: "Progress", make: progressScreen },
-  finish: { title: "Finish", make: finishScreen },
+  classes: { title: "Classes", make: classesScreen, when: fillsClasses },
+  progress: { title: "Progress", make: progressScreen, when: fills },
+  finish: { title: "Finish", make: finishScreen, when: fills },
+  found: { title: "Finish", make: foundScreen, when: isSearch },
 };
