@@ -57,6 +57,7 @@ nav:
       - methods/br-elm.md
       - methods/structure.md
       - methods/meanings.md
+      - methods/starts.md
       - methods/bounds.md
       - methods/suggest.md
       - methods/promise.md
@@ -75,6 +76,7 @@ nav:
       - benchmarks/few-labels.md
       - benchmarks/br-elm.md
       - benchmarks/encoders.md
+      - benchmarks/starts.md
       - benchmarks/speed.md
       - benchmarks/reading.md
       - benchmarks/labeling.md

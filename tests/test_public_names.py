@@ -31,8 +31,8 @@ SIGNATURES = {
             "columns=None, encoder=None, random_state=0"
         ),
         "SemiSupervisedELMClassifier": (
-            f"*, {BIASED}, loss='squared', selection='loo', class_prior=None, unlabeled='auto', "
-            f"{LAYER}, {RUN}"
+            f"*, classes=None, {BIASED}, loss='squared', selection='loo', class_prior=None, "
+            f"unlabeled='auto', {LAYER}, {RUN}"
         ),
         "SemiSupervisedELMRegressor": f"*, {BIASED}, {LAYER}, {RUN}",
         "SparseELMClassifier": f"*, {LAYER}, {SPARSE}, class_weight=None, {RUN}",
@@ -94,6 +94,11 @@ FIT = "fit(X, y=None, sample_weight=None)"
 FULL_CLASSIFIER = CLASSIFIER | {FIT, "partial_fit(X, y, classes=None, sample_weight=None)"}
 FULL_REGRESSOR = REGRESSOR | {FIT, "partial_fit(X, y, sample_weight=None)"}
 SEMI = {"fit(X, y=None, *, graph=None)", "alpha_", "trust_", "transduction_"}
+WITH_GUESSES = {  # each in place of the one before it
+    *("fit(X, y=None, *, graph=None)", "fit(X, y=None, *, guesses=None, graph=None)"),
+    *("predict(X)", "predict(X, *, guesses=None)"),
+    *("predict_proba(X)", "predict_proba(X, *, guesses=None)"),
+}
 PRUNED = {"l1_", "l2_", "paths_", "support_"}
 RIVAL = PREDICTS | CLASSIFIES | {"fit(X, y)"}
 TRANSFORMS = {"fit(X, y=None)", "transform(X)", "get_feature_names_out(input_features=None)"}
@@ -102,7 +107,8 @@ MEMBERS = {
     "ELMClassifier": FULL_CLASSIFIER | {"alpha_"},
     "ELMFeatures": COLUMNS | SAVES | TRANSFORMS,
     "ELMRegressor": FULL_REGRESSOR | {"alpha_"},
-    "SemiSupervisedELMClassifier": CLASSIFIER | SEMI | {"label_issues_"},
+    "SemiSupervisedELMClassifier": (CLASSIFIER | SEMI) ^ WITH_GUESSES
+    | {"label_issues_", "predict_unknown(X)"},
     "SemiSupervisedELMRegressor": REGRESSOR | SEMI,
     "SparseELMClassifier": FULL_CLASSIFIER | PRUNED,
     "SparseELMRegressor": FULL_REGRESSOR | PRUNED,
@@ -123,7 +129,7 @@ FACTS = {
         "best_at_end bytes criterion l1 l2 n_bytes n_nodes_by_output n_nodes_offered n_outputs "
         "unneeded_columns"
     ),
-    "SemiSupervisedELMClassifier": f"{FEW_LABELS} classes label_issues n_remote",
+    "SemiSupervisedELMClassifier": f"{FEW_LABELS} classes label_issues n_remote unknown_share",
     "SemiSupervisedELMRegressor": f"{FEW_LABELS} half_widths n_outputs",
 }
 

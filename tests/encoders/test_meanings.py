@@ -13,6 +13,7 @@ from ulmus._fits.few_labels import Pool, classify
 from ulmus._fits.reference.block_weights import weigh_blocks
 from ulmus._fits.reference.known import Known
 from ulmus._fits.reference.meanings import first_guess
+from ulmus._fits.reference.priors import hint_of_names
 from ulmus._fits.reference.space import Space
 from ulmus._fits.structure.views import make_views
 
@@ -46,7 +47,8 @@ def test_true_names_help_and_wrong_ones_are_overruled():
     space = space_of(Z)
 
     def accuracy(count, likeness):
-        scores = first_guess(space, known(count), likeness, Engine(), quick=True).scores
+        hints = [hint_of_names(space, likeness, is_alone=False)]
+        scores = first_guess(space, known(count), hints, Engine(), quick=True).scores
         return np.mean(scores.argmax(axis=1)[count:] == CODES[count:])
 
     assert accuracy(6, Z[:, :3]) > accuracy(6, 0 * Z[:, :3]) + 0.15

@@ -14,6 +14,7 @@ from ulmus._fits.few_labels import Pool, classify
 from ulmus._fits.reference import meanings
 from ulmus._fits.reference.kernel_ridge import Ridge, fit_ridge, leave_each_out
 from ulmus._fits.reference.known import Known
+from ulmus._fits.reference.priors import Hint
 from ulmus._fits.reference.space import Space
 from ulmus._fits.structure.views import make_views
 
@@ -28,7 +29,7 @@ def test_evenly_dealt_coins_are_half_right_however_few_rows_are_blank(kind, n_bl
         y = np.append(rng.permutation(np.arange(44 - n_blank) % 2), [np.nan] * n_blank)
         facts.append(SemiSupervisedELMClassifier().fit(X, y).summary().to_dict())
     assert np.mean([own["score"]["estimate"] for own in facts]) < 0.6
-    assert all(own["verdict"] != "use" for own in facts)
+    assert sum(own["verdict"] == "do not use" for own in facts) >= 4
 
 
 def test_a_hidden_label_is_not_read_off_the_count_of_the_others():
@@ -72,7 +73,10 @@ def test_wrong_labels_of_texts_are_set_aside():
         (view,) = make_views(Z, {"all": np.ones(40)}, Engine(), rng)
         codes = np.append((truth[:5] + 1) % 3, truth[5:60])
         known = Known.of(np.arange(60), codes, np.arange(60, 300), None)
-        space, no_names = Space.of(view, Engine()), np.zeros((300, 3), np.float32)
+        space, no_names = (
+            Space.of(view, Engine()),
+            [Hint(np.zeros((300, 3), np.float32), {0.0: 1.0})],
+        )
         credible = meanings.first_guess(space, known, no_names, Engine(), quick=False).credible
         caught, lost = caught + (~credible[:5]).sum(), lost + (~credible[5:]).sum()
     assert caught >= 17

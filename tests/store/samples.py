@@ -74,6 +74,7 @@ def fitted_models():
         "semi_clusters": ulmus.SemiSupervisedELMClassifier(structure=clusters, **small).fit(
             X, few_classes
         ),
+        "guessed": ulmus.SemiSupervisedELMClassifier(**small).fit(X, few_classes, guesses=classes),
         "semi_regressor": ulmus.SemiSupervisedELMRegressor(**small).fit(X, few_numbers),
     }
 

@@ -144,6 +144,8 @@ def _storable(parameter: Any) -> Any:
         return os.fspath(parameter)
     if isinstance(parameter, dict):
         return {key: _storable(value) for key, value in parameter.items()}
+    if isinstance(parameter, set | frozenset | range):
+        return sorted(parameter)
     if hasattr(parameter, "to_dict"):  # a pandas series of priors or weights
         return parameter.to_dict()
     return repr(parameter) if hasattr(parameter, "get_params") else parameter

@@ -48,11 +48,14 @@ class SemiSupervisedELM(Predictor):
             raise AttributeError("transduction_ is saved only for rows in memory. Call predict.")
         return self._lazy_transduction
 
-    def _learn(self, pool: Pool, labels: Labels | None, X: Any) -> tuple[Labels, Fitted, LeftOut]:
-        """Fit to these labels, or to the source's own. X is the source as the user gave it."""
+    def _learn(self, pool: Pool, labels: Labels | None, X: Any) -> tuple[Any, ...]:
+        """Return the arguments of ``_keep``.
+
+        Fit to these labels, or to the source's own. X is the source as the user gave it.
+        """
         raise NotImplementedError
 
-    def _fit(self, X: Any, y: Any, graph: Any, *, transducing: bool = True) -> Self:
+    def _fit(self, X: Any, y: Any, graph: Any, *, transducing: bool = True, **given: Any) -> Self:
         with self._fitting() as (engine, rng):
             check_step_options(**self._step_options())
             self._check_structure(graph)
@@ -65,13 +68,13 @@ class SemiSupervisedELM(Predictor):
                 encoder=self.encoder,
                 graph=graph,
             )
-            return self._keep(pool, *self._learn(pool, None, X), transducing=transducing)
+            return self._keep(pool, *self._learn(pool, None, X, **given), transducing=transducing)
 
-    def _fit_pool(self, pool: Pool, positions: Ints, labels: Any) -> Self:
+    def _fit_pool(self, pool: Pool, positions: Ints, labels: Any, **given: Any) -> Self:
         """Fit to the labels at these positions of a pool's source, reusing what the pool holds."""
         with self._fitting():
-            given = Labels.of(positions, as_values(labels))
-            return self._keep(pool, *self._learn(pool, given, None))
+            own = Labels.of(positions, as_values(labels))
+            return self._keep(pool, *self._learn(pool, own, None, **given))
 
     def _keep(
         self,
@@ -79,12 +82,15 @@ class SemiSupervisedELM(Predictor):
         labels: Labels,
         fitted: Fitted,
         left_out: LeftOut,
+        guesses: Ints | None = None,
         *,
         transducing: bool = True,
     ) -> Self:
         fitted = reviewed(fitted, left_out, pool, labels)
         if transducing:
-            fitted, self._lazy_transduction = transduce(fitted, pool.source, labels, pool.engine)
+            fitted, self._lazy_transduction = transduce(
+                fitted, pool.source, labels, pool.engine, guesses
+            )
         self._state, self._left_out = fitted, left_out
         return self
 

@@ -1,5 +1,6 @@
 """The semi-supervised classifier."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -10,17 +11,23 @@ from sklearn.frozen import FrozenEstimator
 
 from ulmus._checks import is_auto
 from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes, spellings
-from ulmus._data.sources import Source
+from ulmus._data.sources import open_source
+from ulmus._data.sources.source import is_dask
 from ulmus._estimators.semi_base import SemiSupervisedELM
+from ulmus._estimators.starts import classes_for, described_classes, read_guesses
 from ulmus._estimators.tasks import Classifier
 from ulmus._fits.few_labels.classifier import fit_classifier
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
-from ulmus._fits.few_labels.request import OldModel
+from ulmus._fits.few_labels.request import Hints, OldModel
+from ulmus._fits.guesses import Matched, match_guesses
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import describe_classifier
-from ulmus._types import Floats, Ints
+from ulmus._phrases import counted
+from ulmus._types import Floats, Ints, Values
+
+_MANY_UNKNOWN = 0.25  # of the guesses; fewer are only counted in the summary
 
 
 class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
@@ -31,6 +38,9 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
 
     Parameters
     ----------
+    classes : list, dict or None
+        The classes' names, or a dict from each name to a description. Texts are compared with
+        both, so a class needs no label. By default the labels and the guesses name the classes.
     structure : "auto", "graph", "clusters", "none", clusterer or FrozenEstimator
         Where the reference comes from. ``"auto"`` lets the labels weigh neighbor graphs, clusters
         and the labels alone; ``"graph"`` and ``"clusters"`` leave the other one out, and
@@ -56,6 +66,7 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
     def __init__(
         self,
         *,
+        classes: Any = None,
         structure: Any = "auto",
         alpha: float | str = "auto",
         trust: float | str = "auto",
@@ -73,6 +84,7 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         device: str = "cpu",
         verbose: bool | str = "auto",
     ) -> None:
+        self.classes = classes
         self.structure = structure
         self.alpha = alpha
         self.trust = trust
@@ -95,7 +107,7 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         """The positions of the rows whose given label looks wrong, the most doubtful first."""
         return self._fitted.details.label_issues
 
-    def fit(self, X: Any, y: Any = None, *, graph: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, *, guesses: Any = None, graph: Any = None) -> Self:
         """Fit the model, and label every row in `transduction_`.
 
         Parameters
@@ -103,27 +115,95 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         X : array, sparse matrix, or pandas, polars, Arrow or Dask table
             All rows, labeled or not. Columns may hold numbers, categories, dates or text.
         y : array or series
-            Each row's class, blank where it is unknown.
+            Each row's class, blank where it is unknown. With ``classes`` or ``guesses`` it may be
+            all blank, or None.
+        guesses : column or columns, optional
+            Each row's class according to a language model, a rule or the like: loosely spelled,
+            and blank where there is none. They teach the model, and count in `transduction_`.
         graph : dense or sparse matrix, optional
             Rows × rows similarities, none negative, to use in place of neighbor graphs. A
             directed graph is averaged with its transpose.
         """
-        return self._fit(X, y, graph)
+        is_hinted = guesses is not None or self.classes is not None
+        if is_hinted and not isinstance(self.structure, str):
+            raise ValueError(
+                "classes and guesses cannot go with a clusterer or a frozen model. Leave structure "
+                "at its default. A model's predictions can be passed as guesses."
+            )
+        described_classes(self.classes)  # so that a mistake does not wait for the encoding
+        return self._fit(X, y, graph, guesses=guesses)
 
-    def _learn(self, pool: Pool, labels: Labels | None, X: Any) -> tuple[Labels, Fitted, LeftOut]:
-        if labels is None:
-            classes = self._learn_classes(pool.source)
-            labels = Labels.read(pool.source, lambda y: classes.codes(y) != UNLABELED)
+    def predict(self, X: Any, *, guesses: Any = None) -> Values:
+        """Return each row's class. The model needs no ``guesses``, but does better with them."""
+        if guesses is None:
+            return super().predict(X)
+        P, values = self.predict_proba(X, guesses=guesses), self.classes_
+        best = P.argmax(axis=1)
+        return best.map_blocks(values.take, dtype=values.dtype) if is_dask(best) else values[best]
+
+    def predict_proba(self, X: Any, *, guesses: Any = None) -> Floats:
+        """Return calibrated probabilities, rows × classes, given any ``guesses`` as in `fit`.
+
+        They are nearer to even where a row may be of none of the classes.
+        """
+        if guesses is None:
+            return self._probabilities(X)
+        source, weights = open_source(X), self._fitted.guesses
+        values = read_guesses(guesses, source.n_rows)
+        if (n_fitted := 0 if weights is None else len(weights.tables)) != values.shape[1]:
+            raise ValueError(
+                f"the model was fitted with {counted(n_fitted, 'column')} of guesses, and got "
+                f"{values.shape[1]}. Pass the same columns, or none."
+            )
+        return self._probabilities(source, _matched(values, self.classes_).codes)
+
+    def predict_unknown(self, X: Any) -> Floats:
+        """Return each row's probability of being of none of the classes.
+
+        It is high for a row that is far from all rows of `fit`, and for one that is like a group
+        of blank rows which no label reached. A model of under 20 distinct rows gives zeros.
+        """
+        unknown = self._fitted.unknown
+        return self._map_rows(X, lambda batch, engine: unknown(batch.table, engine), np.empty(0))
+
+    def _learn(
+        self, pool: Pool, labels: Labels | None, X: Any, guesses: Any = None
+    ) -> tuple[Labels, Fitted, LeftOut, Ints | None]:
+        source, described = (
+            pool.source,
+            described_classes(self.classes),
+        )
+        values = None if guesses is None else read_guesses(guesses, source.n_rows)
+        is_hinted = bool(described) or values is not None
+        if labels is None and is_hinted and source.take(np.arange(1)).y is None:
+            labels = Labels(np.arange(0), np.empty(0, object))
+        tally = (
+            source.reduce(lambda b: Tally.of(b.targets))
+            if labels is None
+            else Tally.of(labels.values)
+        )
+        if is_hinted:
+            classes = classes_for(tally, list(described), values, self.unlabeled)
         else:
-            classes = learn_classes(Tally.of(labels.values))
-        request = replace(self._request(pool), class_prior=_class_shares(self.class_prior, classes))
+            classes = self._learn_classes(tally) if labels is None else learn_classes(tally)
+        if labels is None:
+            labels = Labels.read(source, lambda y: classes.codes(y) != UNLABELED)
+        matched = None if values is None else _matched(values, classes.values)
+        hints = Hints(
+            descriptions=tuple(map(described.__getitem__, classes.values)) if described else (),
+            guesses=None if matched is None else matched.codes,
+        )
+        prior = _class_shares(self.class_prior, classes)
+        request = replace(self._request(pool), class_prior=prior, hints=hints)
         if isinstance(self.structure, FrozenEstimator):
             old = OldModel(partial(self._frozen_probabilities, X, classes))
             request = replace(request, structure=old)
-        return labels, *fit_classifier(pool, labels, classes, request)
+        fitted, left_out = fit_classifier(pool, labels, classes, request)
+        if matched is not None:
+            fitted = replace(fitted, details=replace(fitted.details, guess_counts=matched.counts))
+        return labels, fitted, left_out, hints.guesses
 
-    def _learn_classes(self, source: Source) -> Classes:
-        tally = source.reduce(lambda batch: Tally.of(batch.targets))
+    def _learn_classes(self, tally: Tally) -> Classes:
         if not isinstance(self.structure, FrozenEstimator):
             return learn_classes(tally, self.unlabeled)
         if not hasattr(self.structure, "classes_"):
@@ -150,6 +230,13 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
 
     def _describe(self) -> tuple[list[str], dict[str, Any]]:
         return describe_classifier(self._fitted.details)
+
+
+def _matched(guesses: Values, classes: Values) -> Matched:
+    matched = match_guesses(guesses, classes.tolist())
+    if matched.unknown.total() > _MANY_UNKNOWN * sum(matched.counts):
+        warnings.warn(f"{matched.note()} Add the names to classes, or respell them.", stacklevel=2)
+    return matched
 
 
 def _class_shares(class_prior: Any, classes: Classes) -> Floats | None:

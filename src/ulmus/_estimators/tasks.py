@@ -15,11 +15,10 @@ from ulmus._data.columns.written_targets import read_targets
 from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.source import is_dask
 from ulmus._elm.moments import Engine
-from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._estimators.base import care_for
 from ulmus._estimators.predictor import Predictor
-from ulmus._types import Bools, Floats, Values
+from ulmus._types import Bools, Floats, Ints, Values
 
 
 def _labeled_outputs(
@@ -72,9 +71,15 @@ class Classifier(ClassifierMixin, Predictor):
 
     def predict_proba(self, X: Any) -> Floats:
         """Return calibrated probabilities, rows × classes."""
-        calibration = self._fitted.uncertainty
-        assert isinstance(calibration, Calibration)
-        return self._outputs(X, calibration.probabilities)
+        return self._probabilities(X)
+
+    def _probabilities(self, X: Any, guesses: Ints | None = None) -> Floats:
+        fitted = self._fitted
+
+        def of_batch(batch: Batch, engine: Engine) -> Floats:
+            return fitted.probabilities(batch.table, engine, batch.own(guesses))
+
+        return self._map_rows(X, of_batch, np.empty((0, len(self.classes_))))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy on the rows that have a label."""

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from ulmus._data.columns.encoded import WORDS_SHARE, Encoded
 from ulmus._data.columns.encoder import Encoder
+from ulmus._data.columns.table import Table
+from ulmus._data.columns.terms import word_hashes
 from ulmus._data.columns.text import Text
 from ulmus._data.encoders import embed
 from ulmus._types import Floats
@@ -29,10 +32,11 @@ class Block:
     def name(self) -> str:
         return "words" if isinstance(self.part, Text) else "vectors"
 
-    def directions(self, classes: Sequence[Any]) -> Floats:
-        """Return (classes, columns): where each name points. One that says nothing gives zeros."""
-        phrases = [as_phrase(name) for name in classes]
-        directions = np.zeros((len(classes), self.columns.stop - self.columns.start), np.float32)
+    def directions(self, names: Sequence[Any], descriptions: Sequence[str] = ()) -> Floats:
+        """Return (classes, columns): where each class points. One that says nothing gives zeros."""
+        pairs = zip_longest(map(as_phrase, names), descriptions, fillvalue="")
+        phrases = [": ".join(filter(None, pair)) for pair in pairs]
+        directions = np.zeros((len(names), self.columns.stop - self.columns.start), np.float32)
         is_picture = isinstance(self.part, Encoded) and self.part.model.medium == "image"
         if is_picture or len(set(filter(None, phrases))) < 2:
             return directions
@@ -59,6 +63,23 @@ def blocks_of(encoder: Encoder) -> list[Block]:
             blocks += [Block(part.words, slice(middle, stop), WORDS_SHARE)] if part.words else []
         start = stop
     return blocks
+
+
+def familiar_shares(encoder: Encoder, table: Table, *, are_own: bool = False) -> Floats:
+    """Return each row's share of words that the encoding knows. It drops the others unseen.
+
+    A pretrained model knows all. If these ``are_own`` training rows, the rarest words are known
+    only thanks to them, and do not count.
+    """
+    known, total = np.ones((2, table.n_rows))
+    parts = [block.part for block in blocks_of(encoder)]
+    for part in parts if all(isinstance(part, Text) for part in parts) else ():
+        assert isinstance(part, Text)
+        hashes, rows = word_hashes(encoder.align(table).column(part.position).strings())
+        words = part.words[part.rarity < part.rarity.max()] if are_own else part.words
+        known += np.bincount(rows, np.isin(hashes, words), table.n_rows)
+        total += np.bincount(rows, minlength=table.n_rows)
+    return known / total
 
 
 def as_phrase(name: Any) -> str:

@@ -46,6 +46,13 @@ def count_terms(strings: Values) -> Matrix:
     return sparse.hstack([*kinds, _counts(tokens, ends, len(places)) @ by_token], format="csr")
 
 
+def word_hashes(strings: Values) -> tuple[Ints, Ints]:
+    """Return the hash that ``count_terms`` gives each word and mark, and the row that it is in."""
+    rows = [_TOKEN.findall((text or "").lower()) for text in strings]
+    hashes = np.fromiter((_hashes(token)[0] for token in chain(*rows)), np.int64)
+    return hashes, np.repeat(np.arange(len(rows)), list(map(len, rows)))
+
+
 def count_words(strings: Values) -> Matrix:
     """Return a (rows, N_HASHES) matrix of words alone, as models of format 1 count them."""
     from sklearn.feature_extraction.text import HashingVectorizer

@@ -57,6 +57,10 @@ class Batch:
         ends = [self.start, self.start + self.table.n_rows]
         return positions[slice(*np.searchsorted(positions, ends))] - self.start
 
+    def own(self, values: Values | None) -> Values | None:
+        """Return this batch's part of values that stand beside all of a source's rows."""
+        return None if values is None else values[self.start : self.start + self.table.n_rows]
+
     def take(self, positions: Ints) -> "Batch":
         return Batch(
             self.table.take(positions),

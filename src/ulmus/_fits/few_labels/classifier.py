@@ -6,11 +6,10 @@ from functools import partial
 import numpy as np
 
 from ulmus._data.columns.labels import Classes
-from ulmus._data.columns.targets import ClassTargets
 from ulmus._elm.hidden import HiddenLayer
 from ulmus._elm.moments import Engine
-from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.weights import Weights
+from ulmus._fits.few_labels.assessing import SAMPLED_ROWS, assess
 from ulmus._fits.few_labels.biased_step import BiasedStep, fit_biased_step
 from ulmus._fits.few_labels.carrier import (
     carry_outputs,
@@ -18,28 +17,28 @@ from ulmus._fits.few_labels.carrier import (
     fit_reference_weights,
     surplus_moments,
 )
+from ulmus._fits.few_labels.class_reference import class_reference
 from ulmus._fits.few_labels.copies import copy_logits
 from ulmus._fits.few_labels.labels import Labels
-from ulmus._fits.few_labels.labels_alone import Part, side_by_side
-from ulmus._fits.few_labels.meanings import MEANINGS
+from ulmus._fits.few_labels.labels_alone import Part, Parts, side_by_side
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
-from ulmus._fits.few_labels.references import class_reference
 from ulmus._fits.few_labels.request import Request
-from ulmus._fits.reference import assessment
 from ulmus._fits.reference.class_sizes import balance
-from ulmus._fits.reference.evidence import can_judge, probabilities_of
+from ulmus._fits.reference.evidence import probabilities_of
 from ulmus._fits.reference.reference import Reference
 from ulmus._model.estimate.left_out import LeftOut
-from ulmus._model.records.network import Fitted, Network
-from ulmus._model.records.semi_details import SemiDetails
+from ulmus._model.records.network import Fitted
 from ulmus._types import Floats, Ints
 
-_CALIBRATION_ROWS = 2000
-
+_NOTHING_TO_GO_BY = (
+    "nothing tells the classes apart: fewer than two have a label or a guess, and their names say "
+    "nothing about these columns. Label a row of each class, or give guesses. For texts, names and "
+    "descriptions in the texts' own words also do."
+)
 _FLOOR = 0.05  # of a class's share: a probability under it is as good as none
 # With fewer, the supervised nodes are too plain to need copying exactly. Radial nodes alone are
 # also unsure of a row that is far from all others.
-_LABELS_FOR_OWN_NODES = 20
+_LABELS_FOR_OWN_NODES, _SUPERVISED = 20, ("smooth", "boxes")
 _SHARPENING = (10, 100, 1000)  # until shares of probability are shares of rows
 
 
@@ -47,16 +46,22 @@ def fit_classifier(
     pool: Pool, labels: Labels, classes: Classes, request: Request
 ) -> tuple[Fitted, LeftOut]:
     """Return the model, and the left-out predictions that it was judged by."""
-    if not len(labels):
-        raise ValueError("no row has a label. Label a few rows, or use the frozen model itself.")
     labels, n_classes = Labels(labels.positions, classes.codes(labels.values)), len(classes)
     rows, rng = pool.with_labels(labels.positions, labels.values), pool.geometry.rng("classifier")
     codes, engine = labels.values[rows.kept], pool.engine
-    request = replace(request, class_names=tuple(classes.values.tolist()))
-    reference, parts = class_reference(rows, codes, request)
-    if not request.is_open or (len(codes) < _LABELS_FOR_OWN_NODES and MEANINGS not in parts):
-        parts = {}
-    elif parts:
+    request = replace(request, hints=replace(request.hints, names=tuple(classes.values.tolist())))
+    if not len(labels) and not isinstance(request.structure, str):
+        raise ValueError("no row has a label. Label a few rows, or use the frozen model itself.")
+    if (found := class_reference(rows, codes, n_classes, request)) is None:
+        raise ValueError(_NOTHING_TO_GO_BY)
+    reference = found.reference
+    parts = {
+        name: make
+        for name, make in found.parts.items()
+        if request.is_open and (len(codes) >= _LABELS_FOR_OWN_NODES or name not in _SUPERVISED)
+    }
+    # The step sees only the labels, and would unlearn the classes that have none.
+    if parts or (reference.is_blend and len(np.unique(codes)) < n_classes):
         request = replace(request, alpha=np.inf, trust=1.0)
     if not reference.is_blend:
         start, left_out = _carry_probabilities(rows, labels, reference, request, rng)
@@ -76,7 +81,7 @@ def fit_classifier(
     )
     if request.class_prior is not None:
         step = _meet_prior(step, request.class_prior, rows, start.layer, engine)
-    return _assess(rows, codes, classes, reference, start.layer, step)
+    return assess(rows, codes, classes, found, start.layer, step, request.hints.guesses)
 
 
 def _targets(codes: Ints, n_classes: int) -> Floats:
@@ -101,7 +106,7 @@ def _carry_probabilities(
 def _carry_logits(
     rows: LabeledPool,
     reference: Reference,
-    supervised: dict[str, Part],
+    supervised: Parts,
     request: Request,
     rng: np.random.Generator,
 ) -> tuple[Part, Floats]:
@@ -113,7 +118,9 @@ def _carry_logits(
     engine, rest, k = rows.pool.engine, reference.logits, reference.logits.shape[1]
     gains = reference.gains
     parts = [
-        part.times(gains[name] * np.eye(k)) for name, part in supervised.items() if gains.get(name)
+        make().times(gains[name] * np.eye(k))
+        for name, make in supervised.items()
+        if gains.get(name)
     ]
     for part in parts:
         rest = rest - part.outputs(rows.Z, engine)
@@ -136,76 +143,10 @@ def _meet_prior(
     rows = sample.unlabeled if len(sample.unlabeled) > len(sample.labeled) else slice(None)
     coef, intercept = step.weights.coef, step.weights.intercept
     Z = sample.Z[rows]
-    outputs = engine.outputs(layer, Z[:: len(Z) // _CALIBRATION_ROWS + 1], coef) + intercept
+    outputs = engine.outputs(layer, Z[:: len(Z) // SAMPLED_ROWS + 1], coef) + intercept
     offsets = np.zeros(len(class_prior))
     for sharpness in _SHARPENING:
         offsets += balance(sharpness * (outputs + offsets), class_prior) / sharpness
     return replace(
         step, weights=Weights(coef, intercept + offsets), left_out=step.left_out + offsets
     )
-
-
-def _assess(
-    sample: LabeledPool,
-    codes: Ints,
-    classes: Classes,
-    reference: Reference,
-    layer: HiddenLayer,
-    step: BiasedStep,
-) -> tuple[Fitted, LeftOut]:
-    """Estimate the accuracy, set the confidence, and put the fitted state together."""
-    weights, engine, n_rows = step.weights, sample.pool.engine, sample.pool.source.n_rows
-    n_labeled = len(sample.owner)
-    is_remote = reference.remote[sample.unlabeled]
-    rows = sample.unlabeled[~is_remote]
-    rows = rows[:: len(rows) // _CALIBRATION_ROWS + 1]
-    if len(rows) >= len(codes) / 10:
-        outputs = engine.outputs(layer, sample.Z[rows], weights.coef) + weights.intercept
-        P = reference.probabilities[rows]
-    else:
-        outputs, P = step.left_out, reference.left_out
-    # The reference's probability of the model's class: it falls where the two disagree.
-    confidence = float(P[np.arange(len(P)), outputs.argmax(axis=1)].mean())
-    right = assessment.are_right(step.left_out, codes)
-    accuracy = assessment.estimate_accuracy(right, confidence, len(classes))
-    if step.alpha == np.inf:  # The left-out results are the reference's, not its copy's.
-        accuracy = accuracy.allowing(max(float(P.max(axis=1).mean()) - confidence, 0))
-    # An automatic reference is calibrated on the labels, and its copy should be as sure as it is.
-    is_kept = step.alpha == np.inf and reference.is_blend
-    sharpness = assessment.matching_sharpness(outputs, confidence if is_kept else accuracy.estimate)
-    held_out = reference.left_out if is_kept else probabilities_of(sharpness * step.left_out)
-    issues = assessment.doubtful_labels(held_out, codes)
-
-    alone, helped = None, None
-    if reference.labels_alone is not None and len(right):
-        alone = assessment.are_right(reference.labels_alone, codes)
-        commonest = (codes == np.bincount(codes).argmax())[can_judge(codes)]
-        helped = assessment.is_better(right, alone) and assessment.is_better(right, commonest)
-    details = SemiDetails(
-        alpha=step.alpha,
-        trust=step.trust,
-        n_labeled=n_labeled,
-        sources=reference.sources,
-        view=reference.view.name,
-        refinement=reference.refinement,
-        accuracy=accuracy,
-        left_out_accuracy=float(right.mean()) if len(right) else None,
-        labels_alone_accuracy=None if alone is None else float(alone.mean()),
-        helped=helped,
-        n_remote=round(is_remote.mean() * (n_rows - n_labeled)) if is_remote.any() else 0,
-        label_issues=sample.positions[sample.labeled[issues]],
-        likelier_codes=step.left_out[issues].argmax(axis=1),
-    )
-    if len(classes) == 2:
-        weights = Weights(np.diff(weights.coef), np.diff(weights.intercept))
-    network = Network.of(sample.pool.encoder, layer, weights, sample.Z)
-    calibration = Calibration(np.array([sharpness]))
-    judged = can_judge(codes)
-    P = probabilities_of(sharpness * step.left_out[judged])
-    left_out = LeftOut(
-        classes.values[codes[judged]],
-        classes.values[P.argmax(axis=1)],
-        P,
-        sample.positions[sample.labeled[judged]],
-    )
-    return Fitted(network, ClassTargets(classes), calibration, n_rows, "", details), left_out

@@ -41,15 +41,21 @@ class Labels:
         return self.positions[own] - batch.start, self.values[own]
 
 
-def transduce(fitted: Fitted, source: Source, labels: Labels, engine: Engine) -> tuple[Fitted, Any]:
-    """Give each row its label, or else its prediction.
+def transduce(
+    fitted: Fitted, source: Source, labels: Labels, engine: Engine, guesses: Ints | None = None
+) -> tuple[Fitted, Any]:
+    """Give each row its label, or else its prediction, given any guesses.
 
     They are stored in the fitted record if they are in memory, and else returned beside it.
     """
     network, targets, engine = fitted.network, fitted.targets, engine.for_batches_of(source)
 
     def fill(batch: Batch) -> Values:
-        filled = network.outputs(batch.table, engine, targets.decode)
+        if guesses is not None and isinstance(targets, ClassTargets):
+            P = fitted.probabilities(batch.table, engine, batch.own(guesses))
+            filled = targets.classes.values[P.argmax(axis=1)]
+        else:
+            filled = network.outputs(batch.table, engine, targets.decode)
         rows, given = labels.within(batch)
         if len(rows):
             filled[rows] = targets.decode(targets.encode(given))

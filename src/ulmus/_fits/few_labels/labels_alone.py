@@ -37,6 +37,9 @@ class Part:
         return replace(self, weights=weights)
 
 
+Parts = dict[str, Callable[[], Part]]  # by name; each is made only if the model is to have it
+
+
 def side_by_side(parts: Sequence[Part]) -> Part:
     """Return the model whose outputs are the sum of the parts'."""
     layer = HiddenLayer(tuple(group for part in parts for group in part.layer.groups))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ulmus._data.columns.labels import Classes
 from ulmus._data.columns.targets import ClassTargets
-from ulmus._fits.few_labels.labels_alone import Part, fit_boxes, fit_labels_alone
+from ulmus._fits.few_labels.labels_alone import Part, Parts, fit_boxes, fit_labels_alone
 from ulmus._fits.few_labels.pool import LabeledPool
 from ulmus._fits.reference.tables import Outsider
 from ulmus._fits.supervised.layer import LayerRequest
@@ -15,7 +15,7 @@ from ulmus._types import Floats, Ints
 
 def outsiders_of(
     rows: LabeledPool, codes: Ints, distinct: Ints, only: Ints | None = None
-) -> tuple[list[Outsider], dict[str, Part]]:
+) -> tuple[list[Outsider], Parts]:
     """Fit with an output for each class, and run on the ``distinct`` rows.
 
     Given ``only`` some of the encoded columns, boxes alone are fitted, and to those.
@@ -33,9 +33,10 @@ def outsiders_of(
     def outputs_at(part: Part, some: Ints | slice) -> Floats:
         return part.outputs(rows.Z[distinct[some]], pool.engine).astype(np.float32)
 
-    outsiders, parts = [], {}
+    outsiders: list[Outsider] = []
+    parts: Parts = {}
     for fit in fits:
-        parts[fit.name] = part = fit.part.times(spread)
-        outputs, held_out = partial(outputs_at, part), fit.held_out @ spread
+        parts[fit.name] = partial(fit.part.times, spread)
+        outputs, held_out = partial(outputs_at, fit.part.times(spread)), fit.held_out @ spread
         outsiders.append(Outsider(fit.name, outputs, held_out, fit.name == "boxes"))
     return outsiders, parts

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._fits.few_labels.pool import Pool
 from ulmus._fits.reference.picking import Chart, pick_rows
 from ulmus._progress import task
 from ulmus._threads import limit_blas
-from ulmus._types import Ints
+from ulmus._types import Floats, Ints
 
 
 def pick_next(
@@ -18,11 +19,13 @@ def pick_next(
     *,
     codes: Ints | None = None,
     exclude: Sequence[int] | Ints = (),
+    doubt: Floats | None = None,
 ) -> Ints:
     """Return the positions of up to ``count`` sampled rows, the most worth labeling first.
 
     ``positions`` are labeled, and ``codes`` are their classes, or negative where that is not yet
-    known. No pick equals a labeled row, an excluded one or another pick.
+    known. No pick equals a labeled row, an excluded one or another pick. With a ``doubt`` for
+    each of the pool's rows, such as ``doubt_of_guesses`` gives, picks go where that is high.
     """
     codes = np.full(len(positions), -1) if codes is None else codes
     rows, own = pool.with_labels(np.asarray(positions, np.intp)), pool.geometry.distinct
@@ -39,8 +42,27 @@ def pick_next(
     chart = pool.geometry.kept("chart", lambda: _chart(pool))
     rng = pool.geometry.rng(f"picks after {len(labeled)}")
     with limit_blas(1):  # These matrices are too small for BLAS's threads to pay.
-        picks = pick_rows(chart, labeled, codes[rows.kept], barred, count, rng)
+        picks = pick_rows(
+            chart,
+            labeled,
+            codes[rows.kept],
+            barred,
+            count,
+            rng,
+            None if doubt is None else doubt[own.first],
+        )
     return pool.positions[own.first[picks]]
+
+
+def doubt_of_guesses(probabilities: Floats, guesses: Ints) -> Floats:
+    """Return the chance that each row's guesses are wrong, or without any, that its class is.
+
+    ``probabilities`` are those of ``classify``, and ``guesses`` those of the same rows.
+    """
+    is_given = guesses != UNLABELED
+    right = (np.take_along_axis(probabilities, guesses, axis=1) * is_given).sum(axis=1)
+    counts = is_given.sum(axis=1)
+    return 1 - np.where(counts > 0, right / np.maximum(counts, 1), probabilities.max(axis=1))
 
 
 def _chart(pool: Pool) -> Chart:

@@ -6,20 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._fits.few_labels.class_reference import class_reference
 from ulmus._fits.few_labels.copies import copy_logits
-from ulmus._fits.few_labels.labels_alone import Part
-from ulmus._fits.few_labels.meanings import has_meanings, meaning_reference
-from ulmus._fits.few_labels.outsiders import outsiders_of
+from ulmus._fits.few_labels.meanings import has_meanings
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
-from ulmus._fits.few_labels.request import Clusterer, OldModel, Request
+from ulmus._fits.few_labels.request import Clusterer, Hints, OldModel, Request
 from ulmus._fits.reference.assessment import doubtful_labels
-from ulmus._fits.reference.given import reference_from_clusters, reference_from_model
-from ulmus._fits.reference.reference import Reference, know
+from ulmus._fits.reference.evidence import probabilities_of
 from ulmus._fits.reference.regression import NumberReference, find_number_reference
-from ulmus._fits.reference.tables import table_reference
 from ulmus._fits.structure.clusters import memberships
 from ulmus._fits.structure.kernels import FeatureKernel
-from ulmus._types import Floats, Ints
+from ulmus._types import Bools, Floats, Ints
 
 _CLUSTERS_FOR_AMOUNTS = 4
 
@@ -54,27 +51,40 @@ def classify(
     *,
     quick: bool = False,
     names: Sequence[Any] = (),
+    descriptions: Sequence[str] = (),
+    guesses: Ints | None = None,
 ) -> ClassAnswers:
     """Classify the pool's rows, given the class numbers at these positions of its source.
 
-    A class without a label has no probability, unless none has one. ``quick`` leaves out what
-    needs folds or a search.
+    The last three are the fields of ``Hints``, and each row's own guesses count. A class that no
+    label, name or guess speaks for has no probability, unless that is so of all. ``quick`` leaves
+    out what needs folds or a search.
     """
     positions, codes = np.asarray(positions, np.intp), np.asarray(codes, np.intp)
-    present, own_codes = np.unique(codes, return_inverse=True)
-    P, left_out = (np.zeros((count, n_classes), np.float32) for count in (len(pool.Z), len(codes)))
-    if len(present) < 2:
-        alike = present if len(present) else np.arange(n_classes)
-        P[:, alike] = left_out[:, alike] = 1 / max(len(alike), 1)
-        return ClassAnswers(P, left_out, np.arange(0))
-    rows = pool.with_labels(positions, own_codes)
-    request = Request(class_names=tuple(names[k] for k in present) if names else ())
-    reference, _ = class_reference(rows, own_codes[rows.kept], request, quick=quick)
-    odds = reference.probabilities * np.exp(copy_logits(rows, own_codes[rows.kept], len(present)))
-    P[:, present] = (odds / odds.sum(axis=1, keepdims=True))[: len(P)]
-    left_out[:, present] = rows.by_label(reference.left_out, 1 / len(present))
-    doubtful = doubtful_labels(reference.left_out, own_codes[rows.kept])
-    return ClassAnswers(P, left_out, rows.kept[doubtful])
+    rows, hints = (
+        pool.with_labels(positions, codes),
+        Hints(tuple(names), tuple(descriptions), guesses),
+    )
+    own = codes[rows.kept]
+    found = class_reference(rows, own, n_classes, Request(hints=hints), quick=quick)
+    if found is None:
+        alike = np.isin(np.arange(n_classes), codes) | (not len(codes))
+        even = (alike / alike.sum()).astype(np.float32)
+        return ClassAnswers(
+            np.tile(even, (len(pool.Z), 1)), np.tile(even, (len(codes), 1)), codes[:0]
+        )
+    logits = found.reference.logits + copy_logits(rows, own, n_classes)
+    left_out = found.reference.left_out
+    if guesses is not None and found.guesses is not None and found.left_out is not None:
+        logits = found.guesses.inform(logits, guesses[rows.positions])
+        left_out = probabilities_of(found.left_out)
+    P, left_out = (_among(found.candidates, each) for each in (probabilities_of(logits), left_out))
+    doubtful = rows.kept[doubtful_labels(left_out, own)]
+    return ClassAnswers(P[: len(pool.Z)], rows.by_label(left_out, 1 / n_classes), doubtful)
+
+
+def _among(classes: Bools, P: Floats) -> Floats:
+    return (P * classes / (P @ classes)[:, None]).astype(np.float32)
 
 
 def regress(pool: Pool, positions: Ints, Y: Floats, *, quick: bool = False) -> AmountAnswers:
@@ -93,25 +103,6 @@ def regress(pool: Pool, positions: Ints, Y: Floats, *, quick: bool = False) -> A
 
 def location_and_scale(Y: Floats) -> tuple[Floats, Floats]:
     return Y.mean(axis=0), np.where(np.ptp(Y, axis=0) > 0, Y.std(axis=0), 1.0)
-
-
-def class_reference(
-    rows: LabeledPool, codes: Ints, request: Request, *, quick: bool = False
-) -> tuple[Reference, dict[str, Part]]:
-    """``codes`` are those of ``rows.labeled``. Also return the supervised fits, by name."""
-    asked, prior, labeled = request.structure, request.class_prior, rows.labeled
-    if asked == "auto" and has_meanings(rows.pool):
-        return meaning_reference(rows, codes, request, quick=quick)
-    if isinstance(asked, str):
-        structure = rows.structure(asked if len(rows.unlabeled) else "none", int(codes.max()) + 1)
-        known, distinct = know(structure.distinct, labeled, codes, prior), structure.distinct.first
-        outsiders, parts = ([], {}) if quick else outsiders_of(rows, codes, distinct)
-        return table_reference(structure, known, outsiders, rows.pool.engine, quick=quick), parts
-    structure = rows.structure("none", 0)
-    views = [view.take(structure.distinct.place) for view in structure.views]
-    if isinstance(asked, OldModel):
-        return reference_from_model(asked.answers(rows), views, labeled, prior), {}
-    return reference_from_clusters(asked.cluster, views, labeled, codes, prior), {}
 
 
 def number_reference(rows: LabeledPool, T: Floats, request: Request) -> NumberReference:

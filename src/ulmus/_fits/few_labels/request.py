@@ -23,6 +23,23 @@ class OldModel:
 
 
 @dataclass(frozen=True, eq=False)
+class Hints:
+    """What speaks for the classes besides their labels."""
+
+    names: tuple[Any, ...] = ()  # they are evidence about texts
+    # One for each class, perhaps empty, if the user listed the classes. Then even a text among
+    # other columns is read for its meaning.
+    descriptions: tuple[str, ...] = ()
+    guesses: Ints | None = None  # (the source's rows, columns): class numbers, or UNLABELED
+
+    def among(self, classes: Ints) -> "Hints":
+        """Return the words for only these classes."""
+        words = (self.names, self.descriptions)
+        names, descriptions = (tuple(own[k] for k in classes) if own else () for own in words)
+        return Hints(names, descriptions)
+
+
+@dataclass(frozen=True, eq=False)
 class Request:
     """The estimators' parameters, checked."""
 
@@ -33,7 +50,7 @@ class Request:
     loss: str = "squared"
     selection: str = "loo"
     class_prior: Floats | None = None
-    class_names: tuple[Any, ...] = ()  # they are evidence about texts
+    hints: Hints = field(default_factory=Hints)
 
     @property
     def is_open(self) -> bool:

@@ -25,5 +25,13 @@ def reviewed(fitted: Fitted, left_out: LeftOut, pool: Pool, labels: Labels) -> F
     if isinstance(fitted.uncertainty, Intervals):
         reach = network.reach(rows.Z[rows.labeled], targets.encode(labeled.targets))
         fitted = replace(fitted, uncertainty=replace(fitted.uncertainty, reach=reach))
-    seen = review(pool.encoder, targets, network.importances, left_out, len(labels), labeled, blank)
+    seen = review(
+        pool.encoder,
+        targets,
+        network.importances,
+        left_out,
+        len(labels),
+        labeled if len(labels) else None,
+        blank,
+    )
     return replace(fitted, review=seen)

@@ -23,11 +23,41 @@ class Known:
     are_shares_given: bool
 
     @classmethod
-    def of(cls, rows: Ints, codes: Ints, probe: Ints, class_prior: Floats | None) -> "Known":
+    def of(
+        cls,
+        rows: Ints,
+        codes: Ints,
+        probe: Ints,
+        class_prior: Floats | None,
+        hinted: Floats | None = None,
+    ) -> "Known":
+        """``hinted`` holds a share for each class, which stands where the class has no label.
+
+        People label some classes first, so a class without a label need not be a small one.
+        """
         if class_prior is not None:
             certainty = len(codes) + _GIVEN_SHARES_WEIGHT * len(class_prior)
             return cls(rows, codes, probe, class_prior, certainty, True)
-        return cls(rows, codes, probe, *expected_shares(np.bincount(codes)), False)
+        counts = np.bincount(codes, minlength=0 if hinted is None else len(hinted))
+        if hinted is None or counts.all():
+            return cls(rows, codes, probe, *expected_shares(counts), False)
+        shares, has_label = hinted / hinted.sum(), counts > 0
+        if has_label.sum() > 1:
+            shares[has_label] = expected_shares(counts[has_label])[0] * shares[has_label].sum()
+        return cls(rows, codes, probe, shares, len(shares), False)
+
+    @property
+    def has_label(self) -> Bools:
+        """Mark the classes that have one."""
+        return np.bincount(self.codes, minlength=len(self.shares)) > 0
+
+    def among(self, classes: Bools) -> "Known":
+        """Return what is known if there were only these classes. They include the labeled ones."""
+        codes, shares = (np.cumsum(classes) - 1)[self.codes], self.shares[classes]
+        shares = shares / shares.sum()
+        return Known.of(
+            self.rows, codes, self.probe, shares if self.are_shares_given else None, shares
+        )
 
     def take(self, labels: Ints | Bools) -> "Known":
         return replace(self, rows=self.rows[labels], codes=self.codes[labels])
@@ -42,7 +72,7 @@ class Known:
         """How far each label has raised its own class's log share, (l, k)."""
         pulls = np.zeros((len(self.codes), len(self.shares)), np.float32)
         if not self.are_shares_given:
-            counts = self.certainty * self.shares[self.codes]
+            counts = max(self.certainty, len(self.codes)) * self.shares[self.codes]
             pulls[np.arange(len(pulls)), self.codes] = 1 / np.maximum(counts - 0.5, 1)
         return pulls
 

@@ -21,6 +21,8 @@ def pick_landmarks(rows: Ints, codes: Ints, most: int) -> Ints:
 
     One more label changes the pick by one at most, so the kernels' kept columns still serve.
     """
+    if len(rows) <= most:
+        return np.arange(len(rows))
     luck = rows * _GOLDEN % 1
     order = np.lexsort((luck, codes))
     rank = np.arange(len(rows)) - np.searchsorted(codes[order], codes[order])

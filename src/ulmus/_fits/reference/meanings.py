@@ -1,23 +1,24 @@
 """Experts on texts and pictures, from a space in which angles tell what is alike.
 
 A kernel ridge fit to the rows and to the means of their neighbors gives a first guess. Its prior
-mean is the likeness of each row to each class's name. Self-training refines it, and a fit to the
+mean comes from the classes' names and any guesses. Self-training refines it, and a fit to the
 labels alone is its rival. docs/methods/meanings.md has the steps.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import softmax
 
 from ulmus._elm.moments import Engine
 from ulmus._fits.reference.blend import Blends, Expert, scaled_expert
 from ulmus._fits.reference.evidence import deal_folds
-from ulmus._fits.reference.kernel_ridge import Ridge, SpanRidge, fit_ridge
+from ulmus._fits.reference.kernel_ridge import Ridge, fit_ridge
 from ulmus._fits.reference.known import Known
 from ulmus._fits.reference.landmarks import pick_landmarks
 from ulmus._fits.reference.mislabels import credible_labels
 from ulmus._fits.reference.panel import FirstGuess
+from ulmus._fits.reference.priors import Hint, prior_mean
 from ulmus._fits.reference.refinement import by_meaning
 from ulmus._fits.reference.self_training import refined_experts
 from ulmus._fits.reference.space import NOISE, Space, plain_kernel
@@ -27,9 +28,7 @@ from ulmus._types import Floats, Ints
 _MOST_COLUMNS, _QUICK_COLUMNS = 3000, 1500
 _MOST_SCREENED = 1000  # among more labels, the slips average out
 
-# How far names foretell the classes, as a correlation, and how often that is so.
-_NAME_STRENGTHS, _NAME_PRIOR = np.array([0, 0.15, 0.3, 0.5]), np.log([0.25, 0.15, 0.4, 0.2])
-_NAME_BOOST = 2.5  # over the root of the labels a class: the fit shrinks names' errors too little
+_BOOST = 2.5  # over the root of the labels a class: the fit shrinks hints' errors too little
 
 # Log priors. A third goes to the least sharpness: the classes may have nothing to do with the rows.
 _SHARPNESSES = {t: -2 * np.log(t) ** 2 for t in (0.35, 0.5, 0.7, 1.0, 1.4, 2.0)} | {0.05: 0.7}
@@ -43,10 +42,9 @@ _MIXES: dict[tuple[float, ...], float] = {
 
 
 def consult_meanings(
-    space: Space, known: Known, likeness: Floats, engine: Engine, *, quick: bool
+    space: Space, known: Known, hints: Sequence[Hint], engine: Engine, *, quick: bool
 ) -> Blends:
-    """``likeness`` is each row's to each class's name."""
-    guess = first_guess(space, known, likeness, engine, quick=quick)
+    guess = first_guess(space, known, hints, engine, quick=quick)
     first, scaling = scaled_expert("guess", guess.scores.__getitem__, guess.left_out, known, True)
     experts = [replace(first, uses_unlabeled=True, sources={"graph": 1.0})]
     if quick:
@@ -56,20 +54,26 @@ def consult_meanings(
         first.held_out[held] = scaling.logits(scores[known.rows[held]]) - known.own_pull[held]
     way = by_meaning(space.view, space.walk)
     experts += refined_experts([way], guess, scaling, known, {"graph": 1.0}, engine)
+    if not known.has_label.all():  # The labels alone would rule out the other classes.
+        mixes = {mix[:2]: prior for mix, prior in _MIXES.items() if not mix[2]}
+        return Blends.by_prior(experts, mixes, _SHARPNESSES, known)
     return Blends.by_prior([*experts, _plain_expert(space, known)], _MIXES, _SHARPNESSES, known)
 
 
 def first_guess(
-    space: Space, known: Known, likeness: Floats, engine: Engine, *, quick: bool
+    space: Space, known: Known, hints: Sequence[Hint], engine: Engine, *, quick: bool
 ) -> FirstGuess:
     """Fit from a prior mean. Unless ``quick``, also in folds, and without the likely slips."""
+    if not len(known.rows):
+        scores = np.sum([hint.scores for hint in hints], axis=0)
+        scores /= scores.std() or 1
+        return FirstGuess(scores, scores[:0], [], [], np.ones(0, bool), np.ones(1))
     seen = pick_landmarks(known.rows, known.codes, _QUICK_COLUMNS if quick else _MOST_COLUMNS)
     columns, T = space.kernel_columns(known.rows[seen]), known.targets / (known.targets.std() or 1)
     ridge = fit_ridge(columns[known.rows], seen, NOISE)
-    hints = _standardized(likeness + space.walk @ likeness)
-    hints *= _name_strength(ridge, T, hints[known.rows])
-    prior = hints * np.float32(1 + _NAME_BOOST * (T.shape[1] / len(T)) ** 0.5)
-    rest, credible, nothing = T - hints[known.rows], np.ones(len(T), bool), np.arange(0)
+    mean = prior_mean(hints, ridge, known.rows, T)
+    prior = mean * np.float32(1 + _BOOST * (T.shape[1] / len(T)) ** 0.5)
+    rest, credible, nothing = T - mean[known.rows], np.ones(len(T), bool), np.arange(0)
     size = (prior[known.probe] + columns[known.probe] @ ridge.coef(rest, nothing)).std() or 1.0
     if isinstance(ridge, Ridge) and not quick and len(T) <= _MOST_SCREENED:
         weights, offsets = np.array([1 / size]), prior[known.rows] / size
@@ -103,21 +107,3 @@ def _plain_expert(space: Space, known: Known) -> Expert:
     return scaled_expert("plain", lambda at: columns_at(at) @ coef / size, held_out / size, known)[
         0
     ]
-
-
-def _name_strength(ridge: Ridge | SpanRidge, T: Floats, hints: Floats) -> np.float32:
-    """Return the posterior mean of b, where T − b · hints is the Gaussian process."""
-    pulled = ridge.solve(hints)
-    variance = np.vdot(T, ridge.solve(T)) / T.size or 1.0
-    b = _NAME_STRENGTHS
-    evidence = (b * np.vdot(pulled, T) - b**2 * np.vdot(pulled, hints) / 2) / variance
-    # A row's targets add up to zero, so one of them says nothing new.
-    return np.float32(softmax(_NAME_PRIOR + evidence * (1 - 1 / T.shape[1])) @ b)
-
-
-def _standardized(likeness: Floats) -> Floats:
-    """Give each name the same spread over the rows, and each row a sum of zero."""
-    spreads = likeness.std(axis=0)
-    scores = (likeness - likeness.mean(axis=0)) / np.where(spreads > 1e-5, spreads, np.inf)
-    scores -= scores.mean(axis=1, keepdims=True)
-    return (scores / (scores.std() or 1)).astype(np.float32)

@@ -64,17 +64,27 @@ class Chart:
 
 
 def pick_rows(
-    chart: Chart, labeled: Ints, codes: Ints, barred: Ints, count: int, rng: np.random.Generator
+    chart: Chart,
+    labeled: Ints,
+    codes: Ints,
+    barred: Ints,
+    count: int,
+    rng: np.random.Generator,
+    doubt: Floats | None = None,
 ) -> Ints:
     """Return up to ``count`` rows that are not ``barred``, the most useful first.
 
     ``codes`` are the classes of ``labeled``: negative for an amount, or a label that is to come.
+    A given ``doubt`` stands for the labels' own, and is followed from the first pick.
     """
     F, sizes = chart.features, np.bincount(chart.island, chart.copies)
     free = np.setdiff1d(np.arange(len(F)), barred)
     if len(usual := free[sizes[chart.island[free]] >= _LEAST_ISLAND]) >= count:
         free = usual
-    doubt, turn = _doubt(F, labeled[codes >= 0], codes[codes >= 0])
+    if doubt is None:
+        doubt, turn = _doubt(F, labeled[codes >= 0], codes[codes >= 0])
+    else:
+        doubt, turn = (doubt / (doubt.max() or 1)) ** 2, 1.0
     least = np.interp(turn, (0, 1), _LEAST_DOUBT)
     stakes = (least + (1 - least) * doubt).astype(np.float32)
 

@@ -1,12 +1,12 @@
 """The reference: every row's class probabilities, from a blend of experts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
+from scipy.special import logsumexp
 
 from ulmus._fits.reference.blend import Blends, Expert
 from ulmus._fits.reference.evidence import probabilities_of
@@ -39,11 +39,23 @@ class Reference:
         return probabilities_of(self.logits)
 
 
-def know(distinct: Distinct, labeled: Ints, codes: Ints, class_prior: Floats | None) -> Known:
+def know(
+    distinct: Distinct,
+    labeled: Ints,
+    codes: Ints,
+    class_prior: Floats | None,
+    hinted: Floats | None = None,
+) -> Known:
+    known = Known.of(labeled, codes, labeled, class_prior, hinted)
+    return located(known, distinct, labeled)
+
+
+def located(known: Known, distinct: Distinct, labeled: Ints) -> Known:
+    """Say where the ``labeled`` rows, and a probe of the others, are among these distinct ones."""
     place = distinct.place
     others = np.delete(place, labeled) if len(place) > 1.1 * len(labeled) + 5 else place
-    step = len(others) // max(_PROBE_ROWS, 10 * int(codes.max())) + 1
-    return Known.of(place[labeled], codes, others[::step], class_prior)
+    step = len(others) // max(_PROBE_ROWS, 10 * (len(known.shares) - 1)) + 1
+    return replace(known, rows=place[labeled], probe=others[::step])
 
 
 def conclude(blends: Blends, view: View, place: Ints) -> Reference:
@@ -74,20 +86,36 @@ def conclude(blends: Blends, view: View, place: Ints) -> Reference:
     )
 
 
-def join(references: Sequence[Reference], known: Known) -> Reference:
-    """Blend references that go by different columns. Each adds none, half or all of its say.
+def join(
+    references: Sequence[Reference],
+    mixes: Mapping[tuple[float, ...], float],
+    known: Known,
+) -> Reference:
+    """Blend references, each in what it adds to the classes' shares. The first one's view stays.
 
-    The result has the first one's view.
+    ``mixes`` are the factors to weigh, with their log priors.
     """
     base, first = np.log(known.shares).astype(np.float32), references[0]
 
     def as_expert(own: Reference) -> Expert:
-        held_out = np.log(own.left_out + 1e-9) - base
-        return Expert(
-            "", (own.logits - base).__getitem__, held_out, True, True, own.sources, own.gains
-        )
+        logits_at, held_out = (own.logits - base).__getitem__, np.log(own.left_out + 1e-9) - base
+        return Expert("", logits_at, held_out, True, True, own.sources, own.gains)
 
-    mixes = {mix: 0.0 for mix in product((0.0, 0.5, 1.0), repeat=len(references)) if max(mix) == 1}
     blends = Blends.by_prior([as_expert(own) for own in references], mixes, {1.0: 0.0}, known, base)
     joined = conclude(blends, first.view, np.arange(len(first.logits)))
     return replace(joined, refinement=first.refinement)
+
+
+def with_all_classes(reference: Reference, heard: Bools, shares: Floats) -> Reference:
+    """Widen a reference for the ``heard`` classes. Every row has the others' usual ``shares``."""
+
+    def widened(logits: Floats) -> Floats:
+        total = logsumexp(logits, axis=1, keepdims=True)
+        whole = (total + np.log(shares / shares[heard].sum())).astype(np.float32)
+        whole[:, heard] = logits
+        return whole
+
+    left_out = probabilities_of(widened(np.log(reference.left_out + 1e-30)))
+    return replace(
+        reference, logits=widened(reference.logits), left_out=left_out, labels_alone=None
+    )

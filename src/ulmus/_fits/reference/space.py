@@ -30,6 +30,7 @@ class Space:
     points: Floats
     neighbors: Neighbors
     walk: sparse.csr_array
+    hops: int
     _columns: KeptColumns = field(default_factory=lambda: KeptColumns(_BLOCK_COLUMNS))
 
     @classmethod
@@ -54,8 +55,16 @@ class Space:
         links = links + links.T
         walk = sparse.diags_array(1 / links.sum(axis=1)) @ links
         return cls(
-            view, points, neighbors, sparse.csr_array(matrix_power(walk, hops), dtype=np.float32)
+            view,
+            points,
+            neighbors,
+            sparse.csr_array(matrix_power(walk, hops), dtype=np.float32),
+            hops,
         )
+
+    def with_rows(self, Z: Floats, engine: Engine) -> "Space":
+        """Return the space with more encoded rows at its end."""
+        return Space.of(self.view.with_rows(Z), engine, self.hops, self) if len(Z) else self
 
     @cached_property
     def _smooth(self) -> Floats:

@@ -80,6 +80,13 @@ class Geometry:
             self._parts[key] = build()
         return self._parts[key]
 
+    def latest(self, key: Hashable, version: object, build: Callable[[], Part]) -> Part:
+        """Like ``kept``, but of each key only the last version stays."""
+        if key not in self._parts or self._parts[key][0] != version:
+            self._parts.pop(key, None)
+            self._parts[key] = version, build()
+        return self._parts[key][1]
+
     @limit_blas(1)  # Once woken, BLAS's threads would spin beside the engine's.
     def structure(
         self, Z: Floats, kind: str, n_groups: int, hosts: sparse.csr_array | None = None

@@ -6,7 +6,6 @@ from ulmus._data.columns import Table
 from ulmus._data.columns.labels import UNLABELED, Tally, learn_classes
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._elm.moments import Engine
-from ulmus._elm.readout.calibration import Calibration
 from ulmus._fits.few_labels import Pool, classify
 from ulmus._fits.few_labels.classifier import fit_classifier
 from ulmus._fits.few_labels.labels import Labels
@@ -53,10 +52,9 @@ class Classes(Task):
         return fit_classifier(pool, labels, learn_classes(Tally.of(labels.values)), request)
 
     def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction:
-        targets, calibration = fitted.targets, fitted.uncertainty
+        targets = fitted.targets
         assert isinstance(targets, ClassTargets)
-        assert isinstance(calibration, Calibration)
-        P = fitted.network.outputs(table, engine, calibration.probabilities)
+        P = fitted.probabilities(table, engine)
         return Prediction.of_classes(P, targets.classes.values.tolist())
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:

@@ -28,6 +28,8 @@ from ulmus._elm.readout.weights import Weights
 from ulmus._model.estimate.estimate import Estimate, Finds, Progress
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.details import RidgeDetails, SparseDetails, TunedDetails
+from ulmus._model.records.guess_weights import GuessWeights
+from ulmus._model.records.kinds import Cells, Kinds
 from ulmus._model.records.network import Fitted, FittedFeatures, Network
 from ulmus._model.records.semi_details import RegressorDetails, SemiDetails
 from ulmus._model.records.setup import BoxNodes, CheckRows, Setup
@@ -40,6 +42,7 @@ RECORDS: dict[str, type] = {
         BoxNodes,
         Calibration,
         Categories,
+        Cells,
         CheckRows,
         Classes,
         ClassTargets,
@@ -52,8 +55,10 @@ RECORDS: dict[str, type] = {
         Finds,
         Fitted,
         FittedFeatures,
+        GuessWeights,
         HiddenLayer,
         Intervals,
+        Kinds,
         LevelReader,
         LevelScores,
         Moments,

@@ -16,3 +16,4 @@ class LeftOut:
     predicted: Values
     probabilities: Floats | None = None  # as ``predict_proba`` returns them
     rows: Ints | None = None  # their positions in the source, if the fit knows them
+    with_guesses: Floats | None = None  # the probabilities given those rows' guesses, if any

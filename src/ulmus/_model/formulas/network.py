@@ -27,6 +27,7 @@ from ulmus._model.formulas.language import (
     apply,
     clip,
 )
+from ulmus._model.records.kinds import MOST, RAMP, Kinds
 from ulmus._model.records.network import Fitted
 from ulmus._types import Floats, Values
 
@@ -70,10 +71,14 @@ def describe(
     weights: Weights,
     targets: Targets,
     uncertainty: Calibration | Intervals | None,
+    kinds: Kinds | None = None,
 ) -> Model:
     inputs = describe_inputs(encoder)
     outputs = _outputs(inputs.encoded, layer, weights)
-    if isinstance(uncertainty, Calibration):
+    if isinstance(uncertainty, Calibration) and kinds is not None:
+        if_known = Step("if_known", _probabilities(outputs, uncertainty))
+        result = Step("probabilities", (_lowered(if_known, inputs.encoded, kinds),))
+    elif isinstance(uncertainty, Calibration):
         result = Step("probabilities", _probabilities(outputs, uncertainty))
     else:
         result = Step("prediction", (outputs,), "The readout.")
@@ -88,7 +93,9 @@ def describe(
 
 def describe_fitted(fitted: Fitted) -> Model:
     own = fitted.network
-    return describe(own.encoder, own.layer, own.weights, fitted.targets, fitted.uncertainty)
+    return describe(
+        own.encoder, own.layer, own.weights, fitted.targets, fitted.uncertainty, fitted.kinds
+    )
 
 
 def interval_ends(model: Model, intervals: Intervals, coverage: float) -> tuple[Step, Step]:
@@ -183,3 +190,18 @@ def _probabilities(outputs: Formula, calibration: Calibration) -> tuple[Formula,
     largest = Step("largest", (Reduce("max", logits),), "The softmax.")
     odds = Step("odds", (apply("exp", logits - largest),))
     return (odds / Step("total", (Reduce("sum", odds),)),)
+
+
+def _lowered(probabilities: Step, encoded: Step, kinds: Kinds) -> Formula:
+    """As ``Kinds.unknown`` and ``lowered`` have it."""
+    cells, (start, end) = kinds.cells, RAMP
+    scaled = Step("scaled", (encoded * Constant("cell_scale", cells.scale),))
+    squared = apply("square", Distances(cells.centers, scaled)) + cells.blur
+    closeness = Step("closeness", (apply("log", squared) * -cells.power,), "The kinds of row seen.")
+    closest = Step("closest", (Reduce("max", closeness),))
+    pulls = Step("pulls", (apply("exp", closeness - closest),))
+    near = Product("chances", kinds.chances[None], pulls) / Step("pull", (Reduce("sum", pulls),))
+    far = Step("far", (_logistic(-closest - cells.power * kinds.reach),))
+    unknown = Step("unknown", (apply("min", far + near - far * near, MOST),))
+    share = apply("min", apply("max", (unknown - start) * (end / (end - start)), 0.0), unknown)
+    return probabilities - (probabilities - 1 / probabilities.width) * Step("share", (share,))

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from ulmus._data.columns import Encoder, Table
+from ulmus._data.columns.blocks import familiar_shares
 from ulmus._data.columns.targets import Targets
 from ulmus._elm.hidden import HiddenLayer
 from ulmus._elm.moments import Engine, LazyRows
@@ -15,11 +17,13 @@ from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.intervals import Intervals, Reach
 from ulmus._elm.readout.weights import Weights
 from ulmus._model.estimate.review import Review
+from ulmus._model.records.guess_weights import GuessWeights
 from ulmus._model.records.importance import importances
+from ulmus._model.records.kinds import RAMP, Kinds, lowered
 from ulmus._threads import limit_blas
-from ulmus._types import Floats, Precision, Values
+from ulmus._types import Floats, Ints, Precision, Values
 
-_PROBE_ROWS = 128
+_PROBE_ROWS, _SCANNED_ROWS = 128, 1024
 # Weights this many times the outputs' spread turn float32's rounding into a thousandth of it.
 _LARGEST_FLOAT32_GAIN = 3e3
 _FLOAT32_RANGE = 1e25  # of the weights; it leaves room for their products and sums
@@ -99,6 +103,16 @@ class Network:
         rows = LazyRows(table.n_rows, watched)
         return engine.outputs(self.layer, rows, coef, dtype, lambda raw: finish(raw + intercept))
 
+    def scan(
+        self, table: Table, engine: Engine, work: Callable[[Floats, Floats], Values]
+    ) -> Values:
+        """Return ``work`` on the encoded rows and their shares of known words, chunk by chunk."""
+        familiar = familiar_shares(self.encoder, table)
+        encoded = encoded_rows(self.encoder, table, np.float64)
+        starts = range(0, table.n_rows, _SCANNED_ROWS)
+        spans = (slice(start, min(start + _SCANNED_ROWS, table.n_rows)) for start in starts)
+        return np.concatenate(engine.map(lambda span: work(encoded[span], familiar[span]), spans))
+
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
@@ -114,6 +128,29 @@ class Fitted:
     left_out_may_be_high: bool = False  # whether the scored rows helped to choose the layer
     transduction: Values | None = None  # semi-supervised: each row's class number, or targets
     review: Review | None = None  # files of format 1 have none
+    kinds: Kinds | None = None  # a few-label classifier's, from format 3, if it had rows enough
+    guesses: GuessWeights | None = None  # if it was fitted with guesses
+
+    def probabilities(self, table: Table, engine: Engine, guesses: Ints | None = None) -> Floats:
+        """Return a classifier's, given any ``guesses``: (rows, columns) of class numbers."""
+        calibration, kinds, unknown = self.uncertainty, self.kinds, np.zeros(table.n_rows)
+        assert isinstance(calibration, Calibration)
+        familiar = unknown if kinds is None else familiar_shares(self.network.encoder, table)
+
+        def measure(span: slice, Z: Floats) -> None:
+            if kinds is not None:
+                unknown[span] = kinds.unknown(Z, familiar[span], least=RAMP[0])
+
+        P = self.network.outputs(table, engine, calibration.probabilities, measure)
+        if guesses is not None and self.guesses is not None:
+            P = softmax(self.guesses.inform(np.log(P + 1e-30), guesses), axis=1)
+        return P if kinds is None else lowered(P, unknown)
+
+    def unknown(self, table: Table, engine: Engine) -> Floats:
+        """Return each row's chance of being of none of the classes."""
+        if self.kinds is None:
+            return np.zeros(table.n_rows)
+        return self.network.scan(table, engine, self.kinds.unknown)
 
     def ranges(self, table: Table, engine: Engine, coverage: float) -> Floats:
         """Return the low ends, the predictions and the high ends: (rows, 3, outputs)."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._model.estimate.estimate import Estimate
-from ulmus._phrases import first_few
+from ulmus._phrases import first_few, percent
 from ulmus._types import Ints
 
 _SOURCES = {
@@ -17,11 +17,13 @@ _SOURCES = {
     "plain": "the labels alone",
     "clusterer": "the given clusterer",
     "model": "the given model",
+    "guesses": "the guesses",
 }
 _REFINEMENTS = {"graph": "along the graph", "discriminant": "by a linear discriminant"}
 _LEAST_SHOWN = 0.005  # a smaller share rounds to 0%
 _MEASURABLE = 0.9  # the share of the squared error that may remain
 _MOST_LISTED = 6
+_NOTABLE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +34,16 @@ class SemiDetails:
     sources: dict[str, float]
     view: str
     refinement: str | None
-    accuracy: Estimate
+    accuracy: Estimate | None  # None where names or guesses were all there was to go by
     left_out_accuracy: float | None  # None where no class has two labels
     labels_alone_accuracy: float | None
     helped: bool | None  # None where no unlabeled rows were used, or the labels cannot tell
     n_remote: int
     label_issues: Ints
     likelier_codes: Ints  # the class that each of those rows looks like
+    unknown_share: float = 0.0  # of the blank rows, that seem to be of none of the classes
+    with_guesses: Estimate | None = None  # the accuracy on blank rows, given their guesses
+    guess_counts: tuple[int, int, int] | None = None  # that name a class, refuse, name another
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +60,24 @@ def describe_classifier(details: SemiDetails) -> tuple[list[str], dict[str, Any]
     refined = f"; refined {_REFINEMENTS[details.refinement]}" if details.refinement else ""
     trusted = f"Structure trusted: {_shares(details.sources)}, on {details.view} columns{refined}."
     lines, facts = _describe_step(details)
+    if details.unknown_share >= _NOTABLE:
+        lines.append(
+            f"About {percent(details.unknown_share)} of the blank rows seem to be of no known "
+            "class, and the estimate counts them as wrong. predict_unknown finds them."
+        )
+    if details.guess_counts is not None:
+        used, refused, unknown = details.guess_counts
+        facts["guesses"] = {"n_used": used, "n_refused": refused, "n_unknown": unknown}
+        lines.append(f"Guesses: {used:,} used, {refused:,} refusals, {unknown:,} unknown names.")
+    if (own := details.with_guesses) is not None:
+        facts["score_with_guesses"] = own.to_dict()
+        lines.append(
+            f"Given their guesses, the blank rows have an estimated accuracy of "
+            f"{percent(own.estimate)} (90% interval {percent(own.low)} to {percent(own.high)})."
+        )
     return [trusted, *lines], facts | {
-        "score": details.accuracy.to_dict(),
+        "score": details.accuracy and details.accuracy.to_dict(),
+        "unknown_share": details.unknown_share,
         "left_out_score": details.left_out_accuracy,
         "labels_alone_score": details.labels_alone_accuracy,
         "unlabeled_helped": details.helped,

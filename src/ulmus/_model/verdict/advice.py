@@ -14,6 +14,7 @@ from ulmus._phrases import counted, cures, listed, quoted
 _FEW_LABELS = 5  # of a class: with so many, all may be missed by a model that gets half of it right
 _ENOUGH_TO_GIVE_UP = 100  # labels; with fewer, a pattern of some strength can still hide
 _ENOUGH_OF_EACH = 20
+_NONE_LEFT = 0.1  # blank rows for each label: to label so few more would change nothing
 _WIDEST_RANGE = 0.3  # of a 90% interval, for a score that can still be relied on
 _LEAST_R2 = 0.05
 _LEAST_SKILL = 0.2  # of the way from a constant guess to no error
@@ -155,10 +156,13 @@ class Adviser:
 
     def _is_hopeless(self, own: Estimate) -> bool:
         """Whether the labels are too many for more of them to be likely to show a pattern."""
+        skill = (own.estimate - self.floor) / max(1 - self.floor, 1e-9)
+        n_labeled = self.facts.get("n_labeled", 0)  # only a few-label fit could have blank rows
+        if self.facts["n_rows"] - n_labeled <= _NONE_LEFT * n_labeled and skill < _MOSTLY:
+            return own.low <= self.floor
         if own.low > self.floor or own.high - self.floor > _WIDEST_RANGE:
             return False
         # Few checks cannot prove a good model good, so there the estimate must be poor too.
-        skill = (own.estimate - self.floor) / max(1 - self.floor, 1e-9)
         if self.review.checked is not None and skill > _LEAST_SKILL:
             return False
         least = np.sort(self._sizes)[-2:].min(initial=_ENOUGH_OF_EACH)

@@ -1,0 +1,83 @@
+"""Finding themes among a pool's rows, or among those that no class explains."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ulmus._checks import check_count
+from ulmus._fits.few_labels.new_kinds import find_kinds
+from ulmus._fits.few_labels.pool import Pool
+from ulmus._fits.themes.grouping import Terrain
+from ulmus._fits.themes.naming import name_groups
+from ulmus._model.records.kinds import RAMP
+from ulmus._threads import limit_blas
+from ulmus._types import Floats, Ints
+
+MOST_THEMES = 500
+_EXAMPLES = 5
+_LEAST_ROWS = 3  # distinct ones, or no row would have neighbors
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    name: str
+    rows: Ints  # positions in the source; of a long one, only those in the pool's sample
+    examples: Ints  # a few of them, no two equal, the most typical first
+
+
+@limit_blas(1)
+def find_themes(pool: Pool, n: int | None = None, *, among: Ints | None = None) -> list[Theme]:
+    """Group the pool's rows, or those ``among`` these positions. The largest theme comes first.
+
+    There are ``n`` themes if the rows allow it, and by default as many as they suggest.
+    """
+    if n is not None:
+        check_count("n", n, most=MOST_THEMES)
+    places: Ints = np.arange(len(pool.Z))
+    if among is not None:
+        places = np.setdiff1d(pool.places(np.asarray(among, np.intp)), [-1])
+    if not len(places):
+        return []
+    distinct = pool.geometry.distinct
+    own, first, owner = np.unique(distinct.place[places], return_index=True, return_inverse=True)
+    group_of: Ints = np.arange(len(own)) % (n or 1)
+    points = pool.Z[distinct.first[own]]
+    if len(distinct.first) >= _LEAST_ROWS:
+        terrain = pool.geometry.kept("terrain", lambda: Terrain.of(pool)).take(own)
+        group_of, points = terrain.groups(n, pool.geometry.rng("themes")), terrain.points
+    sizes = np.bincount(group_of[owner])
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    groups = [places[group_of[owner] == number] for number in order]
+    names = name_groups(pool, groups, places if len(groups) > 1 else np.arange(len(pool.Z)))
+
+    def examples(number: int) -> Ints:
+        members = np.flatnonzero(group_of == number)
+        gaps = np.square(points[members] - points[members].mean(axis=0)).sum(axis=1)
+        # The most central rows of all are nearly copies of each other.
+        central = members[np.argsort(gaps, kind="stable")]
+        return places[first[central[:: max(len(members) // (4 * _EXAMPLES), 1)][:_EXAMPLES]]]
+
+    return [
+        Theme(name, pool.positions[rows], pool.positions[examples(number)])
+        for name, rows, number in zip(names, groups, order, strict=True)
+    ]
+
+
+def split_theme(pool: Pool, theme: Theme, n: int = 2) -> list[Theme]:
+    """Return its parts, each named by what tells it from the others."""
+    return find_themes(pool, n, among=theme.rows)
+
+
+def unexplained_rows(pool: Pool, positions: Ints, codes: Ints, probabilities: Floats) -> Ints:
+    """Return the positions of the pool's blank rows that may well be of no known class.
+
+    ``probabilities`` are what ``classify`` gives for these labels.
+    """
+    if not probabilities.shape[1]:
+        return pool.positions
+    rows = pool.with_labels(np.asarray(positions, np.intp), codes)
+    kinds, _ = find_kinds(rows, codes[rows.kept], probabilities, np.zeros(len(pool.Z), bool))
+    if kinds is None:
+        return np.arange(0)
+    unknown = kinds.unknown(pool.Z[rows.unlabeled], np.ones(len(rows.unlabeled)))
+    return pool.positions[rows.unlabeled[unknown >= RAMP[1]]]
