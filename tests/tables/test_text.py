@@ -6,6 +6,7 @@ import gzip
 import pytest
 
 import ulmus
+from ulmus import read_table
 from ulmus._data.tables.options import MAX_CELL_BYTES, MAX_COLUMNS
 
 CLEAN = "town,size,count,kind\nKöln,1.5,10,a\nBonn,2.25,20,b\nUlm,3.5,30,a\nJena,4.75,40,b\n"
@@ -209,3 +210,9 @@ def test_a_lone_column_of_short_texts_is_not_cut_at_its_spaces(tmp_path):
     texts = ["wake me at nine", "play some jazz", "turn the kitchen light off", "stop it"] * 5
     (tmp_path / "texts.csv").write_text("\n".join(["request", *texts]))
     assert ulmus.read_table(tmp_path / "texts.csv").to_pydict() == {"request": texts}
+
+
+def test_the_wide_gaps_of_one_long_text_make_no_columns(tmp_path):
+    texts = [f"{'word ' * (k % 9)}ends {k}" for k in range(60)] + ["x" * 80 + "  and  a  tail"]
+    (path := tmp_path / "texts.csv").write_text("\n".join(["text", *texts]))
+    assert read_table(path).to_pydict() == {"text": texts}

@@ -129,9 +129,13 @@ def _by_position(lines: Sequence[str]) -> list[Dialect]:
         return []
     inked = {at for line in filled for at, letter in enumerate(line) if letter != " "}
     starts = [at for at in sorted(inked) if at - 1 not in inked]
-    # A run that is blank in the first line is the second word of a value, not a column.
+    # A run that is blank in the first line is the second word of a value, not a column. So is
+    # one that only the few longest lines reach.
+    reach = sorted(map(len, filled))[len(filled) * 9 // 10]
     ends = [*starts[1:], max(inked) + 1]
     named = [
-        a for a, b in zip(starts, ends, strict=True) if filled[0][a:b].strip() or a - 2 not in inked
+        a
+        for a, b in zip(starts, ends, strict=True)
+        if filled[0][a:b].strip() or (a - 2 not in inked and a < reach)
     ]
     return [Dialect(" ", aligned=True, starts=(0, *named[1:]))] if len(named) > 1 else []
