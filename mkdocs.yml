@@ -36,6 +36,7 @@ nav:
       - sheets.md
       - labeler.md
       - screening.md
+      - people.md
   - Fit:
       - choosing.md
       - few-labels.md

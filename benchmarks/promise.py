@@ -43,7 +43,8 @@ def replay(confidence: np.ndarray, is_wrong: np.ndarray, error: float, rng: obje
     n = len(confidence)
     evidence = Evidence.of(np.array([None] * n + [0, 1]), n + 2)
     ranked = Ranked(np.append(is_wrong, [0, 1]).astype(int), np.append(confidence, [1, 1]))
-    sample = SimpleNamespace(order=rng.permutation(n), n_lost=0, n_left=0)
+    order = rng.permutation(n)
+    sample = SimpleNamespace(order=order, orders=[order], n_lost=0, n_left=0)
 
     def check(order: np.ndarray, count: int, **details: int) -> Filling:
         nonlocal evidence

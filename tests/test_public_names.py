@@ -27,8 +27,8 @@ SIGNATURES = {
         "ELMFeatures": f"*, {LAYER}, {RUN}",
         "ELMRegressor": f"*, {LAYER}, alpha='auto', {RUN}",
         "Labeler": (
-            "X, y=None, *, classes=None, find=None, min_recall=None, store=None, task='auto', "
-            "columns=None, encoder=None, random_state=0"
+            "X, y=None, *, classes=None, find=None, min_recall=None, store=None, person=None, "
+            "task='auto', columns=None, encoder=None, random_state=0"
         ),
         "SemiSupervisedELMClassifier": (
             f"*, classes=None, {BIASED}, loss='squared', selection='loo', class_prior=None, "
@@ -192,6 +192,8 @@ def test_the_labeler_has_its_pinned_methods_and_no_others():
     assert {f"{own}({signature(getattr(labeler, own))})" for own in public_names(labeler)} == {
         "ask(n=10, *, checks=False)",
         "tell(rows, labels)",
+        "settle(rows, labels)",
+        "agreement()",
         "predict()",
         "status()",
         "finish(max_error=0.05)",

@@ -46,6 +46,7 @@ class Cures:
     suggest: str = "suggest"
     drop: str = "drop"
     find: str = "use Labeler(find={})"
+    settle: str = "call settle(rows, labels)"
 
 
 _cures: ContextVar[Cures | None] = ContextVar("cures", default=None)

@@ -13,11 +13,14 @@ HARDWARE = "--n-jobs --device"
 LEARNING = f"{READING} {COLUMNS} {HARDWARE} --n-nodes --nodes --seed"
 ANSWERING = "--output -o --min-confidence --probabilities --force --scheduler"
 SPARSE = "--sparse --max-nodes --max-bytes"
+FINDING = "--find --min-recall"
+ASKING = f"{READING} {COLUMNS} {FINDING} --seed --person --answers"
 COMMANDS = {
     "demo": "--report",
-    "annotate": f"TABLE {READING} {COLUMNS} --classes --port --no-browser --seed",
-    "label": f"TABLE {LEARNING} {ANSWERING} --model --report --answers --max-error",
-    "suggest": f"TABLE {READING} {COLUMNS} --count -n --output -o --seed --answers --checks",
+    "annotate": f"TABLE {ASKING} --classes --port --no-browser",
+    "label": f"TABLE {LEARNING} {ANSWERING} {FINDING} --found-only --model --report --answers "
+    "--max-error",
+    "suggest": f"TABLE {ASKING} --count -n --output -o --checks --conflicts --max-error",
     "fit": f"TABLE {LEARNING} --output -o {SPARSE} --report --scheduler --answers",
     "predict": f"MODEL TABLE {READING} {HARDWARE} {ANSWERING} --drop",
     "evaluate": f"TABLE {LEARNING} --group --time --folds {SPARSE} --json --answers",

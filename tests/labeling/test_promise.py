@@ -29,7 +29,7 @@ class Person:
 
     @property
     def sample(self):
-        return SimpleNamespace(order=self.order, n_lost=self.n_lost, n_left=0)
+        return SimpleNamespace(order=self.order, orders=[self.order], n_lost=self.n_lost, n_left=0)
 
     def do(self, action, rows, value=None, **details):
         lines = (Entry(0, self.step, action, row, value, details, None, "", None) for row in rows)

@@ -49,8 +49,8 @@ def test_migrating_removes_the_whole_hashes_and_keeps_rows_that_are_away(path):
 
 def test_each_answer_keeps_its_source_its_time_and_how_its_row_was_chosen(path, blobs):
     X, y = blobs[0][:60], blobs[1]
-    with opened(X, path, classes={"ash": "Gray bark", "elm": None}) as own:
-        own.person, asked = "ana", [row for row, _ in own.questions(5)]
+    with opened(X, path, classes={"ash": "Gray bark", "elm": None}, person="ana") as own:
+        asked = [row for row, _ in own.questions(5)]
         own.tell(rows := [*asked, min(set(range(60)) - set(asked))], y[rows])
     with opened(X, path) as own:
         entries = [own.evidence.answered[row].entry for row in rows]

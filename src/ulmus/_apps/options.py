@@ -90,6 +90,10 @@ Answers = Annotated[
     tuple[Path, ...],
     Parameter(help="A filled-in sheet from suggest, or the store of annotate. Can be repeated."),
 ]
+Person = Annotated[
+    str | None,
+    Parameter(help="Who answers. People get different rows, but for one in five that all answer."),
+]
 Words = Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True)]
 
 

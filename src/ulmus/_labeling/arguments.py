@@ -47,6 +47,14 @@ def class_name(name: Any) -> Label:
     return label
 
 
+def person_name(name: Any) -> str | None:
+    if name is None:
+        return None
+    if not isinstance(name, str) or not name.strip():
+        raise ValueError(f'a person is known by a name, such as "ana", not {name!r}.')
+    return name.strip().encode(errors="replace").decode()  # a file's name may be no Unicode
+
+
 def told_labels(labels: Any, count: int) -> list[Label | None]:
     cells: Iterable[Any] = [labels] * count if _is_one(labels) else labels
     if len(values := list(map(as_label, cells))) != count:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
-from ulmus._data.tables.sources import ANSWERED, DUPLICATE, GIVEN, SKIPPED, UNREAD
+from ulmus._data.tables.sources import ANSWERED, CONFLICT, DUPLICATE, GIVEN, SKIPPED, UNREAD
 from ulmus._labeling.goals import Find, Search
 from ulmus._labeling.goals.reading import Reading
 from ulmus._labeling.result import Outcome, Result
@@ -64,11 +64,16 @@ class Findings(Outcome):
         ).astype(object)
         source[list(evidence.answered)] = ANSWERED
         labels = evidence.decode(np.where(is_labeled, evidence.codes, shared[leaders]))
+        labels[list(evidence.disputes)], source[list(evidence.disputes)] = None, CONFLICT
         return Result(labels, source, None, None)
 
     def found(self) -> Ints:
         """Return one row of each found record: the first that has the label."""
-        rows = np.flatnonzero(self.moment.evidence.codes == self.reading.code)
+        evidence, reading = self.moment.evidence, self.reading
+        disputed = [
+            row for row in evidence.disputes if reading.is_found[reading.records.leaders[row]]
+        ]
+        rows = np.append(np.flatnonzero(evidence.codes == reading.code), disputed).astype(np.intp)
         return np.sort(rows[np.unique(self.goal.first[rows], return_index=True)[1]])
 
     def words(self, count: int) -> list[str]:

@@ -50,7 +50,8 @@ class Hints:
     def guess(self, row: int) -> Guess | None:
         evidence, pool, own = self.evidence, self.learner.pool, self.prediction
         (place,) = pool.places(np.array([row]))
-        is_hidden = row in evidence.checks and evidence.codes[row] == UNLABELED
+        is_blind = evidence.codes[row] == UNLABELED or evidence.awaits(row)
+        is_hidden = row in evidence.checks and is_blind
         if own is None or place < 0 or is_hidden or self.learner.is_unread[place]:
             return None
         ranked, others = [], evidence.codes[pool.positions]
@@ -102,7 +103,7 @@ class Hints:
             np.isin(rows, details.label_issues),
         )
         is_open = is_own.any(axis=1) & (P.argmax(axis=1) == likelier)
-        is_open &= ~np.isin(rows, list(evidence.checks.keys() | evidence.confirmed))
+        is_open &= ~np.isin(rows, [*evidence.checks, *evidence.confirmed, *evidence.disputes])
         worst = np.lexsort(((P * is_own).sum(axis=1), ~is_clear))
         return [
             Doubt(row, evidence.values[evidence.codes[row]], evidence.values[code], share, clear)

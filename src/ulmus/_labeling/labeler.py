@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.goals.promise import LOOKS
 from ulmus._labeling.goals.terms import check_max_error
 from ulmus._labeling.sitting import Sitting
@@ -36,9 +37,13 @@ class Labeler:
         class's rows in y, from its description in ``classes``, or from nothing. A store keeps it.
     min_recall : float, default=0.95
         The share of that class to find, with 90% confidence.
-    store : path, optional
+    store : path or list of paths, optional
         A file that keeps every answer, and that a later `Labeler` or ``ulmus annotate`` resumes
-        from, also after the table was sorted or extended.
+        from, also after the table was sorted or extended. Of a list, the first is that file, and
+        the answers of the others are added to it.
+    person : str, optional
+        Who answers. People with different names get different rows, also in separate stores, but
+        for one in five, which all answer. Nobody's answer replaces another's: see `agreement`.
     task : "auto", "classification" or "regression"
         ``"auto"`` takes numbers for amounts, unless they are whole and look like codes.
     columns, encoder
@@ -56,11 +61,13 @@ class Labeler:
         find: Any = None,
         min_recall: float | None = None,
         store: Any = None,
+        person: str | None = None,
         task: str = "auto",
         columns: Any = None,
         encoder: Any = None,
         random_state: Any = 0,
     ) -> None:
+        store, *others = store or [None] if isinstance(store, list | tuple) else [store]
         with showing("auto"):
             self._sitting = Sitting(
                 X,
@@ -69,6 +76,8 @@ class Labeler:
                 find=find,
                 min_recall=min_recall,
                 store=store,
+                others=others,
+                person=person,
                 task=task,
                 columns=columns,
                 encoder=encoder,
@@ -77,7 +86,7 @@ class Labeler:
             weakref.finalize(self, self._sitting.close)
             self._sitting.start()
         self._max_error: float | None = None
-        for note in self._sitting.notes:
+        for note in (*self._sitting.notes, *self._sitting.dispute_notes):
             _say(note)
 
     def ask(self, n: int = 10, *, checks: bool = False) -> Ints:
@@ -99,7 +108,24 @@ class Labeler:
         None takes a label back. On a row that has none it skips the row, and a skipped check
         counts against the model.
         """
+        before = self._sitting.evidence.disputes
         self._sitting.tell(rows, labels)
+        if self._sitting.evidence.disputes.keys() - before.keys():
+            _say(*self._sitting.dispute_notes)
+
+    def settle(self, rows: Any, labels: Any) -> None:
+        """Give rows their final labels, over all that other people have said of them so far."""
+        self._sitting.tell(rows, labels, "conflict")
+
+    def agreement(self) -> Agreement:
+        """Return how far people agree, on the rows that several have answered blind.
+
+        It prints as a few sentences, and has ``to_dict()``. ``alpha`` is Krippendorff's and
+        ``kappa`` Cohen's; each of ``classes`` has both, and each of ``pairs`` its kappa. Each of
+        ``conflicts`` has a ``row`` and everybody's ``answers``. Such a row has no label until you
+        `settle` it.
+        """
+        return self._sitting.agreement()
 
     def predict(self) -> Values:
         """Return every row's label as things stand: its own, or else the model's."""

@@ -1,26 +1,47 @@
-"""What a person should know of how a changed table has taken their answers."""
+"""What a person should know of how a changed table has taken their answers, and of others'."""
 
 from collections.abc import Callable, Iterator
 
-from ulmus._labeling.evidence import Journal
+from ulmus._labeling.agreement import name_of
+from ulmus._labeling.evidence import Evidence, Journal
 from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.evidence.lines import Entry
-from ulmus._phrases import counted, first_few, quoted
+from ulmus._phrases import counted, cures, first_few, quoted
 
-_NAMED = 8
+_NAMED, _NAMED_DISPUTES = 8, 3
 
 
-def notes_of(journal: Journal, name_row: Callable[[int], str]) -> Iterator[str]:
+def set_aside(journal: Journal, name_row: Callable[[int], str]) -> Iterator[str]:
     def then(entry: Entry) -> str:
         label, position = quoted(spelling(entry.value)), entry.details.get("position")
         return label if position is None else f"{label} for what was {name_row(position)}"
 
-    evidence = journal.evidence
     if lost := journal.lost:
         yield (
             f"Set aside {counted(len(lost), 'answer')} whose row is gone, or has changed beyond "
             f"knowing: {first_few(map(then, lost[:_NAMED]), len(lost))}. Nothing is deleted."
         )
+
+
+def voices_of(evidence: Evidence, row: int) -> str:
+    return ", ".join(
+        f"{name_of(said.entry.source)}: {quoted(spelling(evidence.values[said.code]))}"
+        for said in evidence.voices.of(row)
+    )
+
+
+def disputes_of(evidence: Evidence, name_row: Callable[[int], str]) -> Iterator[str]:
+    if rows := sorted(evidence.disputes):
+        named = (f"{name_row(row)} ({voices_of(evidence, row)})" for row in rows[:_NAMED_DISPUTES])
+        yield (
+            f"Answers differ in {first_few(named, len(rows))}. "
+            f"Such a row stays blank until you {cures().settle}."
+        )
+
+
+def notes_of(journal: Journal, name_row: Callable[[int], str]) -> Iterator[str]:
+    evidence = journal.evidence
+    yield from set_aside(journal, name_row)
     if rows := sorted(evidence.conflicts):
         pairs = (
             f"{name_row(row)} ({quoted(evidence.label(row))} in the table, answered "

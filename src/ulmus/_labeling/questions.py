@@ -24,8 +24,8 @@ class Queue:
 
     def still_open(self, evidence: Evidence) -> list[int]:
         def is_due(row: int) -> bool:
-            said = evidence.answered.get(row)
-            return evidence.is_open(row) or (
+            said = evidence.voices.own(evidence.person, row)
+            return evidence.awaits(row) or (
                 said is not None and self.again.get(row) == said.entry.step
             )
 
@@ -34,7 +34,10 @@ class Queue:
 
     def ask_again(self, evidence: Evidence, checks: list[int]) -> None:
         """Queue one of these checks, once it is no longer fresh in the mind. Each comes once."""
-        old = set(list(evidence.answered)[:-_FORGOTTEN]) - self.again.keys()
+        own = [
+            row for row, said in evidence.answered.items() if said.entry.source == evidence.person
+        ]
+        old = set(own[:-_FORGOTTEN]) - self.again.keys()
         if self.pending and not self.again.keys() & set(self.pending):
             for row in [row for row in checks if row in old and row not in evidence.first_said][:1]:
                 self.again[row] = evidence.answered[row].entry.step

@@ -8,6 +8,7 @@ import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.targets import ClassTargets
+from ulmus._data.tables.sources import CONFLICT
 from ulmus._estimators.access import estimator_of
 from ulmus._labeling.evidence import Evidence, Point
 from ulmus._labeling.evidence.labels import objects
@@ -23,7 +24,7 @@ from ulmus._types import Bools, Ints, Values
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """Every row's label, or None, and where it is from: "given", "answered" or "predicted"."""
+    """Every row's label, or None, and where it is from, as ``tables/sources.py`` spells that."""
 
     labels: Values
     source: Values
@@ -110,6 +111,7 @@ class Outcome:
             labels[rows] = objects([evidence.label(evidence.rows[0])])
         source = np.where(evidence.codes != UNLABELED, np.array("given", object), np.array(None))
         source[list(evidence.answered)], source[rows] = "answered", "predicted"
+        labels[list(evidence.disputes)], source[list(evidence.disputes)] = None, CONFLICT
         return Result(labels, source, prediction, promise, model.is_unread if model else None)
 
     def estimator(self) -> Any:

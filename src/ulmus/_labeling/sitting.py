@@ -1,5 +1,6 @@
 """One sitting: a table, the evidence, a task and a goal, with a model that follows them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,14 +9,16 @@ import numpy as np
 
 from ulmus._checks import check_choice, check_count, generator, is_integer
 from ulmus._data.columns import Encoder, as_table
-from ulmus._data.columns.labels import UNLABELED
+from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.arguments import (
     class_name,
     given_labels,
     named_classes,
+    person_name,
     positions_of,
     told_labels,
 )
+from ulmus._labeling.combining import combine
 from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store, StoreError
 from ulmus._labeling.evidence.labels import identity, spelling
 from ulmus._labeling.findings import Findings
@@ -24,13 +27,14 @@ from ulmus._labeling.goals import Fill, Find, Goal, Promise
 from ulmus._labeling.goals.filling import Plan, draw_aimed
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
-from ulmus._labeling.notes import notes_of
+from ulmus._labeling.notes import disputes_of, notes_of
 from ulmus._labeling.questions import Question
 from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.seeking import keep_goal, wanted_goal
 from ulmus._labeling.status import Status
 from ulmus._labeling.tasks import CLASSES, TASKS, Task, task_of
+from ulmus._labeling.telling import Telling
 from ulmus._phrases import quoted
 from ulmus._types import Ints
 
@@ -40,7 +44,8 @@ class Sitting:
 
     Otherwise each method first fits what it needs, so that a run repeats exactly. Rows are known
     by their cells in ``cells``, if given, and else in X; and named by their ``row_numbers``.
-    ``options`` are the estimator's. See `Labeler` for the other parameters.
+    ``options`` are the estimator's, and ``others`` are stores whose answers are added.
+    See `Labeler` for the other parameters.
     """
 
     def __init__(
@@ -52,6 +57,8 @@ class Sitting:
         find: Any = None,
         min_recall: float | None = None,
         store: Any = None,
+        others: Sequence[Any] = (),
+        person: str | None = None,
         task: str = "auto",
         random_state: Any = 0,
         background: bool = False,
@@ -67,18 +74,20 @@ class Sitting:
             raise ValueError("amounts have no classes. Give either classes or the task regression.")
         self.table, drawn = as_table(X), generator(random_state).integers(2**31)
         self.n_rows = self.table.n_rows
-        self.person: str | None = None
         self.options = {name: value for name, value in options.items() if value is not None}
         self._seed = int(random_state if is_integer(random_state) else drawn)
         self._row_numbers = row_numbers
         self._read_task: tuple[int, Task] = (-1, CLASSES)
         y = given_labels(y, self.n_rows, self._task)
-        given = Evidence.of(y, self.n_rows)
+        given = replace(Evidence.of(y, self.n_rows), person=person_name(person))
         self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
         store = store if isinstance(store, Store) else Store(store)
         try:
             self.goal: Goal = Fill(store.setting("max_error"))
             self.journal = Journal(store, self.cells, given, self._seed, layout)
+            self._left_out = [
+                x for own in others for x in combine(self.journal, own, self._name_row)
+            ]
             self._follower = Follower(
                 self.journal,
                 lambda: Learner(self.table, self._seed, y, **self.options),
@@ -108,11 +117,24 @@ class Sitting:
         return isinstance(self.goal, Find)
 
     @property
+    def person(self) -> str | None:
+        return self.evidence.person
+
+    @person.setter
+    def person(self, name: Any) -> None:
+        with self._follower.turning():
+            self.journal.work_as(person_name(name))
+
+    @property
     def notes(self) -> list[str]:
         error = self._follower.error
         failed = [] if error is None else [f"The last fit failed ({error}). Answers are kept."]
         with self.journal.lock:
-            return [*notes_of(self.journal, self._name_row), *failed]
+            return [*self._left_out, *notes_of(self.journal, self._name_row), *failed]
+
+    @property
+    def dispute_notes(self) -> list[str]:
+        return list(disputes_of(self.evidence, self._name_row))
 
     def start(self) -> Learner:
         """Build the pool, which is slow. Answers can be given, and checks drawn, without it."""
@@ -180,7 +202,7 @@ class Sitting:
 
         with journal.lock:
             if checks:
-                rows = drawn = further(n, set())
+                rows = drawn = self.goal.run(journal.sample, self.evidence, n)
             else:
                 evidence = self.evidence
                 if self._follower.is_background and (outcome := self._follower.outcome):
@@ -197,7 +219,8 @@ class Sitting:
     ) -> None:
         """Keep these answers, as one step. None takes a label back, or skips a row without one.
 
-        Answers that were given while the rows were blank do not stand ``over_table``.
+        Answers that were given while the rows were blank do not stand ``over_table``. Those that
+        were ``chosen`` as a "conflict" settle it.
         """
         positions = positions_of(rows, self.n_rows)
         values = told_labels(labels, len(positions))
@@ -205,27 +228,15 @@ class Sitting:
             if value is not None:
                 self.task.check(value)
         with self.journal.lock:
-            evidence, pending = self.evidence, set(self._follower.queue.pending)
-
-            def line(row: int, value: Label | None) -> Line:
-                is_blank, cell = evidence.codes[row] == UNLABELED, evidence.cell(row)
-                asked = "check" if row in evidence.checks else "pick" if row in pending else chosen
-                details = {"position": row} | (
-                    {} if cell is None or not over_table else {"cell": cell}
-                )
-                if row in pending and not is_blank and row in evidence.checks:
-                    details["again"] = True
-                action = "skip" if value is None and is_blank else "answer"
-                is_first = is_blank or evidence.checks.get(row, 0) is None
-                return Line(action, row, value, details, chosen=asked if is_first else chosen)
-
-            self._write([line(*pair) for pair in dict(zip(positions, values, strict=True)).items()])
+            telling = Telling(self.evidence, set(self._follower.queue.pending), chosen, over_table)
+            pairs = dict(zip(positions, values, strict=True)).items()
+            self._write([telling.line(*pair) for pair in pairs])
 
     def skip(self, rows: Any) -> None:
         with self.journal.lock:
             positions = positions_of(rows, self.n_rows)
             self._follower.queue.drop_second_asking(positions)
-            self.tell([*filter(self.evidence.is_open, positions)], None)
+            self.tell([*filter(self.evidence.awaits, positions)], None)
 
     def note(self, row: int, text: str) -> None:
         self._write([Line("note", row, text)])
@@ -270,6 +281,9 @@ class Sitting:
         )
         return replace(Status.of(self.task, evidence, figures), is_learning=is_learning)
 
+    def agreement(self) -> Agreement:
+        return Agreement.of(self.task, self.evidence)
+
     def promise(self, max_error: float) -> Promise:
         """This waits for the fit."""
         with self._follower.settled() as outcome:
@@ -306,7 +320,7 @@ class Sitting:
         return goal.plan
 
     def _write(self, lines: list[Line]) -> None:
-        self.journal.write([line._replace(source=line.source or self.person) for line in lines])
+        self.journal.write(lines)
         self._follower.wake()
 
     def _class_name(self, name: Any) -> Label:

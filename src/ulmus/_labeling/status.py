@@ -63,7 +63,7 @@ class Status:
     next: str  # "start", "label", "check" or "finish"
     advice: str
     classes: tuple[ClassStatus, ...] = ()  # in the order of their first mention
-    conflicts: tuple[int, ...] = ()  # rows whose label in the table overrules an earlier answer
+    conflicts: tuple[int, ...] = ()  # rows on which people differ, or an answer and the table
     is_learning: bool = False
     promise: Promise | None = None
     search: Search | None = None  # if the goal is to find one class
@@ -88,7 +88,7 @@ class Status:
             figures.next,
             figures.advice,
             _classes(evidence, figures) if task.has_classes else (),
-            tuple(sorted(evidence.conflicts)),
+            tuple(sorted([*evidence.conflicts, *evidence.disputes])),
             search=figures.search,
         )
 

@@ -22,6 +22,11 @@ def annotate(
     classes: Annotated[
         str | None, Parameter(help="Classes to offer from the start, separated by commas.")
     ] = None,
+    person: shared.Person = None,
+    answers: Annotated[
+        shared.Answers,
+        Parameter(help="Somebody's sheet or store, to add to your answers. Can be repeated."),
+    ] = (),
     port: Annotated[
         int,
         Parameter(
@@ -45,7 +50,7 @@ def annotate(
 
     target = require_target(target, reading, table)
     names = [name.strip() for name in (classes or "").split(",") if name.strip()]
-    options = vars(finding) | {"classes": names, "seed": seed}
+    options = vars(finding) | {"classes": names, "seed": seed, "person": person, "answers": answers}
     keep_as_private_as([table, reading.labels])
     with (
         open_page(table, target, reading, columns, port=port, **options) as page,

@@ -43,7 +43,12 @@ COMMANDS: list[Callable[..., None]] = [
 ]
 _GROWING_TREES = {"demo", "annotate", "label", "fit", "evaluate"}
 _MISTAKE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
-_CURES = Cures(suggest="ulmus suggest", drop="use --drop", find="use --find {}")
+_CURES = Cures(
+    suggest="ulmus suggest",
+    drop="use --drop",
+    find="use --find {}",
+    settle="settle it, on a sheet from ulmus suggest --conflicts or in ulmus annotate",
+)
 _KILLED = 128  # plus the signal's number, as in a shell
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)

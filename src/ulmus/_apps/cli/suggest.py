@@ -22,6 +22,10 @@ def suggest(
         shared.Share,
         Parameter(help="Draw only checks, where they count for a promise of this error."),
     ] = None,
+    person: shared.Person = None,
+    conflicts: Annotated[
+        bool, Parameter(help="List instead the rows on which --answers differ, to settle them.")
+    ] = False,
     output: shared.TableOutput = None,
     seed: shared.Seed = 0,
     finding: shared.Finding = shared.AS_STORED,
@@ -54,6 +58,8 @@ def suggest(
         output=output,
         count=count,
         checks=checks,
+        conflicts=conflicts,
+        person=person,
         finding=finding,
         max_error=max_error,
         seed=seed,

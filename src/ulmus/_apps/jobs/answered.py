@@ -20,6 +20,7 @@ class AnsweredTarget(Target):
     numbers: Ints  # as a spreadsheet shows them, ascending
     labels: Values
     is_answer: Bools
+    is_disputed: Bools  # a model learns from its first answer, which is not written
     is_new: bool  # the file has no such column
 
     def values(self, rows: CellRows) -> Values:
@@ -33,17 +34,25 @@ class AnsweredTarget(Target):
     def written(self, rows: FileRows, predicted: NewCells, style: NumberStyle) -> NewCells:
         """Return the cells to write over the file's own: these labels, and else the predictions."""
         values = self.values(rows)
-        is_own = (is_changed := self._find(rows)[0]) & is_labeled(values)
+        is_changed, is_disputed = self._find(rows)[0], self.disputed(rows)
+        is_own = is_changed & is_labeled(values) & ~is_disputed
         if not self.is_numeric:
             text = pc.if_else(is_own, pa.array(values, pa.string()), predicted.text)
             return NewCells(pc.if_else(is_changed, text.fill_null(""), text))  # a removed class
         text = pc.if_else(is_own, style.write(values), predicted.text)
+        text = pc.if_else(is_disputed, "", text)
         return NewCells(text, pc.if_else(is_own, values, predicted.typed))
 
     def answered(self, rows: FileRows) -> Bools:
-        is_answered, own = self._find(rows)
-        is_answered[is_answered] = self.is_answer[own]
-        return is_answered
+        return self._marked(rows, self.is_answer)
+
+    def disputed(self, rows: FileRows) -> Bools:
+        return self._marked(rows, self.is_disputed)
+
+    def _marked(self, rows: FileRows, marks: Bools) -> Bools:
+        is_marked, own = self._find(rows)
+        is_marked[is_marked] = marks[own]
+        return is_marked
 
     def _find(self, rows: FileRows) -> tuple[Bools, Ints]:
         is_changed = np.isin(rows.numbers, self.numbers)

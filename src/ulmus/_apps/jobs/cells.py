@@ -24,6 +24,7 @@ from ulmus._data.columns.words import GAPS, find_name, fold
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, write_table
 from ulmus._data.tables.pieces import Piece, reading_ahead
+from ulmus._data.tables.sources import CONFLICT
 from ulmus._estimators.access import ranges_of
 from ulmus._labeling.result import Result
 from ulmus._labeling.tasks import Prediction
@@ -165,6 +166,8 @@ class Answerer:
         if isinstance(self.target, AnsweredTarget):
             cells[0] = self.target.written(rows, cells[0], self.style)
             source = pc.if_else(self.target.answered(rows), "answered", source)
+            source = pc.if_else(is_disputed := self.target.disputed(rows), CONFLICT, source)
+            cells[1:] = [_blanked(own, is_disputed) for own in cells[1:]]
         return [cells[0], NewCells(source), *cells[1:]]
 
     def _classes(

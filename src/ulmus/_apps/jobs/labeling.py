@@ -16,8 +16,9 @@ from ulmus._apps.jobs.encoding import offer_encoder
 from ulmus._apps.jobs.found import tell_search, write_findings
 from ulmus._apps.jobs.identity import cells_of
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
+from ulmus._apps.jobs.sheet_answers import enter_sheets
 from ulmus._apps.jobs.sheets import open_sheet, shown_task, type_answers
-from ulmus._apps.messages import uncapitalized, warn
+from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
 from ulmus._data.columns import ColumnType, as_table, is_labeled
@@ -97,6 +98,7 @@ class Labeling:
             dataset.row_numbers(rows),
             y[rows],
             is_answer[rows],
+            np.isin(rows, list(evidence.disputes)),
             is_new=dataset.target is None,
         )
         return replace(dataset, target=target)
@@ -159,15 +161,14 @@ def join_answers(
 ) -> Iterator[Labeling]:
     """With ``keep``, answers are kept in the store beside the table.
 
-    The files of ``answers`` are only read, and later ones win. Other options are `Sitting`'s.
+    The files of ``answers`` are only read, and added to it. Other options are `Sitting`'s.
     """
     name = target if dataset.target is None else dataset.target.column.name
     store = store_beside(dataset.table.grid.name, name) if keep else None
     stores = [path for path in answers if is_store(path)]
-    if len(stores) > 1:
-        raise ValueError("--answers takes any number of sheets, but only one store.")
     with ExitStack() as stack:
-        kept = stack.enter_context(closing(Store(stores[0] if stores else store, is_copy=not keep)))
+        first, *others = [store, *stores] if keep or not stores else stores
+        kept = stack.enter_context(closing(Store(first, is_copy=not keep)))
         sheets = [
             stack.enter_context(open_sheet(path, dataset, name))
             for path in answers
@@ -184,6 +185,7 @@ def join_answers(
             batch.table,
             batch.y,
             store=kept,
+            others=others,
             task=task or "auto",
             random_state=seed,
             background=background,
@@ -194,9 +196,10 @@ def join_answers(
             **options,
         )
         stack.callback(sitting.close)
-        for sheet, own in zip(sheets, targets, strict=True):
-            sheet.tell(sitting, own, dataset)
-        for sentence in sitting.notes:
+        enter_sheets(sitting, dataset, list(zip(sheets, targets, strict=True)))
+        if (agreement := sitting.agreement()).n_rows:
+            note(uncapitalized(" ".join(agreement.sentences)))
+        for sentence in (*sitting.notes, *sitting.dispute_notes):
             warn(uncapitalized(sentence))
         yield Labeling(dataset, name, batch.y, store, sitting)
 

@@ -1,13 +1,17 @@
 """The key beside each row of a sheet, and finding the row again by it."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from ulmus._data.columns.words import fold
 from ulmus._labeling import Sitting
+from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.questions import Question
 from ulmus._labeling.rows import NOT_FOUND, Cells, Hashes, Layout, Rows, Sketch, find_rows
 from ulmus._labeling.rows.alignment import aligned
@@ -15,36 +19,51 @@ from ulmus._labeling.rows.hashes import Strictness
 from ulmus._types import Bools, Ints
 
 # The first letter keeps a spreadsheet from taking a key for a number or a date.
-_KEY = re.compile(r"([qca])([0-9a-f]{16})-(\d{1,15})-(\d{1,18})(?:-(\d{1,15})-(\d{1,15}))?")
+_KEY = re.compile(
+    r"([qcas])([0-9a-f]{16})-(\d{1,15})-(\d{1,18})(?:-(\d{1,15})-(\d{1,15})(?:-(\d{1,10}))?)?"
+)
 
 
 class Key(NamedTuple):
-    kind: str  # a question, a check, or a check that was aimed at a promise
+    kind: str  # a question, a check, a check that was aimed at a promise, or a conflict to settle
     sum: int  # the hash of the row's cells
     copy: int  # its place among equal rows
     seed: int  # of the sample that checks are drawn from
     counts: dict[str, int]  # of that sample. Keys of release 0.2 have none, and overlook case.
+    extra: int | None  # the seed of its person's own order, or the `digest` of a conflict
 
     @classmethod
     def read(cls, text: str) -> "Key | None":
         if (match := _KEY.fullmatch(text.strip())) is None:
             return None
         counts = {"blank": int(match[5]), "given": int(match[6])} if match[5] else {}
-        return cls(match[1], int(match[2], 16), int(match[3]), int(match[4]), counts)
+        extra = int(match[7]) if match[7] else None
+        return cls(match[1], int(match[2], 16), int(match[3]), int(match[4]), counts, extra)
 
     @property
     def strictness(self) -> Strictness:
         return "exact" if self.counts else "any case"
 
 
-def write_keys(sitting: Sitting, questions: Sequence[Question]) -> list[str]:
-    cells, sample, aimed = sitting.cells, sitting.journal.sample, sitting.evidence.aimed
+def write_keys(sitting: Sitting, questions: Sequence[Question], *, settles: bool) -> list[str]:
+    cells, sample, evidence = sitting.cells, sitting.journal.sample, sitting.evidence
     rows, (blank, given) = Rows(Layout.whole(cells.telling_names), cells), sample.counts.values()
-    return [
-        f"{'qca'[is_check + (row in aimed)]}{rows.sums[row]:016x}-{rows.copies[row]}"
-        f"-{sample.seed}-{blank}-{given}"
-        for row, is_check in questions
-    ]
+    own = "" if evidence.person is None else f"-{sample.seed_of(evidence.person)}"
+
+    def key(row: int, is_check: bool) -> str:
+        kind = "s" if settles else "qca"[is_check + (row in evidence.aimed)]
+        extra = f"-{digest(evidence, row)}" if settles else own
+        return (
+            f"{kind}{rows.sums[row]:016x}-{rows.copies[row]}-{sample.seed}-{blank}-{given}{extra}"
+        )
+
+    return [key(*question) for question in questions]
+
+
+def digest(evidence: Evidence, row: int) -> int:
+    """Of the labels that people have given a row. A sheet settles only those that it has shown."""
+    labels = {fold(spelling(evidence.values[said.code])) for said in evidence.voices.of(row)}
+    return zlib.crc32("\n".join(sorted(labels)).encode(errors="replace"))
 
 
 @dataclass(frozen=True, eq=False)

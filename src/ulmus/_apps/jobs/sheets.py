@@ -1,4 +1,4 @@
-"""Sheets: the questions that ``suggest`` writes, and that come back with answers."""
+"""Reading the sheets that ``suggest`` wrote, when they come back with answers."""
 
 import re
 from collections import Counter
@@ -13,65 +13,34 @@ import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.identity import ignore, typed_cells
-from ulmus._apps.jobs.sheet_keys import Key, Keyed, find_keyed, write_keys
+from ulmus._apps.jobs.sheet_keys import Key, Keyed, find_keyed
 from ulmus._apps.messages import note, warn
 from ulmus._data.columns import Target, as_table, is_labeled, learn_target
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import choose, fold
 from ulmus._data.tables import (
-    Answer,
     FileRows,
     FileTable,
-    NewCells,
-    Output,
     ReadOptions,
     open_grid,
     survey,
-    write_table,
 )
 from ulmus._data.tables.options import Note
 from ulmus._data.tables.typed import typer_for
 from ulmus._labeling import Sitting
-from ulmus._labeling.questions import Question
 from ulmus._labeling.rows import NOT_FOUND, Cells
-from ulmus._phrases import counted, first_few, quoted
-from ulmus._types import Ints
+from ulmus._phrases import counted, first_few, listed, quoted
+from ulmus._types import Ints, Values
 
 _NAMED = 8
-_ADDED = re.compile(r"(check|key|row)(_\d+)?")
-
-
-def write_sheet(
-    dataset: Dataset, name: str, sitting: Sitting, questions: Sequence[Question], path: Path | None
-) -> None:
-    """Write the rows as they are, with an empty column for the answers."""
-    grid, is_new = dataset.table.grid, dataset.target is None
-    keys = write_keys(sitting, questions)
-    remaining = zip(questions, keys, strict=True)
-
-    def add(rows: FileRows) -> Answer:
-        own, blank = [next(remaining) for _ in range(len(rows))], pa.array([""] * len(rows))
-        marks = pa.array(["check" if asked.is_check else None for asked, _ in own], pa.string())
-        added = [NewCells(marks), NewCells(pa.array([key for _, key in own])), row_numbers(rows)]
-        if is_new:
-            return Answer(rows, [NewCells(pa.nulls(len(rows), pa.string())), *added])
-        return Answer(rows, added, NewCells(blank) if grid.format == "text" else None)
-
-    answers = map(add, dataset.table.take(np.array([row for row, _ in questions])))
-    fills = None if dataset.target is None else dataset.target.column.position
-    names = [name] * is_new + ["check", "key", "row"]
-    write_table(Output(grid, answers, names, fills, whole=False, decimal=dataset.decimal), path)
-
-
-def row_numbers(rows: FileRows) -> NewCells:
-    numbers = pa.array(rows.numbers)
-    return NewCells(numbers.cast(pa.string()), numbers)
+_ADDED = re.compile(r"(check|answers|person|key|row)(_\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     table: FileTable
     position: int  # of the column of answers
+    key_position: int
     keys: list[Key]
     numbers: Ints  # of its own rows
 
@@ -80,13 +49,30 @@ class Sheet:
         is_added = (_ADDED.fullmatch(name) and name not in sitting.cells.names for name in names)
         added = [j for j, own in enumerate(is_added) if own]
         if self.table.grid.header is None:
-            added = list(range(len(names))[-3:])
+            added = list(range(len(names))[-3 - (self.keys[0].extra is not None) :])
         cells = typed_cells(self.table, [self.position, *added])
         shown = as_table(cells if cells.num_columns else {"": [None] * len(self.keys)})
         return find_keyed(self.keys, Cells(shown), sitting.cells)
 
-    def tell(self, sitting: Sitting, target: Target, dataset: Dataset) -> None:
-        """Enter the checks and the answers. A blank one is still to be answered."""
+    @property
+    def settles(self) -> bool:
+        return self.keys[0].kind == "s"
+
+    def person(self) -> str | None:
+        """The name in its column for that, which stands before the keys."""
+        names, at = self.table.grid.names, self.key_position - 1
+        is_named = self.keys[0].extra is not None and not self.settles
+        if not (is_named and (self.table.grid.header is None or names[at].startswith("person"))):
+            return None
+        if len(people := set(_texts(self.table.rows(), at)) - {""}) > 1:
+            raise ValueError(
+                f"{self.table.grid.name} has several people in its column {quoted(names[at])}: "
+                f"{listed(sorted(people))}. Give each a sheet of their own."
+            )
+        return next(iter(people), None)
+
+    def read(self, sitting: Sitting, target: Target, dataset: Dataset) -> tuple[Keyed, Values]:
+        """Return its rows in the table, and their answers."""
         name, keyed = self.table.grid.name, self.find(sitting)
         rows, source = keyed.positions, dataset.table
         if not (is_found := rows != NOT_FOUND).any():
@@ -106,23 +92,7 @@ class Sheet:
                 f"{'s' * (len(lost) > 1)} {numbers}: the table's row is gone, or has changed "
                 "beyond knowing."
             )
-        is_check = np.array([key.kind != "q" for key in self.keys])
-        # A check without an answer may have been passed over for what it holds.
-        checks = [
-            int(r) if own else None
-            for r, own in zip(rows[is_check], keyed.is_intact[is_check], strict=True)
-        ]
-        key, journal = self.keys[0], sitting.journal
-        aim = {"aimed": sitting.evidence.revision} if any(k.kind == "a" for k in self.keys) else {}
-        with journal.lock:
-            journal.add_checks(key.seed, keyed.view, key.counts, checks, **aim)
-            sitting.tell(
-                rows[is_found & is_answered],
-                labels[is_found & is_answered],
-                "pick",
-                over_table=False,
-            )
-            journal.replay()
+        return keyed, labels
 
     def _check_order(self, source: FileTable, rows: Ints, keyed: Sequence[str]) -> None:
         """Refuse a sheet in which one of the ``keyed`` columns was sorted without the keys.
@@ -246,4 +216,4 @@ def _with_keys(table: FileTable, at: int) -> Sheet:
         keys += [match for match in matches if match]
         pieces.append(replace(piece, skipped=np.union1d(piece.skipped, keyless)))
     table = replace(table, pieces=pieces)
-    return Sheet(table, at, keys, np.concatenate([rows.numbers for rows in table.rows()]))
+    return Sheet(table, at, found, keys, np.concatenate([rows.numbers for rows in table.rows()]))

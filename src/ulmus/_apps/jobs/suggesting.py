@@ -7,11 +7,13 @@ import ulmus
 from ulmus._apps.jobs.dataset import Dataset, open_dataset, unlabeled_hint
 from ulmus._apps.jobs.found import tell_search
 from ulmus._apps.jobs.labeling import Labeling, join_answers
-from ulmus._apps.jobs.sheets import holds_new_answers, row_numbers, write_sheet
+from ulmus._apps.jobs.new_sheet import row_numbers, write_sheet
+from ulmus._apps.jobs.sheets import holds_new_answers
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Finding, Reading
 from ulmus._data.tables import Answer, Output, check_format, write_table
 from ulmus._data.tables.grid import distinct_names
+from ulmus._labeling.questions import Question
 from ulmus._phrases import counted, quoted
 
 _MOST_SHEET_CELLS = 100_000_000  # keys need the whole table in memory, and picks alone do not
@@ -26,6 +28,8 @@ def suggest_rows(
     answers: Sequence[Path],
     count: int,
     checks: bool,
+    conflicts: bool,
+    person: str | None,
     finding: Finding,
     max_error: float | None,
     seed: int,
@@ -34,7 +38,7 @@ def suggest_rows(
     with open_dataset(table, target, reading, columns, filling=True, may_be_new=True) as dataset:
         check_format(output, dataset.table.grid, count)
         n_cells = dataset.table.n_rows * len(dataset.schema.names)
-        if n_cells > _MOST_SHEET_CELLS and not (answers or checks or finding.find):
+        if n_cells > _MOST_SHEET_CELLS and not (answers or checks or person or finding.find):
             note("this table is too large for a sheet. Enter the labels in the table itself.")
             _write_picks(dataset, count, seed, output)
             return
@@ -43,19 +47,39 @@ def suggest_rows(
             note(f"the answers go in a new column {quoted(target)}. For another, use --target.")
         options = vars(finding)
         with join_answers(
-            dataset, target, columns, answers=answers, seed=seed, **options
+            dataset, target, columns, answers=answers, seed=seed, person=person, **options
         ) as labeling:
             labeling.sitting.aim(max_error)
-            _write_questions(labeling, count, output, checks=checks)
+            _spare_answers(labeling, output)
+            if conflicts:
+                _write_conflicts(labeling, output)
+            else:
+                _write_questions(labeling, count, output, checks=checks)
 
 
-def _write_questions(labeling: Labeling, count: int, output: Path | None, *, checks: bool) -> None:
+def _spare_answers(labeling: Labeling, output: Path | None) -> None:
     dataset, sitting = labeling.dataset, labeling.sitting
     if output and output.is_file() and holds_new_answers(output, dataset, labeling.name, sitting):
         raise ValueError(
             f'"{output}" is a sheet with answers, which would be lost. Choose another name, and '
             "pass this sheet with --answers."
         )
+
+
+def _write_conflicts(labeling: Labeling, output: Path | None) -> None:
+    if not (rows := sorted(labeling.sitting.evidence.disputes)):
+        raise ValueError("no answers differ. Pass everybody's files with --answers.")
+    questions = [Question(row, False) for row in rows]
+    write_sheet(labeling.dataset, labeling.name, labeling.sitting, questions, output, settles=True)
+    if output is not None:
+        note(
+            f'enter the final labels in the column {quoted(labeling.name)} of "{output}". Then '
+            "pass it with --answers, beside the other files."
+        )
+
+
+def _write_questions(labeling: Labeling, count: int, output: Path | None, *, checks: bool) -> None:
+    dataset, sitting = labeling.dataset, labeling.sitting
     if sitting.is_search:
         tell_search(findings := sitting.findings())
         if findings.search.holds:

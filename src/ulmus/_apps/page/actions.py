@@ -26,14 +26,14 @@ def perform(screen: Screen, details: Details) -> None:
         raise ValueError("the page asked for something unknown. Reload it.")
     before = sitting.journal.last_step()
     _ACTIONS[name](screen, details)
-    if (now := sitting.journal.last_step()) == before:
+    if (now := sitting.journal.last_step()) == before or name == "person":
         return
     step = before if name == "undo" else now
     assert step is not None
     if name in ("answer", "skip", "undo"):
         screen.asking.follow(step, is_undone=name == "undo")
     said = "Undid" if name == "undo" else "Saved", in_words(step, screen.cards)
-    screen.last = sitting.evidence.revision, said
+    screen.last = sitting.journal.own_revision, said
 
 
 def _answer(screen: Screen, details: Details) -> None:
@@ -62,7 +62,7 @@ def _settle(screen: Screen, details: Details) -> None:
     if row not in evidence.conflicts:
         raise ValueError("that conflict is settled already.")
     code = evidence.conflicts[row].code if details.get("keep") == "answer" else evidence.codes[row]
-    screen.sitting.tell([row], [evidence.values[code]])
+    screen.sitting.tell([row], [evidence.values[code]], "conflict")
 
 
 def _class(screen: Screen, typed: Any, *, exists: bool) -> Any:
@@ -112,6 +112,11 @@ def _note(screen: Screen, details: Details) -> None:
     screen.sitting.note(screen.position(details.get("row")), note_text(details.get("text")))
 
 
+def _person(screen: Screen, details: Details) -> None:
+    screen.sitting.person, screen.last = details.get("name"), None
+    screen.asking.start(None)
+
+
 def _checks(screen: Screen, details: Details) -> None:
     if type(count := details.get("count")) is not int or count < 1:
         raise ValueError("give the number of checks.")
@@ -139,6 +144,7 @@ _ACTIONS: dict[str, Callable[[Screen, Details], object]] = {
     "aim": _aim,
     "find": _find,
     "note": _note,
+    "person": _person,
     "checks": _checks,
     "rest": _rest,
     "mixed": lambda screen, _: screen.asking.start(None),

@@ -55,7 +55,12 @@ class Desk:
             return state | describe(screen)
 
     def _check_fresh(self, details: Mapping[str, Any]) -> None:
-        if details.get("revision") != self.screen.sitting.evidence.revision:
+        """Other people may have answered meanwhile, unless this action rests on what they said."""
+        sitting, seen = self.screen.sitting, details.get("revision")
+        is_final = details.get("action") == "write" or details.get("chosen") == "conflict"
+        least = sitting.evidence.revision if is_final else sitting.journal.own_revision
+        is_fresh = type(seen) is int and least <= seen <= sitting.evidence.revision
+        if not is_fresh or details.get("as", sitting.person) != sitting.person:
             raise Stale(self._state())
 
     def _write(self, outputs: Outputs, details: Mapping[str, Any]) -> None:

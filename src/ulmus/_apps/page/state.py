@@ -4,6 +4,7 @@ from typing import Any
 
 from ulmus._apps.page.finding import describe_search
 from ulmus._apps.page.offers import errors
+from ulmus._apps.page.people import describe_people
 from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.steps import in_words
 from ulmus._data.columns.cells import cell_text
@@ -24,6 +25,7 @@ def describe(screen: Screen) -> dict[str, Any]:
     sitting = screen.sitting
     with sitting.journal.lock:
         evidence, status, step = sitting.evidence, sitting.status(), sitting.journal.last_step()
+        own_revision = sitting.journal.own_revision
     question = trouble = None
     try:
         question = screen.asking.question()
@@ -32,6 +34,8 @@ def describe(screen: Screen) -> dict[str, Any]:
     run = screen.asking.run
     state = {
         "revision": evidence.revision,
+        "ownRevision": own_revision,
+        **describe_people(evidence),
         "task": sitting.task.name,
         **_figures(evidence, status),
         "advice": _advice(sitting.task, evidence, status),
@@ -41,7 +45,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "question": question,
         "trouble": trouble,
         "run": run and {"kind": run.kind, "nLeft": run.n_left(evidence)},
-        "last": screen.last[1] if screen.last and screen.last[0] == evidence.revision else None,
+        "last": screen.last[1] if screen.last and screen.last[0] == own_revision else None,
         "undo": step and in_words(step, screen.cards),
         "errors": errors(sitting),
         "maxError": sitting.goal.max_error,
@@ -67,7 +71,7 @@ def _figures(evidence: Evidence, status: Status) -> dict[str, Any]:
         "nChecks": status.n_checks,
         "nSkipped": status.n_skipped,
         "nBlank": status.n_blank,
-        "nConflicts": len(status.conflicts),
+        "nConflicts": len(evidence.conflicts),
         "quality": quality,
         "checksForFigure": n_missing if n_missing < status.n_blank else 0,
     }

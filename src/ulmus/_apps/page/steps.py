@@ -9,6 +9,8 @@ from ulmus._labeling.evidence import Step
 
 def _answer(step: Step, rows: str) -> str:
     label, *others = {cell_text(entry.value) for entry in step.entries}
+    if step.entries[0].chosen == "conflict":
+        rows = f"the settling of {rows}"
     return f"the answer to {rows}" if others or not label else f"{rows} as {label}"
 
 

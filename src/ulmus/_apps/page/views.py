@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ulmus._apps.page import rows
+from ulmus._apps.page import people, rows
 from ulmus._apps.page.offers import offers
 from ulmus._apps.page.rows import Query, standing
 from ulmus._apps.page.screen import Screen
@@ -74,6 +74,8 @@ VIEWS: dict[str, Callable[[Screen, Query], Any]] = {
     "standings": rows.standings,
     "doubts": _doubts,
     "conflicts": _conflicts,
+    "disputes": people.disputes,
+    "agreement": people.agreement,
     "history": _history,
     "guesses": _guesses,
     "offers": offers,

@@ -2,4 +2,5 @@
 
 GIVEN, ANSWERED, PREDICTED = "given", "answered", "predicted"
 DUPLICATE, SKIPPED, UNREAD = "duplicate", "skipped", "unread"  # in a search for one class
-SOURCES = GIVEN, ANSWERED, PREDICTED, DUPLICATE, SKIPPED, UNREAD
+CONFLICT = "conflict"  # people differ, and the row is left blank
+SOURCES = GIVEN, ANSWERED, PREDICTED, DUPLICATE, SKIPPED, UNREAD, CONFLICT

@@ -11,15 +11,11 @@ import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.values import find_blanks
+from ulmus._data.tables.sources import ANSWERED, CONFLICT, GIVEN
 from ulmus._labeling.evidence.labels import ONE_LABEL, Label, as_label, identity, objects
 from ulmus._labeling.evidence.lines import Entry
+from ulmus._labeling.evidence.voices import Person, Said, Voices
 from ulmus._types import Ints, Values
-
-
-class Said(NamedTuple):
-    row: int
-    code: int  # UNLABELED takes a label back
-    entry: Entry
 
 
 class ClassRecord(NamedTuple):
@@ -40,6 +36,8 @@ class Evidence:
     classes: dict[int, ClassRecord] = field(default_factory=dict)
     told: list[Said] = field(default_factory=list)  # in order
     said: dict[int, Said] = field(default_factory=dict)  # by row: the last word, the latest last
+    voices: Voices = field(default_factory=Voices)
+    person: Person = None  # who is at work
     # The rows whose label in the table has changed since they were answered. The table's stands.
     conflicts: dict[int, Said] = field(default_factory=dict)
     skipped: set[int] = field(default_factory=set)
@@ -48,10 +46,11 @@ class Evidence:
     confirmed: set[int] = field(default_factory=set)  # told the label that they had
     checks: dict[int, int | None] = field(default_factory=dict)  # row: the step that first met it
     drawn_at: dict[int, int] = field(default_factory=dict)  # of each check: the step
+    drawn_for: dict[int, Person] = field(default_factory=dict)
     # Checks that were drawn among the surest rows only, with the step whose model said which.
     aimed: dict[int, int] = field(default_factory=dict)
     first_said: dict[int, Said] = field(default_factory=dict)  # of checks that were asked again
-    since_check: int = 0  # the other answers since the last check
+    since_check: int = 0  # the person's other answers since the last check
     revision: int = 0  # it changes with every label, class or skip
     # The table's own labels, which no renaming touches.
     cells: tuple[Ints, list[Label]] = (np.arange(0), [])
@@ -96,6 +95,11 @@ class Evidence:
         }
 
     @cached_property
+    def disputes(self) -> dict[int, tuple[Said, ...]]:
+        """The rows on which people differ. The earliest answer gives the code, but no label."""
+        return {row: own for row, own in self.voices.disputes().items() if row in self.answered}
+
+    @cached_property
     def sizes(self) -> Ints:
         """The number of rows that have each code."""
         return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
@@ -103,7 +107,8 @@ class Evidence:
     @property
     def class_codes(self) -> list[int]:
         """In the order of their first mention."""
-        return sorted(self.classes.keys() | set(np.flatnonzero(self.sizes).tolist()))
+        disputed = {said.code for own in self.disputes.values() for said in own}
+        return sorted(self.classes.keys() | set(np.flatnonzero(self.sizes).tolist()) | disputed)
 
     @property
     def n_blank(self) -> int:
@@ -133,6 +138,11 @@ class Evidence:
     def is_open(self, row: int) -> bool:
         return bool(self.codes[row] == UNLABELED) and row not in self.skipped
 
+    def awaits(self, row: int) -> bool:
+        """Whether the person is still to answer it. Under a name, that goes for others' checks."""
+        is_common = self.person is not None and row in self.checks
+        return self.is_open(row) or (is_common and (self.person, row) not in self.voices.met)
+
     def label(self, row: int) -> Label | None:
         return None if self.codes[row] == UNLABELED else self.values[self.codes[row]]
 
@@ -143,8 +153,8 @@ class Evidence:
 
     def source(self, row: int) -> str | None:
         if row in self.answered:
-            return "answered"
-        return None if self.codes[row] == UNLABELED else "given"
+            return CONFLICT if row in self.disputes else ANSWERED
+        return None if self.codes[row] == UNLABELED else GIVEN
 
     def decode(self, codes: Ints) -> Values:
         """Return the labels of these codes, with None for UNLABELED."""
@@ -178,43 +188,56 @@ class Evidence:
         elif entry.row is None:
             return
         elif entry.action == "answer":
-            self._answer(Said(entry.row, self._code(entry.value), entry))
-        elif entry.action == "skip" and self.codes[entry.row] == UNLABELED:
-            self.skipped.add(entry.row)
-            self.n_skips[entry.row] = self.n_skips.get(entry.row, 0) + 1
-            self._meet(entry.row, entry.step)
+            self._answer(entry.row, entry)
+        elif entry.action == "skip":
+            self._count_turn(entry.row, entry)
+            self.voices.met.add((entry.source, entry.row))
+            if self.codes[entry.row] == UNLABELED:
+                self.skipped.add(entry.row)
+                self.n_skips[entry.row] = self.n_skips.get(entry.row, 0) + 1
+                self._meet(entry.row, entry.step)
         elif entry.action == "note":
             self.remarks[entry.row] = entry.value
             if not entry.value:
                 del self.remarks[entry.row]
         elif entry.action == "check":
             self.drawn_at.setdefault(entry.row, entry.step)
+            self.drawn_for.setdefault(entry.row, entry.source)
             self.checks.setdefault(entry.row, None)
             if "aimed" in entry.details:
                 self.aimed[entry.row] = entry.details["aimed"] or entry.step
 
-    def _answer(self, said: Said) -> None:
-        row, code, entry = said
-        is_new, is_same = self.codes[row] == UNLABELED, self.codes[row] == code
+    def _answer(self, row: int, entry: Entry) -> None:
+        # Another copy of the store has not heard of this one's renamings.
+        is_brought = "merged" in entry.details and entry.value is not None
+        former = self.find_former(entry.value) if is_brought else None
+        own = Said(row, self._code(entry.value) if former is None else former, entry)
+        if own.code != UNLABELED:
+            self._count_turn(row, entry)
+        said = self.voices.hear(own, set(map(self.find_former, entry.details.get("settles", ()))))
+        is_same = self.codes[row] == said.code
         if entry.details.get("again") and row in self.said:
             self.first_said.setdefault(row, self.said[row])
-        else:
+        elif said is own:
             self.first_said.pop(row, None)
-        self.codes[row] = code
-        self.told.append(said)
+        self.codes[row] = said.code
+        self.told.append(own._replace(code=said.code))
         self.skipped.discard(row)
         self.confirmed.discard(row)
         if not is_same:
             self.said.pop(row, None)
         self.said[row] = said
-        if code != UNLABELED:
+        if own.code != UNLABELED:
             if is_same and entry.chosen not in ("pick", "check"):  # or it was pasted in since
                 self.confirmed.add(row)
-            if is_new or self.checks.get(row, entry.step) is None:
-                self._meet(row, entry.step)
+            self._meet(row, entry.step)
+
+    def _count_turn(self, row: int, entry: Entry) -> None:
+        is_new = self.codes[row] == UNLABELED or self.checks.get(row, entry.step) is None
+        if (is_new or self.awaits(row)) and self.person in (None, entry.source):
+            self.since_check = 0 if row in self.checks else self.since_check + 1
 
     def _meet(self, row: int, step: int) -> None:
-        self.since_check = 0 if row in self.checks else self.since_check + 1
         if row in self.checks and self.checks[row] is None:
             self.checks[row] = step
 
@@ -236,12 +259,17 @@ class Evidence:
         self.told = list(map(merged, self.told))
         self.said = {row: merged(said) for row, said in self.said.items()}
         self.first_said = {row: merged(said) for row, said in self.first_said.items()}
+        self.voices.recode(merged)
         if (record := self.classes.pop(code, None)) is not None and new is not None:
             self.classes.setdefault(other, record)
 
     def _heed_corrections(self) -> None:
         """A label that came into the table after an answer is the later word."""
         self.conflicts = {}
+        for row, voices in self.voices.standing.items():
+            if len(voices) > 1 or (voices and self.codes[row] == UNLABELED):  # its class is removed
+                self.said[row] = next((v for v in voices if v.code != self.given[row]), voices[0])
+                self.codes[row] = self.said[row].code
         rows = np.fromiter(self.said, np.intp, len(self.said))
         is_other = (self.given[rows] != UNLABELED) & (self.given[rows] != self.codes[rows])
         for row in rows[is_other].tolist():

@@ -1,24 +1,26 @@
 """A store's log, joined to the rows of a table as it is today."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import groupby
 from typing import Any
 
 from ulmus._data.columns.labels import UNLABELED
+from ulmus._labeling.evidence.drawn import met_rows, new_orders, standing_sample
 from ulmus._labeling.evidence.evidence import Evidence
 from ulmus._labeling.evidence.lines import Entry, Line
+from ulmus._labeling.evidence.merging import Log
 from ulmus._labeling.evidence.places import Places
 from ulmus._labeling.evidence.samples import Sample
 from ulmus._labeling.evidence.steps import Step, last_step
 from ulmus._labeling.evidence.store import Point, Store
 from ulmus._labeling.rows import Cells, Layout, Rows
 from ulmus._phrases import listed
-from ulmus._types import Bools
 
-_UNSEEN = ("check", "sample")  # they change no label
+_UNSEEN = ("check", "sample", "order")  # they change no label
+_PERSONAL = ("answer", "skip", "note", "undo")
 
 
 class Journal:
@@ -71,8 +73,36 @@ class Journal:
             return 0
         standing = self._standing()
         checks = (e for e in standing if e.action == "check" and e.value != self._sample.seed)
-        met = _met(standing)
+        met = met_rows(standing)
         return sum(entry.row in met for entry in checks)
+
+    @property
+    def own_revision(self) -> int:
+        """The evidence's revision, were it not for other people's answers."""
+        with self.lock:
+            person = self.evidence.person
+            return self._revision(lambda e: e.source == person or e.action not in _PERSONAL)
+
+    @property
+    def log(self) -> Log:
+        with self.lock:
+            standing, entries = self._standing(), list[Entry]()
+            steps, met = {entry.step for entry in standing}, met_rows(standing)
+            for entry in self._entries:
+                if entry.action == "check" and entry.row not in self._places.intact:
+                    entries += [entry._replace(row=None)] * (entry.row in met)
+                elif (own := self._placed(entry)) is not None:
+                    entries.append(own)
+            return Log(entries, steps, self._sample)
+
+    def beside(self, store: Store) -> "Journal":
+        """Return the journal of another store, for the same table."""
+        return Journal(store, self._cells, self._given, self._seed, self._layout)
+
+    def work_as(self, person: str | None) -> None:
+        with self.lock:
+            self._given = replace(self._given, person=person)
+            self.replay()
 
     def prepare(self) -> None:
         """Hash the rows now, for which the first answer would otherwise wait."""
@@ -93,33 +123,55 @@ class Journal:
             self.store.add_history(point)
 
     def write(self, lines: Sequence[Line]) -> None:
-        """Put these lines on disk as one step."""
+        """Put these lines on disk as one step. Those without a source are the person's."""
         if lines:
             with self._writing():
-                self._add(lines)
+                self._add([own._replace(source=own.source or self._given.person) for own in lines])
 
     def draw(self, rows: Sequence[int], **details: Any) -> None:
         """Note that these rows are the sample's checks."""
         with self.lock:
             new = [row for row in rows if row not in self.evidence.checks]
-            self.add_checks(
-                self._sample.seed, self._sample.rows, self._sample.counts, new, **details
-            )
+            sample, person = self._sample, self._given.person
+            if new:
+                seeds = [] if person is None else [sample.seed_of(person)]
+                seed = self.join(sample.seed, sample.rows, sample.counts, seeds)
+                self.write([Line("check", row, seed, details) for row in new])
 
-    def add_checks(
+    def join(
         self,
         seed: int,
         view: Rows,
         counts: dict[str, int],
-        rows: Sequence[int | None],
-        **details: Any,
-    ) -> None:
-        """Add checks of a sample that may be new. None stands for one that was met, and is lost."""
-        if not rows:
-            return
+        other_seeds: Collection[int] = (),
+        checks: Collection[int | None] = (),
+    ) -> int:
+        """Make way for the checks of a sample, and return the seed that their lines must have.
+
+        It becomes part of the standing one, if both stand. None is a check that is lost.
+        """
         with self._writing():
-            self._add_sample(seed, view, counts)
-            self._add([Line("check", row, seed, details) for row in rows])
+            standing, own = self._sample, Sample(seed, view, self._sample.is_drawn_from)
+            is_new = not any(e.action == "sample" and e.value == seed for e in self._entries)
+            is_part = is_new and self._evidence.checks and own.since(counts, checks)
+            whole = standing.seed if is_part else seed
+            self._add_sample(whole, view, counts)
+            layout = self._places.layout_number(view)
+            self._add(new_orders(self._entries, whole, (seed, *other_seeds), layout))
+        return whole
+
+    def merge(self, other: Log, name: str | None = None) -> None:
+        """Add what this log lacks of another. ``name`` is for that one's unnamed person."""
+        with self.lock:
+            ours, sample, seed = self.log, other.sample, None
+            steps = list(ours.lacks(other, name))
+            if any(line.action == "check" for lines in steps for line in lines):
+                for view in (sample.rows, *sample.other_views):
+                    seed = self.join(sample.seed, view, sample.counts, sample.other_seeds)
+            with self._writing():
+                self._add([Line("undo", None, step) for step in ours.undone_in(other)])
+                for lines in steps:
+                    self._add([x._replace(value=seed) if x.action == "check" else x for x in lines])
 
     def draw_anew(self) -> None:
         """Begin another sample. The checks so far stop counting."""
@@ -130,12 +182,12 @@ class Journal:
     def last_step(self) -> Step | None:
         """Return what `undo` would take back."""
         with self.lock:
-            return last_step(self._entries, self._placed)
+            return last_step(self._entries, self._placed, self._given.person)
 
     def undo(self) -> Step | None:
         with self._writing():
             if (step := self.last_step()) is not None:
-                self._add([Line("undo", None, step.entries[0].step)])
+                self._add([Line("undo", None, step.entries[0].step, source=self._given.person)])
         return step
 
     def close(self) -> None:
@@ -212,12 +264,13 @@ class Journal:
 
     def replay(self) -> None:
         """Go through the whole log, and judge anew which checks count."""
-        self._sample = self._standing_sample()
-        self._evidence = self._given.after(self._counting(self._standing()), self._revision())
+        standing, is_blank = self._standing(), self._given.given == UNLABELED
+        self._sample = standing_sample(standing, self._places, is_blank, self._seed)
+        self._evidence = self._given.after(self._counting(standing), self._revision())
 
-    def _revision(self) -> int:
-        last = next((e.id for e in reversed(self._entries) if e.action not in _UNSEEN), 0)
-        return self._earlier_revisions + last
+    def _revision(self, counts: Callable[[Entry], bool] = lambda _: True) -> int:
+        ids = (e.id for e in reversed(self._entries) if e.action not in _UNSEEN and counts(e))
+        return self._earlier_revisions + next(ids, 0)
 
     def _standing(self) -> list[Entry]:
         undone = {entry.value for entry in self._entries if entry.action == "undo"}
@@ -237,64 +290,17 @@ class Journal:
     def _position(self, entry: Entry) -> int | None:
         return None if entry.row is None else self._places.positions[entry.row]
 
-    def _standing_sample(self) -> Sample:
-        """Return the latest sample that still stands for the table's rows, or else a new one."""
-        standing = self._standing()
-        is_drawn_from: Bools = self._given.given == UNLABELED
-        # Answers may have been copied into the table.
-        asked = (e for e in standing if e.action in ("check", "answer") and _had_no_cell(e))
-        is_drawn_from[[row for row in map(self._position, asked) if row is not None]] = True
-        met = _met(standing)
-        samples = [entry for entry in standing if entry.action == "sample"]
-        for entry in reversed(samples):
-            checks = [e for e in standing if e.action == "check" and e.value == entry.value]
-            rows = [
-                self._position(e) if e.row in self._places.intact else None
-                for e in checks
-                if e.row in met
-            ]
-            view = self._places.view(entry.details["layout"])
-            if own := Sample(entry.value, view, is_drawn_from).since(entry.details, rows):
-                return own
-        seed = max((entry.value + 1 for entry in samples), default=self._seed)
-        return Sample(seed, self._places.present, is_drawn_from)
-
     def _move_to_new_file(self) -> None:
         """Go on in the file that has taken the store's place, and add to it what it lacks."""
-        ours = [own for own in map(self._placed, self._standing()) if own is not None]
-        undone = {_mark(e) for e in map(self._placed, self._entries) if e} - set(map(_mark, ours))
-        old, sample, self._earlier_revisions = self.store, self._sample, self._revision() + 1
+        ours, old, self._earlier_revisions = self.log, self.store, self._revision() + 1
         self._open(Store(old.path))
         old.close()
-        theirs = [own for own in map(self._placed, self._standing()) if own is not None]
-        known = {_mark(own) for own in map(self._placed, self._entries) if own is not None}
-        missing = [e for e in ours if e.action not in ("undo", "sample") and _mark(e) not in known]
-        with self._writing():
-            for step in {entry.step for entry in theirs if _mark(entry) in undone}:
-                self._add([Line("undo", None, step)])
-            if any(entry.action == "check" for entry in missing):
-                self._add_sample(sample.seed, sample.rows, sample.counts)
-            for _, entries in groupby(missing, key=lambda entry: entry.step):
-                self._add([entry.line for entry in entries])
+        self.merge(ours)
 
 
 def _row_ids(entries: Iterable[Entry]) -> set[int]:
     return {entry.row for entry in entries if entry.row is not None}
 
 
-def _met(entries: Iterable[Entry]) -> set[int | None]:
-    """The rows that were answered or skipped. A sheet's lost checks have none."""
-    return {None, *(entry.row for entry in entries if entry.action in ("answer", "skip"))}
-
-
 def _is_bare(entry: Entry) -> bool:
     return entry.time is None and "cell" not in entry.details
-
-
-def _had_no_cell(entry: Entry) -> bool:
-    return entry.details.get("cell") is None
-
-
-def _mark(entry: Entry) -> tuple[Any, ...]:
-    """What makes two lines the same in two copies of a store."""
-    return entry.action, entry.row, repr(entry.value), entry.time, entry.source

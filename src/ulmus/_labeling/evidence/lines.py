@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 # How a row came before a person: asked by the model, drawn at random, shown among its like, listed
-# as doubtful, or of the person's own choosing.
-Chosen: TypeAlias = Literal["pick", "check", "review", "doubt", "own"]
+# as doubtful, among all rows or as a conflict, which the answer settles, or of their own choosing.
+Chosen: TypeAlias = Literal["pick", "check", "review", "doubt", "list", "conflict", "own"]
 
 
 class Line(NamedTuple):

@@ -3,11 +3,16 @@
 A row's place in it comes from its cells, so two processes agree on the next check, and rows that
 are added later fall into it like the others. But checks stand only for the rows that they were
 drawn from. If the asked rows were mended or deleted, or the easy ones filled, they are void.
+
+A person with a name also draws from an order of their own, and so do files that were begun apart.
+The starts of several random orders are a random sample together.
 """
 
+import zlib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,11 +32,28 @@ class Sample:
     is_drawn_from: Bools  # the rows without a label in the table, and those that were answered
     n_lost: int = 0  # checks that were met, and whose rows are gone or have changed
     n_left: int = 0  # other rows that are no longer among those that it was drawn from
+    other_seeds: tuple[int, ...] = ()
+    other_views: tuple[Rows, ...] = ()
+    _shuffled: dict[tuple[int, Rows], Ints] = field(default_factory=dict)
+
+    @property
+    def order(self) -> Ints:
+        return self.order_by(self.seed)
 
     @cached_property
-    def order(self) -> Ints:
-        rows = self.rows.shuffled(self.seed)
-        return rows[self.is_drawn_from[rows]]
+    def orders(self) -> list[Ints]:
+        """All that checks may have come from. A sheet does not say through which view."""
+        seeds, views = (self.seed, *self.other_seeds), (self.rows, *self.other_views)
+        return [self.order_by(*own) for own in dict.fromkeys(product(seeds, views))]
+
+    def order_by(self, seed: int, view: Rows | None = None) -> Ints:
+        if (key := (seed, view or self.rows)) not in self._shuffled:
+            rows = key[1].shuffled(seed)
+            self._shuffled[key] = rows[self.is_drawn_from[rows]]
+        return self._shuffled[key]
+
+    def seed_of(self, name: str) -> int:
+        return zlib.crc32(f"{self.seed} {name}".encode(errors="replace"))
 
     @property
     def counts(self) -> dict[str, int]:
@@ -54,7 +76,7 @@ class Sample:
             or n_lost + self._n_remarked(rows) > max(_BEARABLE * len(met), len(rows) > 0)
             or n_left > max(_BEARABLE * n_blank, 1)
         )
-        return None if is_void else Sample(self.seed, self.rows, self.is_drawn_from, n_lost, n_left)
+        return None if is_void else replace(self, n_lost=n_lost, n_left=n_left)
 
     def _n_remarked(self, rows: Ints) -> int:
         """Count the checks with a cell in a new column that was filled in for them above all."""

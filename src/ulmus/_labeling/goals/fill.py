@@ -12,8 +12,9 @@ from ulmus._data.columns.labels import UNLABELED
 from ulmus._fits.few_labels import pick_next
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.samples import Sample
-from ulmus._labeling.goals.checks import Checks, next_checks
+from ulmus._labeling.goals.checks import Checks
 from ulmus._labeling.goals.filling import Filling, Plan
+from ulmus._labeling.goals.lots import ONE_IN, common_checks, outside_lot, run_of_checks
 from ulmus._labeling.goals.moment import Moment
 from ulmus._labeling.goals.promise import LOOKS, Ranked
 from ulmus._labeling.goals.terms import Promise, check_max_error
@@ -29,7 +30,7 @@ from ulmus._types import Ints
 GAIN_AT_FIRST, LABELS_TO_HALVE = 0.4, 10
 _UNSEEN_ERRORS = 2  # so many may not have shown among few labels
 _SETTLING = 10  # answers for which no fit must have wanted labels, before the advice moves on
-_PICKS_A_CHECK = 4
+_PICKS_A_CHECK = ONE_IN - 1
 _SMALL = 0.01  # an error below this is no measure of another
 
 
@@ -70,10 +71,17 @@ class Fill:
         taken = np.union1d(np.flatnonzero(lessons != UNLABELED), np.array(pending, np.intp))
         codes = lessons[taken] if moment.task.has_classes else None
         closed = np.array(sorted(evidence.skipped | evidence.checks.keys()), np.intp)
-        return pick_next(moment.learner.pool, taken, count, codes=codes, exclude=closed).tolist()
+        pool = moment.learner.pool
+        if (name := evidence.person) is not None:
+            others = outside_lot(pool, moment.sample, name, np.union1d(taken, closed), count)
+            closed = np.append(closed, others)
+        return pick_next(pool, taken, count, codes=codes, exclude=closed).tolist()
 
     def checks(self, sample: Sample, evidence: Evidence, count: int, taken: set[int]) -> list[int]:
-        return next_checks(sample.order, evidence, count, taken)
+        return common_checks(sample, evidence, count, taken)
+
+    def run(self, sample: Sample, evidence: Evidence, count: int) -> list[int]:
+        return run_of_checks(sample, evidence, count)
 
     def review(self, moment: Moment, model: Model) -> Review:
         """Return the model's review, with what the checks say and how far the labeling is."""

@@ -9,8 +9,9 @@ import numpy as np
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence import Evidence, Journal
 from ulmus._labeling.evidence.samples import Sample
-from ulmus._labeling.goals.checks import next_checks
+from ulmus._labeling.goals.checks import next_checks, one_order
 from ulmus._labeling.goals.forecast import Forecast, Outlook
+from ulmus._labeling.goals.lots import own_order
 from ulmus._labeling.goals.promise import LOOKS, Ranked, Ranking, Tally
 from ulmus._labeling.goals.terms import Promise
 from ulmus._types import Ints
@@ -43,7 +44,8 @@ class Filling:
     ) -> None:
         self._sample, self._evidence, self._predict = sample, evidence, predict
         self._factor, self._blank = factor, np.flatnonzero(evidence.codes == UNLABELED)
-        self._met = met_checks(sample, evidence)
+        self._order = one_order(sample, evidence)
+        self._met = met_checks(self._order, evidence)
         n_unaimed = next((k for k, row in enumerate(self._met) if row in evidence.aimed), None)
         # Checks that come before the first aimed one and the first look teach, and do not judge.
         is_early = (len(self._met) if n_unaimed is None else n_unaimed) < min(LOOKS)
@@ -69,7 +71,8 @@ class Filling:
 
     def plan(self, max_error: float, count: int) -> Plan:
         """Aim the next checks, ``count`` or more, at the rows that a promise could fill."""
-        order, done, evidence = self._sample.order, len(self._met), self._evidence
+        done, evidence = len(self._met), self._evidence
+        order = own_order(self._sample, evidence)
         offer = self._offer(max_error, len(self.rows(max_error)))
         wanted = done + offer.more_checks if offer else max(_USUAL_LOOK, done + 1)
         reached = max((look for look in LOOKS if look <= done + count), default=0)
@@ -146,8 +149,9 @@ class Filling:
         return self._predict(self._evidence.codes)
 
     def _rank(self, lessons: Ints) -> Ranking:
-        order = self._sample.order[lessons[self._sample.order] == UNLABELED]
-        codes = self._evidence.first_codes
+        order = self._order[lessons[self._order] == UNLABELED]
+        codes = self._evidence.first_codes.copy()
+        codes[list(self._evidence.disputes)] = len(self._evidence.values)  # missed, until settled
         return Ranking.of(order, self._predict(lessons), codes, self._present.codes)
 
 
@@ -156,13 +160,14 @@ def draw_aimed(journal: Journal, plan: Plan, count: int) -> list[int]:
     evidence = journal.evidence
     missing = _FOR_ACCURACY - len(evidence.checks.keys() - evidence.aimed.keys())
     if missing > 0:
-        journal.draw(next_checks(journal.sample.order, evidence, min(missing, count), set()))
+        order = own_order(journal.sample, evidence)
+        journal.draw(next_checks(order, evidence, min(missing, count), set()))
     journal.draw(rows := next_checks(plan.order, journal.evidence, count, set()), aimed=plan.until)
     return rows
 
 
-def met_checks(sample: Sample, evidence: Evidence) -> list[int]:
+def met_checks(order: Ints, evidence: Evidence) -> list[int]:
     """Return the checks that were answered or skipped, in that order. A sheet's are one step."""
     met = [row for row, step in evidence.checks.items() if step]
-    in_order = sample.order[np.isin(sample.order, met)].tolist()
+    in_order = order[np.isin(order, met)].tolist()
     return sorted(in_order, key=lambda row: evidence.checks[row] or 0)

@@ -112,6 +112,9 @@ class Find:
         is_free, order = reading.is_open & ~reading.records.any([*taken]), reading.records.order
         return order[is_free[order]][:count].tolist()
 
+    def run(self, sample: Sample, evidence: Evidence, count: int) -> list[int]:
+        return self.checks(sample, evidence, count, set())
+
     def again(self, sample: Sample, evidence: Evidence) -> list[int]:
         rows = self.stand(sample, evidence)[1].undecided
         return [row for row in rows if evidence.n_skips.get(row, 0) < _MOST_SKIPS]

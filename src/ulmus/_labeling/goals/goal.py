@@ -34,7 +34,10 @@ class Goal(Protocol):
         """Return the best rows to ask about, beside the ``pending`` ones."""
 
     def checks(self, sample: Sample, evidence: Evidence, count: int, taken: set[int]) -> list[int]:
-        """Return the next rows to draw at random."""
+        """Return the next rows to draw at random, between picks."""
+
+    def run(self, sample: Sample, evidence: Evidence, count: int) -> list[int]:
+        """Return the same for a run of nothing else."""
 
     def again(self, sample: Sample, evidence: Evidence) -> list[int]:
         """Return the skipped rows that must be answered after all."""

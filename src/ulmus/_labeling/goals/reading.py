@@ -71,7 +71,12 @@ class Reading:
 
     @cached_property
     def is_found(self) -> Bools:
-        return self.records.any([] if self.code is None else self.evidence.codes == self.code)
+        """Where people differ, one yes is enough."""
+        if self.code is None:
+            return self.records.any([])
+        voices = (said for own in self.evidence.disputes.values() for said in own)
+        disputed = self.records.any([said.row for said in voices if said.code == self.code])
+        return self.records.any(self.evidence.codes == self.code) | disputed
 
     @cached_property
     def is_skipped(self) -> Bools:

@@ -16,7 +16,7 @@ from ulmus._model.estimate.estimate import LEVEL
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._phrases import quoted
-from ulmus._types import Ints, Values
+from ulmus._types import Floats, Ints, Values
 
 _KINDS = 2  # an amount is taken to be as much to learn as so many classes
 
@@ -52,6 +52,12 @@ class Amounts(Task):
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         return objects(prediction.best.tolist())
+
+    def columns(self, evidence: Evidence) -> list[Label]:
+        return ["mean"]
+
+    def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
+        return self.spell(evidence, codes)[:, None]
 
     def measure(
         self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction

@@ -16,7 +16,7 @@ from ulmus._labeling.tasks.task import Checked, Measure, Prediction, Task
 from ulmus._model.estimate.checked import Aside, Judged, finds_of, of_classes, unseen_share
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
-from ulmus._types import Ints, Values
+from ulmus._types import Floats, Ints, Values
 
 NO_CLASS = UNLABELED - 1  # the code of a class that the evidence no longer has
 
@@ -59,6 +59,12 @@ class Classes(Task):
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         return evidence.decode(codes_of(prediction, evidence).clip(UNLABELED))
+
+    def columns(self, evidence: Evidence) -> list[Label]:
+        return [evidence.values[code] for code in evidence.class_codes]
+
+    def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
+        return np.where(codes[:, None] == UNLABELED, np.nan, codes[:, None] == evidence.class_codes)
 
     def measure(
         self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction

@@ -103,6 +103,14 @@ class Task(ABC):
         """Return predictions as labels like the evidence's own."""
 
     @abstractmethod
+    def columns(self, evidence: Evidence) -> list[Label]:
+        """Return the names of the things that have a share, or a mean."""
+
+    @abstractmethod
+    def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
+        """Return labels as (labels, columns): 0 or 1, or the amount. What is unknown is NaN."""
+
+    @abstractmethod
     def measure(
         self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction
     ) -> Measure:

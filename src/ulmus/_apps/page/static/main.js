@@ -5,6 +5,7 @@ import { showKeys } from "./frame/help.js";
 import { isCommand, isTyping, letter } from "./frame/keyboard.js";
 import { onState, poll, state } from "./frame/link.js";
 import { updateNotices } from "./frame/notices.js";
+import { updatePerson } from "./frame/person.js";
 import { fill, h, whenChanged } from "./parts/dom.js";
 import { SCREENS } from "./screens/index.js";
 import { startingScreen } from "./screens/starting.js";
@@ -105,6 +106,7 @@ const isSlash = ({ key, code, target }) =>
 document.querySelector("#keys").onclick = showKeys;
 addEventListener("hashchange", show);
 onState(updateNotices);
+onState(updatePerson);
 onState(updateFooter);
 onState(show);
 poll();

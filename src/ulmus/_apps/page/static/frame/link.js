@@ -45,7 +45,7 @@ async function request(path, options) {
 const explained = (error) => (error instanceof Refusal ? null : Promise.reject(error));
 
 function accept(fresh, isOwn = false) {
-  const isForeign = !isOwn && state?.isReady && fresh.revision !== state.revision;
+  const isForeign = !isOwn && state?.isReady && fresh.ownRevision !== state.ownRevision;
   state = fresh;
   if (isForeign)
     announce(
@@ -81,7 +81,7 @@ export function look(view, query = {}) {
 
 // Returns the state after the action, or null. The server may first want something chosen.
 async function send(action, details) {
-  const body = JSON.stringify({ action, revision: state.revision, ...details });
+  const body = JSON.stringify({ action, revision: state.revision, as: state.person, ...details });
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body };
   const reply = await request("act", options).catch(explained);
   if (reply) withdraw("refusal");

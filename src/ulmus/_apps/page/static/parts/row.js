@@ -36,6 +36,7 @@ export function standing(row) {
       "span.standing",
       chip(row.label),
       words(row.source === "given" ? "in the table" : (row.person ?? "answered")),
+      row.source === "conflict" && h("span.badge.alarm", "In conflict"),
     );
   const blank = [row.isSkipped && "skipped", row.source === "blank" && "left blank"];
   if (row.guess === null) return words("No label", ...blank);

@@ -12,6 +12,11 @@ import { restand } from "../parts/tiles.js";
 const relabel = (row, label) =>
   label !== null && act("label", { rows: [row.position], label, chosen: "doubt" });
 
+const who = ({ source, person }) =>
+  source === "given"
+    ? "The table says"
+    : `${person === state.person ? "You" : (person ?? "Somebody")} said`;
+
 const DOUBTS = {
   view: "doubts",
   title: "The least likely labels",
@@ -20,7 +25,7 @@ const DOUBTS = {
   none: "The model has no doubt to offer yet. That does not show that every label is right.",
   needsFit: true,
   says: (row) => [
-    `${row.source === "given" ? "The table says" : "You said"} ${row.label}. The model gives ${row.other} ${confidence(row.share) || "under 1%"}.`,
+    `${who(row)} ${row.label}. The model gives ${row.other} ${confidence(row.share) || "under 1%"}.`,
     row.isClear && h("span.badge.alarm", "Looks wrong"),
   ],
   choices: (row) => [
@@ -45,7 +50,7 @@ const CONFLICTS = {
   isSettled: (row) => !row.isConflict,
 };
 
-function cardsScreen(kind) {
+export function cardsScreen(kind) {
   const seen = sight();
   const list = h("div.stack", h("p.empty", "The model is learning…"));
   const again = button("", () => ((rows = null), update()), "Look again");

@@ -28,7 +28,8 @@ function written({ files, folder, nBlank, maxError }, offer) {
           h("p", `${counted(nBlank, "row is", "rows are")} still blank${guesses}.`),
           h("div", restButton(offer && isPromising(offer) ? "" : "primary.onward", nBlank)),
         ]
-      : h(
+      : !state.nDisputes &&
+        h(
           "p",
           h("b", "The column is complete."),
           " You can stop Ulmus now, with Ctrl-C in its terminal.",
@@ -133,6 +134,11 @@ export function finishScreen() {
     fill(
       advice,
       state.isLearning ? "The model is learning your last answers…" : state.advice.sentence,
+      state.nDisputes > 0 && [
+        " Rows on which people differ stay blank: ",
+        h("a", { href: "#people" }, `settle ${counted(state.nDisputes, "conflict")}`),
+        ".",
+      ],
     );
     choices.hidden = !state.nBlank;
     for (const each of wanted === undefined ? levels : [])

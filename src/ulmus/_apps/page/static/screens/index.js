@@ -10,6 +10,7 @@ import { conflictsScreen, doubtsScreen } from "./doubts.js";
 import { finishScreen } from "./finish.js";
 import { foundScreen } from "./found.js";
 import { labelScreen } from "./label.js";
+import { peopleScreen } from "./people.js";
 import { progressScreen } from "./progress.js";
 import { readScreen } from "./read.js";
 import { reviewScreen } from "./review.js";
@@ -27,6 +28,7 @@ export const SCREENS = {
   rows: { title: "Rows", make: rowsScreen },
   doubts: { title: "Doubts", make: doubtsScreen, when: fillsClasses },
   conflicts: { title: "Conflicts", make: conflictsScreen, when: () => state.nConflicts > 0 },
+  people: { title: "People", make: peopleScreen, when: () => state.people.length > 0 },
   classes: { title: "Classes", make: classesScreen, when: fillsClasses },
   progress: { title: "Progress", make: progressScreen, when: fills },
   finish: { title: "Finish", make: finishScreen, when: fills },

@@ -117,7 +117,7 @@ export function rowsScreen() {
       ? askAbout(chosen[0])
       : askLabel(`Label ${counted(chosen.length, "row")}`, { above }));
     const positions = chosen.map((row) => row.position);
-    const isSaved = answer !== null && (await act("label", { rows: positions, label: answer }));
+    const isSaved = answer !== null && (await act("label", { rows: positions, label: answer, chosen: "list" }));
     if (isSaved) grid.select(rows, false);
     grid.focus();
     return isSaved;
