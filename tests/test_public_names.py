@@ -203,12 +203,13 @@ def test_the_labeler_has_its_pinned_methods_and_no_others():
     status = labeler.status()
     assert keys(status.to_dict()) == (
         "accuracy advice baseline classes conflicts error gain high low n_answers n_checks "
-        "n_classes n_given n_rows n_skipped next promise search"
+        "n_classes n_given n_rows n_skipped next precision promise recall search task"
     )
     assert public_names(status) >= {*status.to_dict(), "to_dict"}
     promise = status.to_dict()["promise"]
     assert (
-        keys(promise) == "at_risk max_error more_checks n_blank n_checks n_filled would_fill "
+        keys(promise)
+        == "at_risk max_error more_checks n_blank n_checks n_filled uncovered would_fill "
         "would_fill_high would_fill_low"
     )
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 from sklearn.cluster import KMeans
 
 import ulmus
@@ -58,7 +58,14 @@ def fitted_models():
     clusters = KMeans(3, random_state=0)
     labeler = ulmus.Labeler(X, few_classes)
     labeler.tell(checks := labeler.ask(12, checks=True), classes[checks])
+    tags = np.array(["ash", "ash; elm", "elm", "none"], object)[np.arange(len(X)) % 7 % 4]
+    listed = [json.dumps(cell.split("; ")) for cell in tags]
+    tagger = ulmus.SemiSupervisedELMClassifier(
+        columns=dict.fromkeys(X.drop(columns="comment"), "drop")
+    )
     return {
+        "tags": clone(tagger).fit(X, np.where(hidden, None, tags), guesses=tags),
+        "listed_tags": tagger.fit(X, listed),
         "labeled": labeler.model(),
         "features": ulmus.ELMFeatures(nodes=kinds, **small).fit(X),
         "wide": ulmus.ELMFeatures(n_nodes=2).fit(wide_table()),

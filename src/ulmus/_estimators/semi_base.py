@@ -7,9 +7,11 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
 from ulmus._checks import check_choice
+from ulmus._data.columns.tag_targets import TagTargets
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._data.columns.values import as_values
 from ulmus._estimators.predictor import Predictor
+from ulmus._estimators.semi_tags import transduce_tags
 from ulmus._fits.few_labels.biased_step import check_step_options
 from ulmus._fits.few_labels.labels import Labels, transduce
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
@@ -17,6 +19,7 @@ from ulmus._fits.few_labels.request import Clusterer, Request
 from ulmus._fits.few_labels.review import reviewed
 from ulmus._fits.structure.geometry import STRUCTURES
 from ulmus._fits.supervised.layer import LayerRequest
+from ulmus._fits.tags import TagLabels
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._types import Ints, Values
@@ -42,6 +45,8 @@ class SemiSupervisedELM(Predictor):
     def transduction_(self) -> Any:
         """For each row of ``fit``, its given label, or else its prediction."""
         stored, targets = self._fitted.transduction, self._fitted.targets
+        if stored is not None and isinstance(targets, TagTargets):
+            return targets.decode(stored)
         if stored is not None:
             return targets.classes.values[stored] if isinstance(targets, ClassTargets) else stored
         if "_lazy_transduction" not in vars(self):
@@ -87,7 +92,9 @@ class SemiSupervisedELM(Predictor):
         transducing: bool = True,
     ) -> Self:
         fitted = reviewed(fitted, left_out, pool, labels)
-        if transducing:
+        if transducing and isinstance(labels, TagLabels):
+            fitted, self._lazy_transduction = transduce_tags(fitted, pool, labels)
+        elif transducing:
             fitted, self._lazy_transduction = transduce(
                 fitted, pool.source, labels, pool.engine, guesses
             )

@@ -11,9 +11,11 @@ from sklearn.frozen import FrozenEstimator
 
 from ulmus._checks import is_auto
 from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes, spellings
-from ulmus._data.sources import open_source
+from ulmus._data.columns.tag_targets import TagTargets, tag_values
+from ulmus._data.sources import Source, open_source
 from ulmus._data.sources.source import is_dask
 from ulmus._estimators.semi_base import SemiSupervisedELM
+from ulmus._estimators.semi_tags import guessed_outputs, learn_tags, tags_of
 from ulmus._estimators.starts import classes_for, described_classes, read_guesses
 from ulmus._estimators.tasks import Classifier
 from ulmus._fits.few_labels.classifier import fit_classifier
@@ -24,6 +26,7 @@ from ulmus._fits.guesses import Matched, match_guesses
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import describe_classifier
+from ulmus._model.records.tag_details import describe_tags
 from ulmus._phrases import counted
 from ulmus._types import Floats, Ints, Values
 
@@ -116,7 +119,8 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
             All rows, labeled or not. Columns may hold numbers, categories, dates or text.
         y : array or series
             Each row's class, blank where it is unknown. With ``classes`` or ``guesses`` it may be
-            all blank, or None.
+            all blank, or None. For any number of tags a row: 0/1 columns with NaN for what is
+            unknown, lists, or cells such as "price; staff". Predictions then have the same form.
         guesses : column or columns, optional
             Each row's class according to a language model, a rule or the like: loosely spelled,
             and blank where there is none. They teach the model, and count in `transduction_`.
@@ -130,13 +134,15 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
                 "classes and guesses cannot go with a clusterer or a frozen model. Leave structure "
                 "at its default. A model's predictions can be passed as guesses."
             )
-        described_classes(self.classes)  # so that a mistake does not wait for the encoding
-        return self._fit(X, y, graph, guesses=guesses)
+        names = list(described_classes(self.classes))  # a mistake does not wait for the encoding
+        return self._fit(X, y, graph, guesses=guesses, tags=tags_of(X, y, names, guesses))
 
     def predict(self, X: Any, *, guesses: Any = None) -> Values:
         """Return each row's class. The model needs no ``guesses``, but does better with them."""
         if guesses is None:
             return super().predict(X)
+        if isinstance(self._targets, TagTargets):
+            return self._targets.decode(guessed_outputs(self, X, guesses).has)
         P, values = self.predict_proba(X, guesses=guesses), self.classes_
         best = P.argmax(axis=1)
         return best.map_blocks(values.take, dtype=values.dtype) if is_dask(best) else values[best]
@@ -148,6 +154,8 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         """
         if guesses is None:
             return self._probabilities(X)
+        if isinstance(self._targets, TagTargets):
+            return guessed_outputs(self, X, guesses).probabilities
         source, weights = open_source(X), self._fitted.guesses
         values = read_guesses(guesses, source.n_rows)
         if (n_fitted := 0 if weights is None else len(weights.tables)) != values.shape[1]:
@@ -166,9 +174,15 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         unknown = self._fitted.unknown
         return self._map_rows(X, lambda batch, engine: unknown(batch.table, engine), np.empty(0))
 
+    def _open(self, X: Any, y: Any, sample_weight: Any = None) -> Source:
+        return super()._open(X, y if y is None or is_dask(y) else tag_values(y), sample_weight)
+
     def _learn(
-        self, pool: Pool, labels: Labels | None, X: Any, guesses: Any = None
+        self, pool: Pool, labels: Labels | None, X: Any, guesses: Any = None, tags: Any = None
     ) -> tuple[Labels, Fitted, LeftOut, Ints | None]:
+        if tags is not None:
+            request = replace(self._request(pool), class_prior=self.class_prior)
+            return *learn_tags(pool, tags, self.classes, guesses, request), None
         source, described = (
             pool.source,
             described_classes(self.classes),
@@ -229,6 +243,8 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         return P
 
     def _describe(self) -> tuple[list[str], dict[str, Any]]:
+        if isinstance(self._targets, TagTargets):
+            return describe_tags(self._fitted)
         return describe_classifier(self._fitted.details)
 
 

@@ -9,6 +9,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 
 from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.tag_targets import TagTargets
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._data.columns.values import as_numbers
 from ulmus._data.columns.written_targets import read_targets
@@ -55,10 +56,13 @@ class Classifier(ClassifierMixin, Predictor):
 
     @property
     def classes_(self) -> Values:
-        """The classes, sorted, in the labels' own type; for multilabel targets, column numbers."""
+        """The classes, sorted, in the labels' own type; or the tags, or their columns' numbers."""
         targets = self._targets
         if isinstance(targets, ClassTargets):
             return targets.classes.values
+        if isinstance(targets, TagTargets):
+            is_text = any(isinstance(name, str) for name in targets.names)
+            return np.array(targets.names, object if is_text else None)
         return np.arange(targets.n_outputs)
 
     def predict(self, X: Any) -> Values:
@@ -94,6 +98,11 @@ class Classifier(ClassifierMixin, Predictor):
                 self, X, y, sample_weight, lambda labels: codes(labels) != UNLABELED
             )
             right = codes(truth) == codes(targets.decode(outputs))
+        elif isinstance(targets, TagTargets):
+            truth, outputs, weights = _labeled_outputs(
+                self, X, y, sample_weight, lambda labels: np.any(targets.encode(labels), axis=1)
+            )
+            right = (targets.encode(truth) * outputs >= 0).all(axis=1)
         else:
             truth, outputs, weights = _labeled_outputs(self, X, y, sample_weight, _has_numbers)
             right = (targets.encode(truth) * outputs > 0).all(axis=1)

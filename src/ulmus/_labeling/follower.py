@@ -54,7 +54,8 @@ class Follower:
             return self._learner
         with self._fitting:
             if self._learner is None:
-                self._aim()[1].prepare(learner := self._make_learner())
+                task, goal = self._aim()
+                goal.prepare(learner := self._make_learner(), task)
                 self._learner = learner
                 if self.is_background:
                     self.pick(_PICKS_AHEAD)
@@ -70,7 +71,8 @@ class Follower:
                 yield
                 self.queue, self.glance, self.outcome = Queue(), (-1, None), None
             if self._learner is not None:
-                self._aim()[1].prepare(self._learner)
+                task, goal = self._aim()
+                goal.prepare(self._learner, task)
             if self._worker is not None:
                 self.pick(_PICKS_AHEAD)
         self.wake()

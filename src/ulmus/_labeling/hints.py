@@ -10,8 +10,7 @@ from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import identity
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.result import Outcome
-from ulmus._labeling.tasks import Prediction
-from ulmus._model.records.semi_details import SemiDetails
+from ulmus._labeling.tasks import Doubt, Prediction
 
 _GUESSES, _SIMILAR = 9, 3
 
@@ -20,14 +19,7 @@ class Guess(NamedTuple):
     labels: list[tuple[Label, float]]  # with their probabilities, the likeliest first
     amount: float | None
     similar: list[tuple[int, Label]]  # labeled rows, of the likeliest class
-
-
-class Doubt(NamedTuple):
-    row: int
-    label: Label
-    likelier: Label
-    probability: float
-    is_clear: bool  # whether the model's summary lists it as wrong
+    label: Label | None = None  # the prediction
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +56,11 @@ class Hints:
             ]
             if not ranked:
                 return None
-        is_like = others == evidence.find(ranked[0][0]) if ranked else others >= 0
+        is_like = np.isin(others, evidence.holding(ranked[0][0])) if ranked else others >= 0
         is_like[place] = False
         near = self.learner.nearest(place, np.flatnonzero(is_like), _SIMILAR)
         similar = [(other, evidence.values[evidence.codes[other]]) for other in near.tolist()]
-        return Guess(ranked, None if ranked else float(own.best[place]), similar)
+        return Guess(ranked, None if ranked else float(own.best[place]), similar, own.label(place))
 
     def predicted_as(
         self, label: Label, n: int = 24, *, surest: bool = True
@@ -79,9 +71,9 @@ class Hints:
         if own is None or own.confidence is None or identity(label) not in names:
             return []
         is_shown = (self.evidence.codes[positions] == UNLABELED) & ~self.learner.is_unread
-        is_shown &= own.best == names.index(identity(label))
+        is_shown &= own.gives(k := names.index(identity(label)))
         places = np.flatnonzero(is_shown & ~np.isin(positions, list(self.evidence.checks)))
-        chances = own.confidence[places]
+        chances = own.chances(k)[places]
         shown = np.argsort(-chances if surest else chances, kind="stable")[:n]
         return list(zip(positions[places[shown]].tolist(), chances[shown].tolist(), strict=True))
 
@@ -90,24 +82,6 @@ class Hints:
 
         Checks are asked again instead, blind, and their first answers go on measuring the model.
         """
-        evidence, model = self.evidence, self.outcome.moment.model if self.outcome else None
-        if model is None or not isinstance(details := model.fitted.details, SemiDetails):
+        if self.outcome is None or (model := self.outcome.moment.model) is None:
             return []
-        rows, P, classes = model.left_out.rows, model.left_out.probabilities, model.on_pool.classes
-        assert rows is not None
-        assert P is not None
-        codes = [evidence.find(label) for label in classes]
-        is_own = np.equal(np.array(codes), evidence.codes[rows][:, None]).astype(bool)
-        likelier, is_clear = (
-            np.where(is_own, -1, P).argmax(axis=1),
-            np.isin(rows, details.label_issues),
-        )
-        is_open = is_own.any(axis=1) & (P.argmax(axis=1) == likelier)
-        is_open &= ~np.isin(rows, [*evidence.checks, *evidence.confirmed, *evidence.disputes])
-        worst = np.lexsort(((P * is_own).sum(axis=1), ~is_clear))
-        return [
-            Doubt(row, evidence.values[evidence.codes[row]], evidence.values[code], share, clear)
-            for j in worst[is_open[worst]][:n]
-            for row, share, clear in [(int(rows[j]), float(P[j, likelier[j]]), bool(is_clear[j]))]
-            if (code := codes[likelier[j]]) is not None
-        ]
+        return model.task.doubts(self.evidence, model.fitted, model.left_out, n)

@@ -20,7 +20,7 @@ class Labeler:
     """Asks for the labels that teach most, learns from each, and measures itself on the way.
 
     About one question in five is a check: a row drawn at random. Only checks measure accuracy,
-    and only they vouch for the rows that `finish` fills. A row takes one label.
+    and only they vouch for the rows that `finish` fills.
 
     Parameters
     ----------
@@ -28,7 +28,8 @@ class Labeler:
         All rows, without the column to be filled.
     y : array or series, optional
         The labels so far, blank (None, NaN, NA or "") where they are unknown. Among whole numbers
-        with no blank, -1 is one too.
+        with no blank, -1 is one too. Tags are lists, cells such as "price; staff" or "none", or
+        0/1 columns.
     classes : list, or dict of names and descriptions, optional
         Classes known beforehand. Others may still appear.
     find : label, optional
@@ -44,8 +45,9 @@ class Labeler:
     person : str, optional
         Who answers. People with different names get different rows, also in separate stores, but
         for one in five, which all answer. Nobody's answer replaces another's: see `agreement`.
-    task : "auto", "classification" or "regression"
-        ``"auto"`` takes numbers for amounts, unless they are whole and look like codes.
+    task : "auto", "classification", "tags" or "regression"
+        With ``"tags"`` a row takes any number of labels. ``"auto"`` takes labels for tags if they
+        plainly are, and numbers for amounts, unless they are whole and look like codes.
     columns, encoder
         See `ELMFeatures`.
     random_state : int, generator or None
@@ -106,7 +108,8 @@ class Labeler:
         """Give any rows a label each, or one for all. They are in the store when this returns.
 
         None takes a label back. On a row that has none it skips the row, and a skipped check
-        counts against the model.
+        counts against the model. A row's tags are a list, and ``[]`` is "no tag". A tag that is
+        new is unknown for the rows that were told before.
         """
         before = self._sitting.evidence.disputes
         self._sitting.tell(rows, labels)
@@ -130,7 +133,7 @@ class Labeler:
     def predict(self) -> Values:
         """Return every row's label as things stand: its own, or else the model's."""
         with showing("auto"):
-            labels = self._sitting.result().labels
+            labels = self._sitting.task.shown(self._sitting.result().labels)
         kinds = set(map(type, labels))
         return np.array(labels.tolist()) if kinds <= {int, float} or kinds == {bool} else labels
 
@@ -140,7 +143,8 @@ class Labeler:
         ``accuracy`` is the share of right predictions among the blank rows (for amounts, R²), and
         ``low`` to ``high`` its 90% interval; all three are None until there are checks. ``gain``
         is what twice the labels would likely add, and ``advice`` says what to do next. Each of
-        ``classes`` counts the blank rows that are ``found`` and ``missed``, with their ranges.
+        ``classes`` counts the blank rows that are ``found`` and ``missed``, and has its
+        ``precision`` and ``recall``, all with their ranges.
         After `finish`, ``promise`` has its ``n_filled``, ``more_checks`` and ``would_fill``.
 
         With ``find``, ``search`` has the counts, and ``next`` is "finish" only when the promise
@@ -155,9 +159,9 @@ class Labeler:
     def finish(self, max_error: float = 0.05) -> Values:
         """Return every row's label, with None where the promise does not reach.
 
-        With 90% confidence, at most the share ``max_error`` of the predicted ones is wrong. That
-        holds however often this is called. If rows stay blank, the
-        logger "ulmus" says how many more checks would fill more of them.
+        With 90% confidence, at most the share ``max_error`` of the predicted ones is wrong, and a
+        row of tags is wrong if any is. That holds however often this is called. If rows stay blank,
+        the logger "ulmus" says how many more checks would fill more of them.
 
         With ``find`` no row is predicted: the unread ones are None. The logger says so if the
         promise about the recall does not hold yet.
@@ -173,7 +177,7 @@ class Labeler:
         self._sitting.aim(max_error)
         if result.promise is not None and result.promise.n_filled < result.promise.n_blank:
             _say(result.promise.sentence)
-        return result.labels
+        return self._sitting.task.shown(result.labels)
 
     def model(self) -> Any:
         """Return the semi-supervised estimator, fitted to all labels so far."""

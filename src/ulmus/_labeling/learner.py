@@ -16,7 +16,7 @@ from ulmus._data.encoders import running_on
 from ulmus._data.sources import Batch
 from ulmus._data.sources.source import MemorySource
 from ulmus._elm.moments import Engine
-from ulmus._fits.few_labels import Pool, prepare
+from ulmus._fits.few_labels import Pool
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import Request
 from ulmus._fits.few_labels.review import reviewed
@@ -63,9 +63,10 @@ class Learner:
         with self.working():
             return Ranker(self.table, seed=self.options["random_state"], **self._reading)
 
-    def prepare(self) -> None:
+    def prepare(self, task: Task) -> None:
         """Build the pool and its graphs now, which would otherwise wait for their first use."""
-        prepare(self.pool)
+        with self.working():
+            task.prepare(self.pool)
         _ = self.is_unread
 
     def glance(self, task: Task, evidence: Evidence) -> Prediction | None:
@@ -83,8 +84,8 @@ class Learner:
         rows = np.flatnonzero(codes != UNLABELED)
         if not task.can_learn(codes[rows]):
             return None
-        labels = Labels(rows, task.spell(evidence, codes[rows]))
-        if (key := (task, rows.tobytes(), repr(labels.values.tolist()))) not in self._models:
+        labels = task.lesson(evidence, rows, codes[rows])
+        if (key := (task, labels.key)) not in self._models:
             layer = {name: self.options.get(name, "auto") for name in ("nodes", "n_nodes")}
             with self.working():
                 fitted, left_out = task.fit(self.pool, labels, Request(layer=LayerRequest(**layer)))

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence import Evidence, Label
+from ulmus._labeling.evidence.labels import identity
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.result import Result
 from ulmus._labeling.tasks import Prediction
-from ulmus._labeling.tasks.classes import codes_of
 from ulmus._types import Bools, Ints
 
 
@@ -38,14 +38,18 @@ class Guesses:
             places[learner.pool.positions[read]] = read
         return cls(hints.prediction, places)
 
+    def best(self, row: int) -> tuple[Any, float | None]:
+        """Return the row's prediction, if it has one, and the probability that it is right."""
+        if (own := self.prediction) is None or (place := self.places[row]) < 0:
+            return None, None
+        return own.label(place), None if own.confidence is None else float(own.confidence[place])
+
     def ranked(self, row: int) -> list[tuple[Label, float | None]]:
         """Return the row's classes with their probabilities, the likeliest first, or its amount."""
         if (own := self.prediction) is None or (place := self.places[row]) < 0:
             return []
-        if own.confidence is None:
-            return [(float(own.best[place]), None)]
         if own.probabilities is None:
-            return [(own.classes[own.best[place]], float(own.confidence[place]))]
+            return [self.best(row)]
         P = own.probabilities[place]
         return [(own.classes[k], float(P[k])) for k in np.argsort(-P, kind="stable")]
 
@@ -71,8 +75,9 @@ class Listing:
             said = evidence.answered.get(row)
             return Standing(label, evidence.source(row), person=said.entry.source if said else None)
         source = None if is_filled is None else "predicted" if is_filled[row] else "blank"
-        guess, share = next(iter(self.guesses.ranked(row)), (None, None))
-        is_gone = guess is not None and share is not None and evidence.find(guess) is None
+        guess, share = self.guesses.best(row)
+        named = guess if isinstance(guess, tuple) else [guess]
+        is_gone = share is not None and None in map(evidence.find, named)
         if row in evidence.checks or is_gone:
             return Standing(None, source)
         return Standing(None, source, guess, share)
@@ -91,7 +96,7 @@ class Listing:
         evidence = self.evidence
         is_kept = np.ones(len(evidence.codes), bool) if source is None else SOURCES[source](self)
         if label is not None:
-            is_kept = is_kept & (self._codes == evidence.find(label))
+            is_kept = is_kept & self._with(label)
         if source == "answered" or person is not None:
             said = reversed(evidence.answered.values())
             own = [each.row for each in said if person in (None, each.entry.source or "")]
@@ -111,18 +116,15 @@ class Listing:
         is_filled = self.guesses.is_filled
         return self.guesses.places >= 0 if is_filled is None else is_filled
 
-    @property
-    def _codes(self) -> Ints:
-        """Each row's class, or else its guess."""
-        codes, own, places = (
-            self.evidence.codes.copy(),
-            self.guesses.prediction,
-            self.guesses.places,
-        )
-        if own is not None:
-            is_guessed = self._is_blank & (places >= 0) & ~self._among(self.evidence.checks)
-            codes[is_guessed] = codes_of(own, self.evidence)[places[is_guessed]]
-        return codes
+    def _with(self, label: Label) -> Bools:
+        """Mark the rows that are labeled so, or else guessed to be."""
+        evidence, own, places = self.evidence, self.guesses.prediction, self.guesses.places
+        is_so = np.isin(evidence.codes, evidence.holding(label))
+        names = [] if own is None else list(map(identity, own.classes))
+        if own is not None and identity(label) in names:
+            is_guessed = self._is_blank & (places >= 0) & ~self._among(evidence.checks)
+            is_so[is_guessed] = own.gives(names.index(identity(label)))[places[is_guessed]]
+        return is_so
 
     def _among(self, rows: Iterable[int]) -> Bools:
         is_among = np.zeros(len(self.evidence.codes), bool)

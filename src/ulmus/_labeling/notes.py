@@ -43,9 +43,13 @@ def notes_of(journal: Journal, name_row: Callable[[int], str]) -> Iterator[str]:
     evidence = journal.evidence
     yield from set_aside(journal, name_row)
     if rows := sorted(evidence.conflicts):
+
+        def shown(code: int) -> str:
+            return quoted(spelling(evidence.values[code]))
+
         pairs = (
-            f"{name_row(row)} ({quoted(evidence.label(row))} in the table, answered "
-            f"{quoted(evidence.values[evidence.conflicts[row].code])})"
+            f"{name_row(row)} ({shown(evidence.codes[row])} in the table, answered "
+            f"{shown(evidence.conflicts[row].code)})"
             for row in rows[:_NAMED]
         )
         yield (

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
-from ulmus._data.columns.targets import ClassTargets
 from ulmus._data.tables.sources import CONFLICT
 from ulmus._estimators.access import estimator_of
 from ulmus._labeling.evidence import Evidence, Point
@@ -19,6 +18,7 @@ from ulmus._labeling.tasks import Prediction
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import SemiDetails
+from ulmus._model.records.tag_details import TagDetails
 from ulmus._types import Bools, Ints, Values
 
 
@@ -81,7 +81,9 @@ class Outcome:
     @property
     def doubtful_checks(self) -> list[int]:
         model = self.moment.model
-        if model is None or not isinstance(details := model.fitted.details, SemiDetails):
+        if model is None or not isinstance(
+            details := model.fitted.details, SemiDetails | TagDetails
+        ):
             return []
         return [row for row in details.label_issues.tolist() if row in self.moment.evidence.checks]
 
@@ -119,11 +121,7 @@ class Outcome:
         if (model := self.moment.model) is None or self.fitted is None:
             noun = self.moment.task.noun
             raise ValueError(f"a model needs labels for two {noun}. Answer more questions.")
-        filled, given, targets = model.on_all.best.copy(), model.labels.values, model.fitted.targets
-        if isinstance(targets, ClassTargets):
-            given = targets.classes.codes(given)
-            filled = filled.astype(np.min_scalar_type(len(targets.classes)))
-        filled[model.labels.positions] = given
+        filled = self.moment.task.transduction(model.fitted, model.labels, model.on_all)
         return self._estimator(replace(self.fitted, transduction=filled))
 
     @property
@@ -150,12 +148,13 @@ class Outcome:
 
     def _n_predicted(self, model: Model) -> list[int]:
         evidence, learner = self.moment.evidence, self.moment.learner
-        if not (classes := model.on_pool.classes):
+        if not model.on_pool.classes:
             return []
         is_blank = evidence.codes[learner.pool.positions] == UNLABELED
-        best = model.on_pool.best[is_blank & ~learner.is_unread]
-        scale = evidence.n_blank / max(int(is_blank.sum()), 1)
-        return (scale * np.bincount(best, minlength=len(classes))).round().astype(int).tolist()
+        counts = model.on_pool.take(is_blank & ~learner.is_unread).counts()
+        return (
+            (counts * evidence.n_blank / max(int(is_blank.sum()), 1)).round().astype(int).tolist()
+        )
 
 
 def starting_figures(evidence: Evidence, noun: str) -> Figures:
@@ -165,8 +164,9 @@ def starting_figures(evidence: Evidence, noun: str) -> Figures:
 
 def _without_doubts(fitted: Fitted, evidence: Evidence) -> Fitted:
     """To reconsider only the checks that the model missed would flatter it."""
-    if not isinstance(details := fitted.details, SemiDetails):
+    if not isinstance(details := fitted.details, SemiDetails | TagDetails):
         return fitted
     is_kept = ~np.isin(details.label_issues, list(evidence.checks.keys() | evidence.confirmed))
-    issues, likelier = details.label_issues[is_kept], details.likelier_codes[is_kept]
-    return replace(fitted, details=replace(details, label_issues=issues, likelier_codes=likelier))
+    if isinstance(details, SemiDetails):
+        details = replace(details, likelier_codes=details.likelier_codes[is_kept])
+    return replace(fitted, details=replace(details, label_issues=details.label_issues[is_kept]))

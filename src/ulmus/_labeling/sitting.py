@@ -10,14 +10,7 @@ import numpy as np
 from ulmus._checks import check_choice, check_count, generator, is_integer
 from ulmus._data.columns import Encoder, as_table
 from ulmus._labeling.agreement import Agreement
-from ulmus._labeling.arguments import (
-    class_name,
-    given_labels,
-    named_classes,
-    person_name,
-    positions_of,
-    told_labels,
-)
+from ulmus._labeling.arguments import class_name, named_classes, person_name, positions_of
 from ulmus._labeling.combining import combine
 from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store, StoreError
 from ulmus._labeling.evidence.labels import identity, spelling
@@ -33,7 +26,7 @@ from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.seeking import keep_goal, wanted_goal
 from ulmus._labeling.status import Status
-from ulmus._labeling.tasks import CLASSES, TASKS, Task, task_of
+from ulmus._labeling.tasks import CLASSES, TAGS, TASKS, Task, task_of, task_of_answers, task_of_y
 from ulmus._labeling.telling import Telling
 from ulmus._phrases import quoted
 from ulmus._types import Ints
@@ -59,7 +52,7 @@ class Sitting:
         store: Any = None,
         others: Sequence[Any] = (),
         person: str | None = None,
-        task: str = "auto",
+        task: str | Task = "auto",
         random_state: Any = 0,
         background: bool = False,
         cells: Any = None,
@@ -67,9 +60,11 @@ class Sitting:
         row_numbers: Ints | None = None,
         **options: Any,
     ) -> None:
-        check_choice("task", task, ("auto", *TASKS))
-        named = named_classes(classes)
-        self._task = TASKS.get(task, CLASSES if named or find not in (None, "") else None)
+        if not isinstance(task, Task):
+            check_choice("task", task, ("auto", *TASKS))
+        named, self._is_task_open = named_classes(classes), task == "auto"
+        self._task = task if isinstance(task, Task) else TASKS.get(task)
+        self._read_notes: list[str] = []
         if named and self._task is not None and not self._task.has_classes:
             raise ValueError("amounts have no classes. Give either classes or the task regression.")
         self.table, drawn = as_table(X), generator(random_state).integers(2**31)
@@ -78,11 +73,12 @@ class Sitting:
         self._seed = int(random_state if is_integer(random_state) else drawn)
         self._row_numbers = row_numbers
         self._read_task: tuple[int, Task] = (-1, CLASSES)
-        y = given_labels(y, self.n_rows, self._task)
-        given = replace(Evidence.of(y, self.n_rows), person=person_name(person))
-        self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
         store = store if isinstance(store, Store) else Store(store)
         try:
+            given = self._read_given(y, [name for name, _ in named], find, store)
+            given = replace(given, person=person_name(person))
+            y = None if y is None else given.decode(given.codes)
+            self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
             self.goal: Goal = Fill(store.setting("max_error"))
             self.journal = Journal(store, self.cells, given, self._seed, layout)
             self._left_out = [
@@ -96,7 +92,8 @@ class Sitting:
             )
             self._settle_task()
             self.goal = Fill(store.setting("max_error"))
-            self._declare(named)
+            unused = given.classes.keys() - given.named_at.keys()  # columns without a mark
+            self._declare([*((given.values[code], "") for code in sorted(unused)), *named])
             self.seek(find, min_recall)
         except BaseException:
             store.close()
@@ -130,7 +127,12 @@ class Sitting:
         error = self._follower.error
         failed = [] if error is None else [f"The last fit failed ({error}). Answers are kept."]
         with self.journal.lock:
-            return [*self._left_out, *notes_of(self.journal, self._name_row), *failed]
+            return [
+                *self._read_notes,
+                *self._left_out,
+                *notes_of(self.journal, self._name_row),
+                *failed,
+            ]
 
     @property
     def dispute_notes(self) -> list[str]:
@@ -223,10 +225,14 @@ class Sitting:
         were ``chosen`` as a "conflict" settle it.
         """
         positions = positions_of(rows, self.n_rows)
-        values = told_labels(labels, len(positions))
-        for value in values if self._task is not None else ():
-            if value is not None:
-                self.task.check(value)
+        is_first = self._is_task_open and not (self.evidence.told or len(self.evidence.rows))
+        task = task_of_answers(labels) if is_first and self._task in (None, CLASSES) else None
+        values = (task or self._task or CLASSES).told(labels, len(positions), self.evidence)
+        if task is not None:
+            self.goal.suits(task)
+            self._task = task
+            with self.journal.lock:
+                self._settle_task()
         with self.journal.lock:
             telling = Telling(self.evidence, set(self._follower.queue.pending), chosen, over_table)
             pairs = dict(zip(positions, values, strict=True)).items()
@@ -350,6 +356,18 @@ class Sitting:
             for name, text in named
             if identity(name) not in known or text not in ("", known[identity(name)])
         ])  # fmt: skip
+
+    def _read_given(self, y: Any, names: list[Label], find: Any, store: Store) -> Evidence:
+        if self._task is None and find in (None, ""):
+            if store.setting("task") == TAGS.name:
+                self._task = TAGS
+            elif not store.has_answers():
+                self._task, self._read_notes = task_of_y(y, names)
+        if self._task is None and (names or find not in (None, "")):
+            self._task = CLASSES
+        task, given = (self._task or CLASSES).given(y, self.n_rows, names)
+        self._task = self._task and task
+        return given
 
     def _settle_task(self) -> None:
         store, evidence = self.journal.store, self.evidence

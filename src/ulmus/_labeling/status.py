@@ -27,6 +27,12 @@ class ClassStatus:
     missed: int | None = None
     missed_low: int | None = None
     missed_high: int | None = None
+    precision: float | None = None  # the share of the rows that get it which have it
+    precision_low: float | None = None
+    precision_high: float | None = None
+    recall: float | None = None  # the share of the rows that have it which get it
+    recall_low: float | None = None
+    recall_high: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +52,7 @@ class Figures:
 
 @dataclass(frozen=True, repr=False)
 class Status:
-    """It prints as a few sentences. For amounts, accuracy is R²."""
+    """It prints as a few sentences. Accuracy is R² for amounts, and by whole rows for tags."""
 
     n_rows: int
     n_given: int
@@ -67,6 +73,9 @@ class Status:
     is_learning: bool = False
     promise: Promise | None = None
     search: Search | None = None  # if the goal is to find one class
+    task: str = "classification"
+    precision: float | None = None  # of all tags together
+    recall: float | None = None
 
     @classmethod
     def of(cls, task: Task, evidence: Evidence, figures: Figures) -> "Status":
@@ -78,7 +87,7 @@ class Status:
             len(evidence.answered),
             len(evidence.answered.keys() & evidence.checks.keys()),
             len(evidence.skipped),
-            int(np.count_nonzero(evidence.sizes)) * task.has_classes,
+            int(np.count_nonzero(evidence.class_sizes)) * task.has_classes,
             own.estimate if own else None,
             own.low if own else None,
             own.high if own else None,
@@ -90,6 +99,9 @@ class Status:
             _classes(evidence, figures) if task.has_classes else (),
             tuple(sorted([*evidence.conflicts, *evidence.disputes])),
             search=figures.search,
+            task=task.name,
+            precision=own.precision if own else None,
+            recall=own.recall if own else None,
         )
 
     @property
@@ -101,7 +113,7 @@ class Status:
         facts = asdict(self)
         del facts["is_learning"]  # only the page learns in the background
         if self.promise is not None:
-            del facts["promise"]["is_taught"]  # it only words the sentence
+            del facts["promise"]["is_taught"], facts["promise"]["unit"]  # they word the sentence
         return facts
 
     def __repr__(self) -> str:
@@ -111,8 +123,10 @@ class Status:
         given = f"{self.n_given:,} given and " * bool(self.n_given)
         measured = [UNMEASURED] * bool(self.n_blank)
         if self.accuracy is not None and self.low is not None and self.high is not None:
-            own = Estimate(self.accuracy, self.low, self.high, error=self.error)
-            measured = [describe_score(own, self.baseline or 0, is_numeric=self.error is not None)]
+            own = Estimate(
+                self.accuracy, self.low, self.high, None, self.error, self.precision, self.recall
+            )
+            measured = [describe_score(own, self.baseline or 0, self.task)]
         promised = [] if self.promise is None else [self.promise.sentence]
         return "\n".join(
             [f"Of {self.n_rows:,} rows, {given}{counts}.", *measured, self.advice, *promised]
@@ -124,13 +138,17 @@ def _classes(evidence: Evidence, figures: Figures) -> tuple[ClassStatus, ...]:
 
     def status(code: int) -> ClassStatus:
         name, record = evidence.values[code], evidence.classes.get(code)
-        own = ClassStatus(name, record.description if record else "", int(evidence.sizes[code]))
+        own = ClassStatus(
+            name, record.description if record else "", int(evidence.class_sizes[code])
+        )
         if (k := columns.get(identity(name))) is None:
             return own
         own = replace(own, n_predicted=figures.n_predicted[k])
         if (finds := figures.finds) is None:
             return own
         counts = np.r_[finds.found[:, k], finds.missed[:, k]].round().astype(int).tolist()
-        return ClassStatus(own.name, own.description, own.n_labeled, own.n_predicted, *counts)
+        assert finds.precision is not None
+        shares = np.r_[finds.precision[:, k], finds.recall[:, k]].tolist()
+        return ClassStatus(name, own.description, own.n_labeled, own.n_predicted, *counts, *shares)
 
     return tuple(map(status, evidence.class_codes))

@@ -63,7 +63,7 @@ def _is_even(ordered: Floats) -> bool:
 
 def _coded(y: Values) -> tuple[Floats, bool]:
     """Return amounts standardized or classes as columns of 0 and 1, and which they are."""
-    names, codes = np.unique(y.astype(str), return_inverse=True)
+    names, codes = np.unique(np.vectorize(str)(y), return_inverse=True)
     try:
         T = y.astype(np.float64).reshape(len(y), -1)
         if T.shape[1] > 1 or (T % 1).any() or len(names) > min(_MOST_CODES, len(y) / 2):

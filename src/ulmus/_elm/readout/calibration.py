@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, log_softmax, softmax
 
-from ulmus._types import Floats
+from ulmus._types import Bools, Floats
 
 _LOG_ODDS_PRECISION = 16.0  # log odds are seldom off by a factor beyond exp(±½)
 _LEAST_LOG = -5.0
@@ -26,9 +26,15 @@ class Calibration:
 
     sharpness: Floats  # one number, or one for each label
     is_multilabel: bool = False
+    offsets: Floats | None = None  # each tag's log odds at its cut, where its output is 0
+    power: float = 1.0  # under 1 where a row's wrong tags come together
+
+    def confidence(self, P: Floats, has: Bools) -> Floats:
+        """Return the probability that a row has just these tags."""
+        return np.where(has, P, 1 - P).prod(axis=1) ** self.power
 
     def probabilities(self, outputs: Floats) -> Floats:
-        logits = outputs * self.sharpness
+        logits = outputs * self.sharpness + (0 if self.offsets is None else self.offsets)
         return expit(logits) if self.is_multilabel else softmax(per_class(logits), axis=1)
 
 

@@ -31,6 +31,11 @@ class Labels:
 
         return cls(*map(np.concatenate, zip(*source.reduce(own), strict=True)))
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for labels that give the same model."""
+        return self.positions.tobytes(), repr(self.values.tolist())
+
     def __len__(self) -> int:
         return len(self.positions)
 

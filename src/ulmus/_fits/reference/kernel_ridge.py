@@ -48,6 +48,13 @@ class Ridge:
         """Return (kernel + noise · I)⁻¹ T."""
         return self.inverse @ T.astype(np.float32)
 
+    @property
+    def diagonal(self) -> Floats:
+        return np.diag(self.inverse)
+
+    def inverse_columns(self, rows: Ints) -> Floats:
+        return self.inverse[:, rows]
+
     def left_out(self, T: Floats) -> Floats:
         return leave_each_out(self.inverse, T.astype(np.float32))
 
@@ -75,9 +82,18 @@ class SpanRidge:
     def solve(self, T: Floats) -> Floats:
         return (T - self.smoother @ (self.smoother.T @ T.astype(self.smoother.dtype))) / self.noise
 
+    @property
+    def diagonal(self) -> Floats:
+        """Of the inverse of the kernel plus the noise, as are ``inverse_columns``."""
+        return (1 - np.einsum("ij,ij->i", self.smoother, self.smoother)) / self.noise
+
+    def inverse_columns(self, rows: Ints) -> Floats:
+        columns = -self.smoother @ self.smoother[rows].T
+        columns[rows, np.arange(len(rows))] += 1
+        return columns / self.noise
+
     def left_out(self, T: Floats) -> Floats:
-        diagonal = (1 - np.einsum("ij,ij->i", self.smoother, self.smoother)) / self.noise
-        return _left_out(T, self.solve(T), self.solve(np.ones(len(T))), diagonal)
+        return _left_out(T, self.solve(T), self.solve(np.ones(len(T))), self.diagonal)
 
     def coef(self, T: Floats, without: Ints) -> Floats:
         T, own = T.astype(self.smoother.dtype), self.smoother[without]

@@ -1,7 +1,7 @@
 """What the log comes to: each row's label as things stand, and who gave it."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -12,7 +12,7 @@ import numpy as np
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.values import find_blanks
 from ulmus._data.tables.sources import ANSWERED, CONFLICT, GIVEN
-from ulmus._labeling.evidence.labels import ONE_LABEL, Label, as_label, identity, objects
+from ulmus._labeling.evidence.labels import ONE_LABEL, Label, as_label, as_tags, identity, objects
 from ulmus._labeling.evidence.lines import Entry
 from ulmus._labeling.evidence.voices import Person, Said, Voices
 from ulmus._types import Ints, Values
@@ -54,18 +54,29 @@ class Evidence:
     revision: int = 0  # it changes with every label, class or skip
     # The table's own labels, which no renaming touches.
     cells: tuple[Ints, list[Label]] = (np.arange(0), [])
+    # Of tags, by their codes: the step that first named each, and the table's rows that omit it.
+    named_at: dict[int, int] = field(default_factory=dict)
+    open_cells: dict[int, Ints] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, y: Values | None, n_rows: int) -> "Evidence":
+    def of(
+        cls, y: Values | None, n_rows: int, tags: Mapping[Label, Ints] | None = None
+    ) -> "Evidence":
+        """Given ``tags``, with the rows for which each is unknown, y holds tuples of them."""
         own = cls(np.full(n_rows, UNLABELED, np.int32), np.empty(0, np.int32))
+        own.open_cells = {own._code(tag): rows for tag, rows in (tags or {}).items()}
+        own.classes = dict.fromkeys(own.open_cells, ClassRecord())
+        read = as_label if tags is None else as_tags
         if y is not None:
             rows = np.flatnonzero(~find_blanks(y))
             cells = y[rows].tolist()
             try:
-                codes = {cell: own._code(as_label(cell)) for cell in dict.fromkeys(cells)}
+                codes = {cell: own._code(read(cell)) for cell in dict.fromkeys(cells)}
             except TypeError:
                 raise ValueError(f"y holds several values in a cell. {ONE_LABEL}") from None
             own.given[rows] = [codes[cell] for cell in cells]
+            for code in codes.values():
+                own._name(code, 0)
         own.codes, own.cells = own.given.copy(), (own.given.copy(), list(own.values))
         return own
 
@@ -104,11 +115,20 @@ class Evidence:
         """The number of rows that have each code."""
         return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
 
+    @cached_property
+    def class_sizes(self) -> Ints:
+        """The same, but a row of tags counts for each of those."""
+        sizes = np.zeros_like(self.sizes)
+        for code in np.flatnonzero(self.sizes).tolist():
+            sizes[self.members(code)] += self.sizes[code]
+        return sizes
+
     @property
     def class_codes(self) -> list[int]:
         """In the order of their first mention."""
-        disputed = {said.code for own in self.disputes.values() for said in own}
-        return sorted(self.classes.keys() | set(np.flatnonzero(self.sizes).tolist()) | disputed)
+        disputed = (self.members(said.code) for own in self.disputes.values() for said in own)
+        used = np.flatnonzero(self.class_sizes).tolist()
+        return sorted({*self.classes, *used}.union(*disputed))
 
     @property
     def n_blank(self) -> int:
@@ -134,6 +154,17 @@ class Evidence:
                 codes[row] = code
         codes[list(self.checks.keys() - set(with_checks))] = UNLABELED
         return codes
+
+    def members(self, code: int) -> list[int]:
+        """Return the codes of a label's tags, or else its own."""
+        if not isinstance(label := self.values[code], tuple):
+            return [int(code)]
+        return [own for own in map(self.find_former, label) if own is not None]
+
+    def holding(self, label: Label) -> list[int]:
+        """Return the codes of the labels that are this class, or have this tag."""
+        own = self.find(label)
+        return [code for code in self.code_of.values() if own in self.members(code)]
 
     def is_open(self, row: int) -> bool:
         return bool(self.codes[row] == UNLABELED) and row not in self.skipped
@@ -172,10 +203,21 @@ class Evidence:
     def _code(self, label: Label | None) -> int:
         if label is None:
             return UNLABELED
+        if isinstance(label, tuple | list):
+            label = as_tags([self.values[self._code(tag)] for tag in label])
         code = self.code_of.setdefault(identity(label), len(self.values))
         if code == len(self.values):
             self.values.append(label)
         return code
+
+    def _renamed(self, label: Label) -> Label:
+        if isinstance(label, tuple | list):
+            return as_tags(map(self._renamed, label))
+        return label if (code := self.find_former(label)) is None else self.values[code]
+
+    def _name(self, code: int, step: int) -> None:
+        for own in self.members(code) if code != UNLABELED else ():
+            self.named_at.setdefault(own, step)
 
     def _apply(self, entry: Entry) -> None:
         if entry.action == "rename":
@@ -185,6 +227,8 @@ class Evidence:
         elif entry.action in ("class", "declare"):
             known = self.classes.get(code := self._code(entry.value), ClassRecord())
             self.classes[code] = ClassRecord(entry.details.get("description", known.description))
+            # The table's labels are taken to have been given with the first list of tags at hand.
+            self._name(code, entry.step if self.told or entry.action == "class" else 0)
         elif entry.row is None:
             return
         elif entry.action == "answer":
@@ -210,8 +254,9 @@ class Evidence:
     def _answer(self, row: int, entry: Entry) -> None:
         # Another copy of the store has not heard of this one's renamings.
         is_brought = "merged" in entry.details and entry.value is not None
-        former = self.find_former(entry.value) if is_brought else None
-        own = Said(row, self._code(entry.value) if former is None else former, entry)
+        own = Said(
+            row, self._code(self._renamed(entry.value) if is_brought else entry.value), entry
+        )
         if own.code != UNLABELED:
             self._count_turn(row, entry)
         said = self.voices.hear(own, set(map(self.find_former, entry.details.get("settles", ()))))
@@ -221,6 +266,7 @@ class Evidence:
         elif said is own:
             self.first_said.pop(row, None)
         self.codes[row] = said.code
+        self._name(own.code, entry.step)
         self.told.append(own._replace(code=said.code))
         self.skipped.discard(row)
         self.confirmed.discard(row)
@@ -243,8 +289,25 @@ class Evidence:
 
     def _rename(self, old: Label, new: Label | None) -> None:
         """Rename a class, or merge it into ``new`` if there is one of that name, or remove it."""
-        if (code := self.code_of.pop(identity(old), None)) is None:
+        if (code := self.code_of.get(identity(old))) is None:
             return
+        sets = [
+            own
+            for own in map(self.values.__getitem__, self.code_of.values())
+            if isinstance(own, tuple)
+        ]
+        self._recode(old, new)
+        for own in sets:
+            if len(rest := [tag for tag in own if identity(tag) != identity(old)]) < len(own):
+                self._recode(own, as_tags([*rest, new]))
+        if new is not None and code in self.named_at:
+            other = self.code_of[identity(new)]
+            self.named_at[other] = min(
+                self.named_at[code], self.named_at.get(other, self.named_at[code])
+            )
+
+    def _recode(self, old: Label, new: Label | None) -> None:
+        code = self.code_of.pop(identity(old))
         other = UNLABELED if new is None else self.code_of.setdefault(identity(new), code)
         former = [*self.formerly.items(), (identity(old), code)]
         self.formerly = {name: other if own == code else own for name, own in former}

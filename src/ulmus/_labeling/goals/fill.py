@@ -9,7 +9,6 @@ from typing import ClassVar
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
-from ulmus._fits.few_labels import pick_next
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.samples import Sample
 from ulmus._labeling.goals.checks import Checks
@@ -20,7 +19,7 @@ from ulmus._labeling.goals.promise import LOOKS, Ranked
 from ulmus._labeling.goals.terms import Promise, check_max_error
 from ulmus._labeling.learner import Learner, Model
 from ulmus._labeling.tasks import Checked, Measure, Prediction, Task
-from ulmus._labeling.tasks.classes import NO_CLASS, codes_of
+from ulmus._labeling.tasks.classes import NO_CLASS
 from ulmus._model.estimate.estimate import Progress
 from ulmus._model.estimate.review import Review
 from ulmus._types import Ints
@@ -45,8 +44,8 @@ class Fill:
         if self.max_error is not None:
             check_max_error(self.max_error, task)
 
-    def prepare(self, learner: Learner) -> None:
-        learner.prepare()
+    def prepare(self, learner: Learner, task: Task) -> None:
+        learner.prepare(task)
 
     def turns(self, sample: Sample, evidence: Evidence, asked: Sequence[int]) -> Iterator[bool]:
         since = evidence.since_check
@@ -69,13 +68,13 @@ class Fill:
         """
         evidence, lessons = moment.evidence, moment.evidence.lessons()
         taken = np.union1d(np.flatnonzero(lessons != UNLABELED), np.array(pending, np.intp))
-        codes = lessons[taken] if moment.task.has_classes else None
         closed = np.array(sorted(evidence.skipped | evidence.checks.keys()), np.intp)
         pool = moment.learner.pool
         if (name := evidence.person) is not None:
             others = outside_lot(pool, moment.sample, name, np.union1d(taken, closed), count)
             closed = np.append(closed, others)
-        return pick_next(pool, taken, count, codes=codes, exclude=closed).tolist()
+        with moment.learner.working():
+            return moment.task.pick(pool, evidence, lessons, taken, count, closed).tolist()
 
     def checks(self, sample: Sample, evidence: Evidence, count: int, taken: set[int]) -> list[int]:
         return common_checks(sample, evidence, count, taken)
@@ -119,7 +118,10 @@ class Fill:
         filling = _filling(moment, review)
         promise = filling.promise(self.max_error)
         at_risk = _classes_at_risk(moment, review, self.max_error * promise.n_filled)
-        return filling.rows(self.max_error), replace(promise, at_risk=at_risk)
+        task, checks = moment.task, np.array(list(moment.evidence.checks), np.intp)
+        late = tuple(map(str, task.uncovered(moment.evidence, checks)))
+        promise = replace(promise, at_risk=at_risk, unit=task.unit, uncovered=late)
+        return filling.rows(self.max_error), promise
 
     def needs_plan(self, evidence: Evidence) -> bool:
         if self.max_error is None or self.plan is None:
@@ -160,7 +162,7 @@ def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:
         blank = model.on_pool.take(is_blank)
     else:  # a long table with a few blank rows
         blank = model.on(np.flatnonzero(evidence.codes == UNLABELED))
-    return moment.task.measure(evidence, model.left_out, checked, blank)
+    return moment.task.measure(evidence, model.fitted, model.left_out, checked, blank)
 
 
 def _checks_for_promise(moment: Moment) -> int:
@@ -176,7 +178,7 @@ def _rank(moment: Moment, codes: Ints) -> Ranked:
         only = used[0] if len(used) else NO_CLASS
         return Ranked(np.full(len(codes), only), np.full(len(codes), len(used) / 2))
     assert model.on_all.confidence is not None
-    return Ranked(codes_of(model.on_all, moment.evidence), model.on_all.confidence)
+    return Ranked(moment.task.codes(model.on_all, moment.evidence), model.on_all.confidence)
 
 
 def _classes_at_risk(moment: Moment, review: Review | None, n_wrong: float) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from ulmus._labeling.goals.moment import Moment
 from ulmus._labeling.goals.reading import Reading, Records
 from ulmus._labeling.goals.search import Search
 from ulmus._labeling.learner import Learner, Model
-from ulmus._labeling.tasks import Task
+from ulmus._labeling.tasks import CLASSES, Task
 from ulmus._model.estimate.review import Review
 from ulmus._types import Ints
 
@@ -57,10 +57,12 @@ class Find:
         return None
 
     def suits(self, task: Task) -> None:
-        if not task.has_classes:
-            raise ValueError("find is for a class, and these labels are amounts.")
+        if task is not CLASSES:
+            raise ValueError(
+                f"find is for one class among others, and these labels are {task.noun}."
+            )
 
-    def prepare(self, learner: Learner) -> None:
+    def prepare(self, learner: Learner, task: Task) -> None:
         _ = learner.ranker
 
     def code(self, evidence: Evidence) -> int | None:

@@ -24,7 +24,7 @@ class Goal(Protocol):
     def suits(self, task: Task) -> None:
         """Raise ValueError if the task cannot have this goal."""
 
-    def prepare(self, learner: Learner) -> None:
+    def prepare(self, learner: Learner, task: Task) -> None:
         """Do the slow work that needs no label, unless it is done."""
 
     def turns(self, sample: Sample, evidence: Evidence, asked: Sequence[int]) -> Iterator[bool]:

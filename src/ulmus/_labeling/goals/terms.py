@@ -23,6 +23,8 @@ class Promise:
     would_fill_high: int
     is_taught: bool = True  # whether labels that are no checks cover two classes
     at_risk: tuple[str, ...] = ()  # rare classes that could be missed whole, and the promise hold
+    unit: str = ""  # when a row is wrong, unless that is plain
+    uncovered: tuple[str, ...] = ()  # tags that were first named after many of the checks
 
     @property
     def error(self) -> str:
@@ -32,7 +34,12 @@ class Promise:
     def terms(self) -> str:
         said = f"With 90% confidence, at most {self.error} of the filled rows are wrong."
         risk = f" That allows every row of {listed(self.at_risk)} to be missed."
-        return said + risk * bool(self.at_risk)
+        late = (
+            f" A row may also lack {listed(self.uncovered)}, which came after some of the checks."
+        )
+        return (
+            f"{said} {self.unit}".strip() + risk * bool(self.at_risk) + late * bool(self.uncovered)
+        )
 
     @property
     def sentence(self) -> str:

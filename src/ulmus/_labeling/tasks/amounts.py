@@ -1,8 +1,11 @@
 """The task of giving each row a number."""
 
+from typing import Any
+
 import numpy as np
 
 from ulmus._data.columns import Table
+from ulmus._data.columns.written_targets import read_targets
 from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool, regress
 from ulmus._fits.few_labels.labels import Labels
@@ -10,7 +13,8 @@ from ulmus._fits.few_labels.regressor import fit_regressor
 from ulmus._fits.few_labels.request import Request
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects
-from ulmus._labeling.tasks.task import Checked, Measure, Prediction, Task
+from ulmus._labeling.tasks.records import Checked, Measure, Prediction
+from ulmus._labeling.tasks.task import Task
 from ulmus._model.estimate.checked import of_amounts
 from ulmus._model.estimate.estimate import LEVEL
 from ulmus._model.estimate.left_out import LeftOut
@@ -22,7 +26,7 @@ _KINDS = 2  # an amount is taken to be as much to learn as so many classes
 
 
 def is_number(label: Label) -> bool:
-    return not isinstance(label, str | bool)
+    return not isinstance(label, str | bool | tuple)
 
 
 class Amounts(Task):
@@ -38,6 +42,9 @@ class Amounts(Task):
 
     def spell(self, evidence: Evidence, codes: Ints) -> Values:
         return evidence.decode(codes).astype(np.float64)
+
+    def lesson(self, evidence: Evidence, rows: Ints, codes: Ints) -> Labels:
+        return Labels(rows, self.spell(evidence, codes))
 
     def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
         y = self.spell(evidence, evidence.codes[rows])
@@ -60,7 +67,12 @@ class Amounts(Task):
         return self.spell(evidence, codes)[:, None]
 
     def measure(
-        self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction
+        self,
+        evidence: Evidence,
+        fitted: Fitted,
+        left_out: LeftOut,
+        checked: Checked,
+        blank: Prediction,
     ) -> Measure:
         assert left_out.rows is not None
         said = checked.prediction.best.copy()  # a row that the fit had no room for was not seen
@@ -72,6 +84,9 @@ class Amounts(Task):
         # A few checks move R² far more than all labels do, and the advice should be steady.
         error = np.square(left_out.given - left_out.predicted).mean() / (left_out.given.var() or 1)
         return Measure(estimate, min(float(error), 1.0), _KINDS)
+
+    def _values(self, y: Any) -> Values:
+        return read_targets(y)
 
 
 AMOUNTS = Amounts()

@@ -6,16 +6,18 @@ from ulmus._data.columns import Table
 from ulmus._data.columns.labels import UNLABELED, Tally, learn_classes
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._elm.moments import Engine
-from ulmus._fits.few_labels import Pool, classify
+from ulmus._fits.few_labels import Pool, classify, pick_next
 from ulmus._fits.few_labels.classifier import fit_classifier
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import Request
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects, spelling
-from ulmus._labeling.tasks.task import Checked, Measure, Prediction, Task
-from ulmus._model.estimate.checked import Aside, Judged, finds_of, of_classes, unseen_share
+from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
+from ulmus._labeling.tasks.task import Task
+from ulmus._model.estimate.checked import Judged, finds_of, of_classes, unseen_share
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
+from ulmus._phrases import quoted
 from ulmus._types import Floats, Ints, Values
 
 NO_CLASS = UNLABELED - 1  # the code of a class that the evidence no longer has
@@ -26,7 +28,8 @@ class Classes(Task):
     noun, has_classes = "classes", True
 
     def check(self, label: Label) -> None:
-        """Anything can name a class."""
+        if isinstance(label, tuple):
+            raise ValueError(f'{quoted(spelling(label))} is a list of tags. Use the task "tags".')
 
     def can_learn(self, codes: Ints) -> bool:
         return len(np.unique(codes)) > 1
@@ -42,11 +45,19 @@ class Classes(Task):
             return names.astype(np.int64)[places]
         return objects(map(spelling, names))[places]
 
+    def lesson(self, evidence: Evidence, rows: Ints, codes: Ints) -> Labels:
+        return Labels(rows, self.spell(evidence, codes))
+
     def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
         used, codes = np.unique(evidence.codes[rows], return_inverse=True)
         names = evidence.decode(used).tolist()  # beside texts, they are evidence too
         answers = classify(pool, rows, codes, len(used), quick=True, names=names)
         return Prediction.of_classes(answers.probabilities, names)
+
+    def pick(
+        self, pool: Pool, evidence: Evidence, codes: Ints, taken: Ints, count: int, closed: Ints
+    ) -> Ints:
+        return pick_next(pool, taken, count, codes=codes[taken], exclude=closed)
 
     def fit(self, pool: Pool, labels: Labels, request: Request) -> tuple[Fitted, LeftOut]:
         return fit_classifier(pool, labels, learn_classes(Tally.of(labels.values)), request)
@@ -58,7 +69,18 @@ class Classes(Task):
         return Prediction.of_classes(P, targets.classes.values.tolist())
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
-        return evidence.decode(codes_of(prediction, evidence).clip(UNLABELED))
+        return evidence.decode(self.codes(prediction, evidence).clip(UNLABELED))
+
+    def codes(self, prediction: Prediction, evidence: Evidence) -> Ints:
+        return _codes(prediction.classes, evidence)[prediction.best]
+
+    def transduction(self, fitted: Fitted, labels: Labels, prediction: Prediction) -> Values:
+        assert isinstance(fitted.targets, ClassTargets)
+        classes = fitted.targets.classes
+        codes = Labels(labels.positions, classes.codes(labels.values))
+        return (
+            super().transduction(fitted, codes, prediction).astype(np.min_scalar_type(len(classes)))
+        )
 
     def columns(self, evidence: Evidence) -> list[Label]:
         return [evidence.values[code] for code in evidence.class_codes]
@@ -67,7 +89,12 @@ class Classes(Task):
         return np.where(codes[:, None] == UNLABELED, np.nan, codes[:, None] == evidence.class_codes)
 
     def measure(
-        self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction
+        self,
+        evidence: Evidence,
+        fitted: Fitted,
+        left_out: LeftOut,
+        checked: Checked,
+        blank: Prediction,
     ) -> Measure:
         assert blank.probabilities is not None
         assert left_out.rows is not None
@@ -79,30 +106,45 @@ class Classes(Task):
         others = Judged(own, P, P.argmax(axis=1) == own).take(~np.isin(left_out.rows, checked.rows))
         checks, sizes = _judge(checked, left_out, truth, evidence), evidence.sizes
         unseen, wrong = unseen_share(sizes), left_out.rows[P.argmax(axis=1) != own]
-        aside = Aside(
-            len(checked.among),
-            int(np.isin(checked.among, wrong).sum()),
-            len(checked.beyond) / max(checked.n_outside, 1),
-            int(np.isin(checked.beyond, wrong).sum()) / max(checked.n_outside, 1),
-        )
         estimate = of_classes(
             checks,
             blank.probabilities,
             unseen=unseen,
             n_unknown=checked.n_unknown,
-            aside=aside,
+            aside=checked.aside(wrong),
         )
         opinion = (1 - unseen) * float(blank.probabilities.max(axis=1).mean())
         error = 1 - (opinion if estimate is None else estimate.estimate)
         finds = finds_of(checks, others, blank.probabilities, evidence.n_blank, error)
         return Measure(estimate, error, len(blank.classes), finds)
 
+    def doubts(self, evidence: Evidence, fitted: Fitted, left_out: LeftOut, n: int) -> list[Doubt]:
+        assert isinstance(fitted.targets, ClassTargets)
+        rows, P, classes = (
+            left_out.rows,
+            left_out.probabilities,
+            fitted.targets.classes.values.tolist(),
+        )
+        assert rows is not None
+        assert P is not None
+        codes = [evidence.find(label) for label in classes]
+        is_own = np.equal(np.array(codes), evidence.codes[rows][:, None]).astype(bool)
+        likelier, is_clear = (
+            np.where(is_own, -1, P).argmax(axis=1),
+            np.isin(rows, fitted.details.label_issues),
+        )
+        is_open = is_own.any(axis=1) & (P.argmax(axis=1) == likelier)
+        is_open &= ~np.isin(rows, [*evidence.checks, *evidence.confirmed, *evidence.disputes])
+        worst = np.lexsort(((P * is_own).sum(axis=1), ~is_clear))
+        return [
+            Doubt(row, evidence.values[evidence.codes[row]], evidence.values[code], share, clear)
+            for j in worst[is_open[worst]][:n]
+            for row, share, clear in [(int(rows[j]), float(P[j, likelier[j]]), bool(is_clear[j]))]
+            if (code := codes[likelier[j]]) is not None
+        ]
+
 
 CLASSES = Classes()
-
-
-def codes_of(prediction: Prediction, evidence: Evidence) -> Ints:
-    return _codes(prediction.classes, evidence)[prediction.best]
 
 
 def _codes(classes: list[Label], evidence: Evidence) -> Ints:

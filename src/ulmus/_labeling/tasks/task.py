@@ -1,80 +1,59 @@
-"""What a task does: it reads labels, fits and predicts them, and scores the predictions."""
+"""What a task does: it reads labels, fits and predicts them, and scores the predictions.
+
+The methods that are not abstract suit one label a row.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ulmus._data.columns import Table
+from ulmus._data.columns.values import as_values, find_blanks
+from ulmus._data.sources.source import check_lengths
 from ulmus._elm.moments import Engine
-from ulmus._fits.few_labels import Pool
+from ulmus._fits.few_labels import Pool, pick_next, prepare
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import Request
 from ulmus._labeling.evidence import Evidence, Label
-from ulmus._model.estimate.estimate import Estimate, Finds
+from ulmus._labeling.evidence.labels import ONE_LABEL, as_label
+from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._types import Floats, Ints, Values
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """What a model says of some rows. What a task has no use for is None."""
-
-    best: Values  # places in ``classes``, or amounts
-    classes: list[Label] = field(default_factory=list)
-    confidence: Floats | None = None
-    probabilities: Floats | None = None  # (rows, classes), unless that is too many to keep
-    low: Floats | None = None  # of an amount's 90% interval
-    high: Floats | None = None
-
-    @classmethod
-    def of_classes(cls, P: Floats, classes: Sequence[Label]) -> "Prediction":
-        return cls(P.argmax(axis=1), list(classes), P.max(axis=1), P)
-
-    @classmethod
-    def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
-        arrays = [name for name, own in vars(parts[0]).items() if isinstance(own, np.ndarray)]
-        whole: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays
-        }
-        return replace(parts[0], **whole)
-
-    def take(self, rows: Any) -> "Prediction":
-        own: dict[str, Any] = vars(self)
-        return replace(self, **{k: v[rows] for k, v in own.items() if isinstance(v, np.ndarray)})
-
-
-@dataclass(frozen=True, eq=False)
-class Checked:
-    """The random checks that measure a model."""
-
-    rows: Ints  # those that have an answer
-    n_unknown: int  # skipped, passed over, taken back or lost
-    among: Ints  # other labeled rows within their sample
-    beyond: Ints  # and outside it
-    n_outside: int
-    prediction: Prediction  # of the model, which has seen them
-    # By place in ``rows``: the other labeled rows that the model cannot tell from it. A fit leaves
-    # equal rows out together, but a blank row with a labeled twin has it easy.
-    twins: dict[int, Ints]
-
-
-@dataclass(frozen=True, eq=False)
-class Measure:
-    estimate: Estimate | None  # None without checks
-    error: float  # one less the estimate, or else less the model's own opinion
-    n_kinds: int  # how many things there are to learn
-    finds: Finds | None = None
 
 
 class Task(ABC):
     name: ClassVar[str]  # as the parameter ``task`` has it
     estimator: ClassVar[str]
     noun: ClassVar[str]  # for labels that differ
-    has_classes: ClassVar[bool]
+    has_classes: ClassVar[bool]  # or tags: labels that have names, and are right or wrong
+    unit: ClassVar[str] = ""  # a sentence on when a row is wrong, unless that is plain
+
+    def given(self, y: Any, n_rows: int, names: Sequence[Label]) -> tuple["Task", Evidence]:
+        """Read a caller's y. Also return the task, which may have taken on y's form."""
+        values = None if y is None else self._values(y)
+        if values is not None:
+            check_lengths(n_rows, len(values))
+            if values.size > len(values):
+                raise ValueError(f"y has several columns. Label one at a time. {ONE_LABEL}")
+        return self, Evidence.of(None if values is None else values.ravel(), n_rows)
+
+    def told(self, labels: Any, count: int, evidence: Evidence) -> list[Label | None]:
+        """Read a caller's answers for ``count`` rows, or one for all of them."""
+        is_one = isinstance(labels, str | bytes) or not np.iterable(labels)
+        cells: Iterable[Any] = [labels] * count if is_one else labels
+        if len(values := list(map(as_label, cells))) != count:
+            raise ValueError(f"got {len(values)} labels for {count} rows. Give one for each row.")
+        for value in values:
+            if value is not None:
+                self.check(value)
+        return values
+
+    def shown(self, labels: Values) -> Values:
+        """Return labels, and None for blanks, as a caller gets them."""
+        return labels
 
     @abstractmethod
     def check(self, label: Label) -> None:
@@ -84,13 +63,23 @@ class Task(ABC):
     def can_learn(self, codes: Ints) -> bool:
         """Whether labels with these codes are enough for a model."""
 
+    def prepare(self, pool: Pool) -> None:
+        """Do the slow work that needs no label."""
+        prepare(pool)
+
     @abstractmethod
-    def spell(self, evidence: Evidence, codes: Ints) -> Values:
-        """Return labels as a fit takes them, and as a model's file keeps them."""
+    def lesson(self, evidence: Evidence, rows: Ints, codes: Ints) -> Labels:
+        """Return these rows' labels as a fit takes them, and as a model's file keeps them."""
 
     @abstractmethod
     def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
         """Predict the pool's rows from these labeled ones, without what needs folds or a search."""
+
+    def pick(
+        self, pool: Pool, evidence: Evidence, codes: Ints, taken: Ints, count: int, closed: Ints
+    ) -> Ints:
+        """Return the rows that would teach most, given each row's code and those ``taken``."""
+        return pick_next(pool, taken, count, exclude=closed)
 
     @abstractmethod
     def fit(self, pool: Pool, labels: Labels, request: Request) -> tuple[Fitted, LeftOut]: ...
@@ -102,6 +91,16 @@ class Task(ABC):
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         """Return predictions as labels like the evidence's own."""
 
+    def codes(self, prediction: Prediction, evidence: Evidence) -> Ints:
+        """Return predictions as numbers that equal the evidence's codes where they are right."""
+        raise NotImplementedError
+
+    def transduction(self, fitted: Fitted, labels: Labels, prediction: Prediction) -> Values:
+        """Return each row's label, or else its prediction, as a model's file keeps them."""
+        filled = prediction.best.copy()
+        filled[labels.positions] = labels.values
+        return filled
+
     @abstractmethod
     def columns(self, evidence: Evidence) -> list[Label]:
         """Return the names of the things that have a share, or a mean."""
@@ -112,6 +111,25 @@ class Task(ABC):
 
     @abstractmethod
     def measure(
-        self, evidence: Evidence, left_out: LeftOut, checked: Checked, blank: Prediction
+        self,
+        evidence: Evidence,
+        fitted: Fitted,
+        left_out: LeftOut,
+        checked: Checked,
+        blank: Prediction,
     ) -> Measure:
         """Say how good a model is on the blank rows. ``blank`` is its word on a sample of them."""
+
+    def doubts(self, evidence: Evidence, fitted: Fitted, left_out: LeftOut, n: int) -> list[Doubt]:
+        """Return the labels that the other labels make least likely, the worst first."""
+        return []
+
+    def uncovered(self, evidence: Evidence, checks: Ints) -> list[Label]:
+        """Return the classes that these checks were not asked about."""
+        return []
+
+    def _values(self, y: Any) -> Values:
+        values = as_values(y)
+        if values.dtype.kind in "if" and not find_blanks(values).any() and not (values % 1).any():
+            return np.where(values == -1, np.array(None), values)  # scikit-learn's mark for none
+        return values

@@ -14,6 +14,9 @@ from ulmus._data.columns.numbers import Numbers
 from ulmus._data.columns.scaling import Scaler
 from ulmus._data.columns.stems import Stems
 from ulmus._data.columns.table import Schema
+from ulmus._data.columns.tag_cells import TagCells
+from ulmus._data.columns.tag_targets import TagTargets
+from ulmus._data.columns.tags import Listed, Separated
 from ulmus._data.columns.targets import ClassTargets, MultilabelTargets, NumberTargets
 from ulmus._data.columns.text import Text
 from ulmus._data.columns.wide import WideNumbers
@@ -34,6 +37,7 @@ from ulmus._model.records.network import Fitted, FittedFeatures, Network
 from ulmus._model.records.semi_details import RegressorDetails, SemiDetails
 from ulmus._model.records.setup import BoxNodes, CheckRows, Setup
 from ulmus._model.records.stream import Stream
+from ulmus._model.records.tag_details import GuessedTags, TagDetails
 
 RECORDS: dict[str, type] = {
     record.__name__: record
@@ -55,12 +59,14 @@ RECORDS: dict[str, type] = {
         Finds,
         Fitted,
         FittedFeatures,
+        GuessedTags,
         GuessWeights,
         HiddenLayer,
         Intervals,
         Kinds,
         LevelReader,
         LevelScores,
+        Listed,
         Moments,
         MultilabelTargets,
         Network,
@@ -77,10 +83,14 @@ RECORDS: dict[str, type] = {
         Scaler,
         Schema,
         SemiDetails,
+        Separated,
         Setup,
         SparseDetails,
         Stems,
         Stream,
+        TagCells,
+        TagDetails,
+        TagTargets,
         Text,
         TunedDetails,
         Weights,

@@ -1,14 +1,14 @@
 """Estimates from random checks, each predicted by the model as if it had no label."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from ulmus._model.estimate.estimate import TAILS, Estimate, Finds
-from ulmus._types import Bools, Floats, Ints
+from ulmus._types import Bools, Floats, Ints, Values
 
 LEAST_CHECKS = 10  # with fewer, the interval spans half of the scale
 _LEAST_AMOUNTS = 5  # fewer checks say nothing about a ratio of variances
@@ -22,6 +22,14 @@ _NOTABLE_ASIDE = 0.1
 _RECALL_WORTH, _PICK_WORTH, _MOST_PICK_WORTH = 4.0, 0.25, 4.0
 
 
+class Outcomes(NamedTuple):
+    """For each class or tag, the rows that have it and get it, that have it, and that get it."""
+
+    right: Values
+    true: Values
+    predicted: Values
+
+
 @dataclass(frozen=True, eq=False)
 class Judged:
     """Labeled rows, and the classes' probabilities had each not been labeled."""
@@ -32,6 +40,12 @@ class Judged:
 
     def take(self, some: Bools) -> "Judged":
         return Judged(self.truth[some], self.probabilities[some], self.is_right[some])
+
+    def outcomes(self) -> Outcomes:
+        k, said = self.probabilities.shape[1], self.probabilities.argmax(axis=1)
+        said = np.where(self.is_right, self.truth, said)
+        right = np.bincount(self.truth, self.is_right, k)
+        return Outcomes(right, np.bincount(self.truth, minlength=k), np.bincount(said, minlength=k))
 
 
 class Aside(NamedTuple):
@@ -62,9 +76,18 @@ def of_classes(
     alone. It is Clopper and Pearson's, with an unknown check wrong at one end and right at the
     other.
     """
-    if not (n := len(checks.truth)):
+    if not len(checks.truth):
         return None
-    hits = int(checks.is_right.sum())
+    sure, sure_of_checks = ((1 - unseen) * P.max(axis=1) for P in (blank, checks.probabilities))
+    own = of_outcomes(checks.is_right, sure_of_checks, sure, n_unknown, aside)
+    return replace(own, baseline=_commonest_share(checks, blank))
+
+
+def of_outcomes(
+    is_right: Bools, sure_of_checks: Floats, sure: Floats, n_unknown: int, aside: Aside | None
+) -> Estimate:
+    """``sure`` is the model's chance of being right, on each of a sample of the blank rows."""
+    n, hits = len(is_right), int(is_right.sum())
     errors = _error_range(n - hits, hits, n_unknown)
     if aside is not None and aside.share > _NOTABLE_ASIDE:
         # Whoever labels the easy rows, or the hard ones, leaves others than the checks stood for.
@@ -72,9 +95,13 @@ def of_classes(
         in_all = _error_range(misses, n + aside.n_among - misses, n_unknown)
         errors = np.append(errors, (in_all - aside.wrong_share) / max(1 - aside.share, 1e-9))
     low, high = (1 - float(np.clip(error, 0, 1)) for error in (errors.max(), errors.min()))
-    sure, sure_of_checks = ((1 - unseen) * P.max(axis=1) for P in (blank, checks.probabilities))
-    estimate = float(sure.mean() + (hits - sure_of_checks.sum()) / (n + _DOUBT_WORTH))
-    return Estimate(min(max(estimate, low), high), low, high, _commonest_share(checks, blank))
+    estimate = corrected_mean(hits, sure_of_checks.sum(), n, sure.mean())
+    return Estimate(min(max(estimate, low), high), low, high)
+
+
+def corrected_mean(seen: float, forecast: float, n_checks: int, mean: float) -> float:
+    """Correct the model's ``mean`` over the blank rows by its miss of the checks' total."""
+    return float(mean + (seen - forecast) / (n_checks + _DOUBT_WORTH))
 
 
 def _error_range(misses: int, hits: int, n_unknown: int) -> Floats:
@@ -92,34 +119,42 @@ def _commonest_share(checks: Judged, blank: Floats) -> float:
 
 
 def finds_of(checks: Judged, others: Judged, blank: Floats, n_blank: int, error: float) -> Finds:
-    """``blank`` has the probabilities of a sample of the ``n_blank`` rows.
+    """``blank`` has the probabilities of a sample of the ``n_blank`` rows."""
+    k, scale, best = blank.shape[1], n_blank / len(blank), blank.argmax(axis=1)
+    forecast = Outcomes(
+        scale * np.bincount(best, blank.max(axis=1), k),
+        scale * blank.sum(axis=0, dtype=np.float64),
+        scale * np.bincount(best, minlength=k),
+    )
+    return finds_from(forecast, checks.outcomes(), others.outcomes(), n_blank, error * n_blank)
 
-    The model's own account of each class is a weak prior. Checks count in full, and ``others``,
-    which are no fair sample, for less.
+
+def finds_from(
+    forecast: Outcomes,
+    checks: Outcomes,
+    others: Outcomes,
+    n_blank: int,
+    n_missed: float | None = None,
+) -> Finds:
+    """The model's own ``forecast`` for the blank rows is a weak prior.
+
+    Checks count in full, and ``others``, which are no fair sample, for less. ``n_missed`` is what
+    the misses of all classes add up to, if that is known.
     """
-    k, scale = blank.shape[1], n_blank / len(blank)
-    best = blank.argmax(axis=1)
-    predicted = scale * np.bincount(best, minlength=k)
-    found = scale * np.bincount(best, blank.max(axis=1), k)
-    sizes = scale * blank.sum(axis=0, dtype=np.float64) + 1e-9
 
-    def share(prior: Floats, of: str) -> Floats:
-        hits, misses = _RECALL_WORTH * prior + 0.25, _RECALL_WORTH * (1 - prior) + 0.25
-        for own in (checks, others):
-            codes = own.truth if of == "truth" else own.probabilities.argmax(axis=1)
-            counts, right = np.bincount(codes, minlength=k), np.bincount(codes, own.is_right, k)
-            weight = np.minimum(_PICK_WORTH, _MOST_PICK_WORTH / np.maximum(counts, 1))
-            weight = np.ones(k) if own is checks else weight
-            hits, misses = hits + weight * right, misses + weight * (counts - right)
-        return np.vstack([hits / (hits + misses), stats.beta.ppf(TAILS[:, None], hits, misses)])
+    def share(of: str) -> Floats:
+        prior = np.clip(forecast.right / np.maximum(getattr(forecast, of), 1e-9), 0, 1)
+        weight = np.minimum(_PICK_WORTH, _MOST_PICK_WORTH / np.maximum(getattr(others, of), 1))
+        hits = _RECALL_WORTH * prior + 0.25 + checks.right + weight * others.right
+        total = _RECALL_WORTH + 0.5 + getattr(checks, of) + weight * getattr(others, of)
+        return np.vstack([hits / total, stats.beta.ppf(TAILS[:, None], hits, total - hits)])
 
-    recall = share(np.clip(found / sizes, 0, 1), "truth")
-    founds = predicted * share(found / np.maximum(predicted, 1e-9), "prediction")
-    odds = (1 - recall) / recall
-    missed = np.maximum(founds[0], recall[0] * sizes) * odds[[0, 2, 1]]
-    # All classes' misses are the model's errors.
-    missed[0] = np.clip(missed[0] * error * n_blank / missed[0].sum(), *missed[1:])
-    return Finds(founds, np.minimum(missed, n_blank - predicted), recall)
+    recall, precision = share("true"), share("predicted")
+    founds, odds = forecast.predicted * precision, (1 - recall) / recall
+    missed = np.maximum(founds[0], recall[0] * (forecast.true + 1e-9)) * odds[[0, 2, 1]]
+    if n_missed is not None:
+        missed[0] = np.clip(missed[0] * n_missed / missed[0].sum(), *missed[1:])
+    return Finds(founds, np.minimum(missed, n_blank - forecast.predicted), recall, precision)
 
 
 def of_amounts(truth: Floats, predicted: Floats) -> Estimate | None:

@@ -21,6 +21,7 @@ class Finds:
     found: Floats
     missed: Floats
     recall: Floats
+    precision: Floats | None = None
 
     @property
     def sizes(self) -> Floats:
@@ -40,13 +41,17 @@ class Estimate:
     high: float
     baseline: float | None = None  # of always giving the commonest class, or the mean
     error: float | None = None  # of amounts: the mean absolute one
+    # Of tags, whose accuracy is the share of rows with none wrong: over all tags together.
+    precision: float | None = None
+    recall: float | None = None
 
     def allowing(self, loss: float) -> "Estimate":
         """Widen the interval by a ``loss`` on sampled rows, which may be double on the others."""
         return replace(self, low=max(self.low - 2 * loss, 0.0))
 
     def to_dict(self) -> dict[str, float]:
-        return {"estimate": self.estimate, "low": self.low, "high": self.high}
+        names = ("estimate", "low", "high", "precision", "recall")
+        return {name: own for name in names if (own := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True, eq=False)

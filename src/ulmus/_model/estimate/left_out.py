@@ -9,7 +9,7 @@ from ulmus._types import Floats, Ints, Values
 class LeftOut:
     """Some labeled rows' targets, and their predictions had each not been fitted to.
 
-    Both are in the form that ``predict`` returns.
+    Both are in the form that ``predict`` returns. Tags are 0/1 columns, with NaN where unknown.
     """
 
     given: Values

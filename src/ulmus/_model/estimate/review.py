@@ -82,7 +82,7 @@ def _score_range(left_out: LeftOut, is_numeric: bool) -> tuple[float, float] | N
         return None
     given, predicted = left_out.given.reshape(n, -1), left_out.predicted.reshape(n, -1)
     if not is_numeric:
-        right = int((given == predicted).all(axis=1).sum())
+        right = int(((given == predicted) | (given != given)).all(axis=1).sum())
         low, high = binomtest(right, n).proportion_ci(LEVEL, "wilson")
         return float(low), float(high)
     spreads = given.std(axis=0)

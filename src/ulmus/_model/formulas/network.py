@@ -182,7 +182,10 @@ def _mapped(encoded: Step, metric: Floats) -> Step:
 
 def _probabilities(outputs: Formula, calibration: Calibration) -> tuple[Formula, ...]:
     sharpness = Constant("sharpness", calibration.sharpness)
-    logits = Step("logits", (outputs * sharpness,), "The readout, calibrated.")
+    scaled = outputs * sharpness
+    if calibration.offsets is not None:
+        scaled += Constant("cuts", calibration.offsets)
+    logits = Step("logits", (scaled,), "The readout, calibrated.")
     if calibration.is_multilabel:
         return (_logistic(logits),)
     if logits.width == 1:

@@ -25,6 +25,11 @@ _MOST_NEW = 0.05  # the chance that the next row is of a new class
 _SLACK = 1.5  # on those two and the widest range, once the advice has moved past them
 _MOSTLY = 0.5
 _RARE, _ENOUGH_TO_OFFER = 0.1, 20  # a share of the rows, and labels
+CONSTANT_GUESSES = {
+    "classification": "the commonest class",
+    "regression": "the average",
+    "tags": "the commonest answer",
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,11 @@ class Adviser:
     @property
     def is_numeric(self) -> bool:
         return self.facts["task"] == "regression"
+
+    @property
+    def constant_guess(self) -> str:
+        """What needs no model."""
+        return CONSTANT_GUESSES.get(self.facts["task"], CONSTANT_GUESSES["classification"])
 
     @property
     def floor(self) -> float:
@@ -75,6 +85,8 @@ class Adviser:
         """The place of a class that is worth a search of its own, since one other swamps it."""
         progress = self.review.progress
         if progress is None or progress.finds is None or self.review.n_labeled < _ENOUGH_TO_OFFER:
+            return None
+        if self.facts["task"] == "tags":  # a search is for one class among others
             return None
         shares = (sizes := progress.finds.sizes + self._sizes) / sizes.sum()
         return int(shares.argmin()) if shares.min() < _RARE and shares.max() > _MOSTLY else None
@@ -129,8 +141,7 @@ class Adviser:
         if own is None or progress.n_checks < LEAST_CHECKS:
             yield _check("other answers would change little, and only checks measure the model.")
         elif (own.estimate if progress.was_finished else own.low) <= self.floor:
-            guess = "the average" if self.is_numeric else "the commonest class"
-            yield _check(f"so far they cannot show that the model beats {guess}.")
+            yield _check(f"so far they cannot show that the model beats {self.constant_guess}.")
         elif own.high - own.low > slack * _WIDEST_RANGE:
             yield _check("so far they measure the model only roughly.")
 

@@ -11,12 +11,24 @@ _NOTABLE_COPIES = 0.01
 UNMEASURED = "The quality is not known yet: only random checks measure it."
 
 
-def describe_score(own: Estimate, baseline: float, *, is_numeric: bool) -> str:
+def describe_score(own: Estimate, baseline: float, task: str) -> str:
     """Say how good the model is, beside what needs no model."""
-    if not is_numeric:
+    ends = f"(90% interval {percent(own.low)} to {percent(own.high)})"
+    if task == "tags":
+        said = (
+            f"An estimated {percent(own.estimate)} of the rows get all their tags right {ends}, "
+            f"where the commonest answer alone gets {percent(baseline)}."
+        )
+        if own.precision is None or own.recall is None:
+            return said
         return (
-            f"Estimated accuracy {percent(own.estimate)} (90% interval {percent(own.low)} to "
-            f"{percent(own.high)}), where the commonest class alone gets {percent(baseline)}."
+            f"{said} About {percent(own.precision)} of the tags that the model gives are right, "
+            f"and it finds about {percent(own.recall)} of the true ones."
+        )
+    if task != "regression":
+        return (
+            f"Estimated accuracy {percent(own.estimate)} {ends}, where the commonest class alone "
+            f"gets {percent(baseline)}."
         )
     off = "" if own.error is None else f" A prediction is off by {own.error:.3g} on average."
     return (
@@ -32,7 +44,7 @@ def describe_quality(adviser: Adviser) -> str:
             return UNMEASURED
         few = "Too few rows have a value" if adviser.is_numeric else "No class has two labels"
         return f"{few}, so nothing could be checked and the quality cannot be estimated."
-    text = describe_score(own, review.baseline, is_numeric=adviser.is_numeric)
+    text = describe_score(own, review.baseline, adviser.facts["task"])
     if review.checked is not None:
         return f"{text} It was measured on random checks."
     if adviser.facts.get("left_out_may_be_high"):
@@ -43,9 +55,8 @@ def describe_quality(adviser: Adviser) -> str:
 def warnings_of(adviser: Adviser) -> Iterator[str]:
     review, facts, own = adviser.review, adviser.facts, adviser.estimate
     if own is not None and own.low <= adviser.floor:
-        guess = "the average" if adviser.is_numeric else "the commonest class"
         how = "does" if own.estimate <= adviser.floor + 1e-9 else "may do"
-        yield f"The model {how} no better than giving every row {guess}."
+        yield f"The model {how} no better than giving every row {adviser.constant_guess}."
     if review.beyond is not None:
         column, share = review.beyond
         yield (

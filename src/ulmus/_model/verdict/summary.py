@@ -6,12 +6,13 @@ from dataclasses import asdict
 from typing import Any
 
 from ulmus._data.columns import ColumnNote
+from ulmus._data.columns.tag_targets import TagTargets
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.network import Fitted
 from ulmus._model.verdict.advice import Adviser
 from ulmus._model.verdict.quality import describe_quality, warnings_of
-from ulmus._phrases import first_few, percent
+from ulmus._phrases import counted, first_few, percent
 
 _MOST_LISTED = 30
 _MOST_ISSUES = 10
@@ -102,6 +103,8 @@ def _describe_task(targets: Targets) -> tuple[str, dict[str, Any]]:
     if isinstance(targets, NumberTargets):
         task = "one output" if count == 1 else f"{count:,} outputs"
         return task, {"task": "regression", "n_outputs": count}
+    if isinstance(targets, TagTargets):
+        return counted(count, "tag"), {"task": "tags", "classes": list(targets.names)}
     if not isinstance(targets, ClassTargets):
         return f"{count:,} labels", {"task": "multilabel", "classes": list(range(count))}
     classes = targets.classes.values

@@ -1,0 +1,33 @@
+"""What the evidence says of each tag, for labels that are sets of them."""
+
+import numpy as np
+
+from ulmus._labeling.evidence.evidence import Evidence
+from ulmus._types import Bools, Floats, Ints
+
+
+def tag_matrix(evidence: Evidence, rows: Ints, codes: Ints, tags: list[int]) -> Floats:
+    """Return (rows, tags) of 0 and 1, for labeled rows that have these codes.
+
+    A tag that was first named after a row was answered is unknown for it: NaN, and not 0.
+    """
+    has = members(evidence, codes, tags)
+    return np.where(_is_unasked(evidence, rows, tags) & ~has, np.nan, has).astype(np.float32)
+
+
+def members(evidence: Evidence, codes: Ints, tags: list[int]) -> Bools:
+    used, places = np.unique(codes, return_inverse=True)
+    column_of, has = {tag: k for k, tag in enumerate(tags)}, np.zeros((len(used), len(tags)), bool)
+    for j, code in enumerate(used.tolist()):
+        has[j, [column_of[tag] for tag in evidence.members(code) if tag in column_of]] = True
+    return has[places]
+
+
+def _is_unasked(evidence: Evidence, rows: Ints, tags: list[int]) -> Bools:
+    steps = np.zeros(len(evidence.codes), np.intp)
+    steps[list(evidence.answered)] = [said.entry.step for said in evidence.answered.values()]
+    is_unasked = steps[rows, None] < [evidence.named_at.get(tag, 0) for tag in tags]
+    for k, tag in enumerate(tags):
+        if len(evidence.open_cells.get(tag, ())):
+            is_unasked[:, k] |= np.isin(rows, evidence.open_cells[tag]) & (steps[rows] == 0)
+    return is_unasked
