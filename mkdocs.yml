@@ -29,13 +29,13 @@ plugins:
 nav:
   - Start:
       - index.md
-      - tutorial.md
+      - jobs/label.md
       - terms.md
   - Label:
       - annotate.md
       - sheets.md
       - labeler.md
-      - screening.md
+      - jobs/screen.md
       - people.md
   - Fit:
       - choosing.md
