@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ulmus._apps.jobs.labeling import Labeling, open_labeling
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.results import Files
@@ -30,6 +32,7 @@ from ulmus._progress import listening
 
 # Writing the table encodes every row, and one core does a few hundred a second.
 _MOST_ENCODED_UNASKED = 100_000
+_LONG_TEXT = 500  # characters a row. A search finds those as soon by their words alone.
 _CURES = Cures(
     suggest="the labeling page",
     drop="leave out the column",
@@ -69,7 +72,7 @@ class Page:
             return sitting.start()
         if dataset.encoder is None:
             why_not = 'To read their meaning too, run pip install "ulmus[text]".'
-        elif dataset.table.n_rows > _MOST_ENCODED_UNASKED:
+        elif dataset.table.n_rows > _MOST_ENCODED_UNASKED or self._searches_long_texts():
             why_not = "To read their meaning too, which takes long here, use --encoder auto."
         else:
             try:
@@ -81,6 +84,13 @@ class Page:
             self.notes.append(f"texts are read by their words alone. {why_not}")
             note(self.notes[-1])
         return sitting.start()
+
+    def _searches_long_texts(self) -> bool:
+        table = (sitting := self.labeling.sitting).table
+        some = table.take(np.arange(0, table.n_rows, table.n_rows // 200 + 1))
+        columns = map(some.column, range(some.n_columns) if sitting.is_search else ())
+        cells = (cell or "" for own in columns if own.holds_strings for cell in own.values)
+        return sum(map(len, cells)) > _LONG_TEXT * some.n_rows
 
     def _usual_output(self) -> Path:
         """Beside the input, and in its format if that can be written."""

@@ -25,13 +25,14 @@ from ulmus._fits.finding.words import Words
 from ulmus._progress import task
 from ulmus._types import Floats, Ints
 
-_WORDS, _HEADINGS, _TOPICS = 1.0, 0.1, 0.12
+_WORDS, _HEADINGS = 1.0, 0.1
+_TOPICS = {10: 0.2, 100: 0.2}  # by the number of components: broad subjects, and narrow ones
 # Vectors weigh as much as so many terms of a row, within these bounds: short texts need them most.
-_TERMS_FOR_VECTORS, _VECTORS = 150, (0.2, 2.0)
-_NODES_BESIDE, _NODES_ALONE = 0.3, 16.0
+_TERMS_FOR_VECTORS, _VECTORS = 100, (0.1, 2.0)
+_NODES_BESIDE, _NODES_ALONE = 0.3, 8.0
 _LINEAR = 0.25  # of the nodes' weight. It tells rows apart that lie far from every node.
 _HEADING = 0.25  # a column with less than this share of the words is a title, or keywords
-_N_TOPICS, _MOST_NODES, _FEWEST_NODES = 100, 512, 64
+_MOST_NODES, _FEWEST_NODES = 512, 64
 _MOST_NODE_CELLS = 100_000_000
 _SAMPLE_ROWS, _ROWS_AT_ONCE = 4_000, 2_000
 
@@ -70,7 +71,7 @@ class Texts:
         whole = [reduce(add, columns) for columns in counts]
         short = [_joined(columns, are_headings) for columns in counts]
         topics = parts[int(sizes.argmax())]
-        topics = replace(topics, projection=topics.projection[:, :_N_TOPICS])
+        topics = replace(topics, projection=topics.projection[:, : max(_TOPICS)])
         some = np.vstack([topics.components(own) for own in whole[:: len(whole) // 3 + 1]])
         words, headings = Words.of(whole, _WORDS), Words.of(short, _HEADINGS)
         positions = [part.position for part in parts]
@@ -81,8 +82,9 @@ class Texts:
         whole, short = reduce(add, columns), _joined(columns, self.are_headings)
         terms = sparse.hstack([self.words.encode(whole), self.headings.encode(short)], format="csr")
         topics = self.topics.components(whole)
-        topics = normalize(topics - self.center * topics.any(axis=1, keepdims=True))
-        return Features(terms, _TOPICS**0.5 * topics)
+        topics -= self.center * topics.any(axis=1, keepdims=True)
+        blocks = [weight**0.5 * normalize(topics[:, :count]) for count, weight in _TOPICS.items()]
+        return Features(terms, np.hstack(blocks))
 
 
 @dataclass(frozen=True, eq=False)

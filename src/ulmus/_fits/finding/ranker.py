@@ -16,9 +16,8 @@ from ulmus._data.columns.terms import WORD, count_terms
 from ulmus._fits.finding.features import Features, read_all
 from ulmus._types import Floats, Ints
 
-_COST = 0.15
+_COST = 0.3
 _RATIO = 50.0  # the wanted rows together weigh so many times the others
-_BIAS = 0.3  # the constant feature. A larger one sends the shortest texts to the top.
 _FEWEST_OTHERS = 10  # rows at random stand in for the missing ones, since most are unwanted
 _MOST_CELLS = 2_000_000  # of each class in one fit, which keeps it under a second
 _WORD = re.compile(WORD)
@@ -85,7 +84,7 @@ def rank(
     y = np.arange(len(known.dense)) >= len(others)
     costs = np.where(y, _RATIO / y.sum(), 1 / len(others)) * _COST * len(y) / (1 + _RATIO)
     X = sparse.hstack([known.terms, sparse.csr_array(known.dense)], "csr", np.float64)
-    machine = LinearSVC(dual=True, tol=0.03, intercept_scaling=_BIAS, max_iter=60, random_state=0)
+    machine = LinearSVC(dual=True, tol=0.03, max_iter=60, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         w = machine.fit(X, y, sample_weight=costs).coef_[0].astype(np.float32)
     n_terms = rows.terms.shape[1]
