@@ -43,8 +43,21 @@ def test_from_each_start_it_finds_them_first_and_stops_early(given, classes, pat
 def test_predictions_keep_the_answers_and_cover_the_unread_rows():
     X, truth = references(120, 20)
     labeler = Labeler(X, known(truth, "include"), find="include", min_recall=0.8)
-    assert len(screen(labeler, truth)) < 90
+    labeler.tell([row := np.flatnonzero(truth == "exclude")[0]], truth[row])
+    labeler.tell(rows := labeler.ask(10), truth[rows])
+    early = labeler.predict()
+    assert (truth[early == "include"] == "include").all()
+    assert (early == "include").sum() > labeler.status().search.n_found
+    assert len(screen(labeler, truth)) < 80
     assert (labeler.predict() == truth).all()
+
+
+def test_the_other_classes_are_still_told_apart():
+    codes = np.r_[np.zeros(20, int), np.resize([1, 2], 80)]
+    X = np.random.default_rng(0).normal(size=(100, 3)) + 9 * np.eye(3)[codes]
+    labeler = Labeler(X, find=0, min_recall=0.7)
+    assert len(screen(labeler, codes)) < 90
+    assert (labeler.predict() == codes).all()
 
 
 def test_a_kind_that_is_unlike_the_rest_is_found_too():

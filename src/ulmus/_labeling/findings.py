@@ -7,11 +7,11 @@ import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.tables.sources import ANSWERED, CONFLICT, DUPLICATE, GIVEN, SKIPPED, UNREAD
-from ulmus._labeling.goals import Find, Search
+from ulmus._labeling.goals import Fill, Find, Search
 from ulmus._labeling.goals.reading import Reading
 from ulmus._labeling.result import Outcome, Result
 from ulmus._labeling.status import Figures
-from ulmus._types import Ints
+from ulmus._types import Ints, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,31 @@ class Findings(Outcome):
         labels = evidence.decode(np.where(is_labeled, evidence.codes, shared[leaders]))
         labels[list(evidence.disputes)], source[list(evidence.disputes)] = None, CONFLICT
         return Result(labels, source, None, None)
+
+    @property
+    def others(self) -> list[int]:
+        """The codes of the other answers that rows have."""
+        used = np.flatnonzero(self.moment.evidence.sizes).tolist()
+        return [code for code in used if code != self.reading.code]
+
+    def guessed(self) -> Values:
+        """Return every row's label, with a guess for the unread ones.
+
+        The ranking says which are of the class. A fit would take the finds for a fair sample of
+        the rows, and see the class everywhere.
+        """
+        labels, reading, evidence = self.read().labels, self.reading, self.moment.evidence
+        leaders, ranking = reading.records.leaders, self.goal.ranking(self.moment)
+        rest = self.result(Fill()).labels if len(self.others) > 1 else labels
+        is_taken = np.equal(rest, np.array(None)) | (rest == self.search.label)
+        usual = max(self.others, key=evidence.sizes.__getitem__, default=UNLABELED)
+        rest = np.where(is_taken, evidence.decode(np.array([usual])), rest)
+        if ranking is not None:
+            rows = np.flatnonzero(reading.records.is_leader & ~reading.is_read)
+            likely = rows[np.argsort(-ranking.scores[rows])[: reading.pace.n_likely]]
+            rest[np.isin(leaders, likely)] = self.search.label
+        rest[reading.is_found[leaders]] = self.search.label  # also where people differ
+        return np.where(np.equal(labels, np.array(None)), rest, labels)
 
     def found(self) -> Ints:
         """Return one row of each found record: the first that has the label."""

@@ -133,7 +133,9 @@ class Labeler:
     def predict(self) -> Values:
         """Return every row's label as things stand: its own, or else the model's."""
         with showing("auto"):
-            labels = self._sitting.task.shown(self._sitting.result().labels)
+            sitting = self._sitting
+            labels = sitting.findings().guessed() if sitting.is_search else sitting.result().labels
+            labels = sitting.task.shown(labels)
         kinds = set(map(type, labels))
         return np.array(labels.tolist()) if kinds <= {int, float} or kinds == {bool} else labels
 

@@ -24,9 +24,8 @@ def tell_search(findings: Findings, *, is_last: bool = False) -> None:
         warn(f"nothing is promised yet. {search.advice}")
     else:
         note(uncapitalized(search.advice))
-    others = [k for k in np.flatnonzero(evidence.sizes).tolist() if k != findings.reading.code]
-    if len(others) > 1:  # on a sheet, one of them may have been meant as a yes
-        names = listed([spelling(evidence.values[k]) for k in others])
+    if len(findings.others) > 1:  # on a sheet, one of them may have been meant as a yes
+        names = listed([spelling(evidence.values[k]) for k in findings.others])
         note(f"{names} all count as not {quoted(spelling(search.label))}.")
 
 

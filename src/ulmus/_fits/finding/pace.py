@@ -44,6 +44,11 @@ class Pace:
         is_dry = (rate * (n_unread - more) <= _FACTOR * breaking**_POWER) & (t >= FIRST_PICKS)
         return int(np.append(is_dry, True).argmax())
 
+    @property
+    def n_likely(self) -> int:
+        """The number of further picks that are each more likely a find than not."""
+        return int(self.n_picks * max((2 * self._rate(_SHORT_MEMORY)) ** (1 / _DECAY) - 1, 0))
+
     def expected(self, n_unread: int) -> float:
         """Return the finds that reading all would bring, if their rate goes on falling."""
         t, rate = max(self.n_picks, 1), float(self._rate(_SHORT_MEMORY))
