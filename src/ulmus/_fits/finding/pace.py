@@ -14,10 +14,16 @@ FIRST_PICKS = 10
 # that decision has the longer memory.
 _LONG_MEMORY, _SHORT_MEMORY = 2, 4
 _CREDIT = 0.5  # finds that are taken to be about to come
-# Picks pay while their rate of finds, over all unread rows, would bring this factor times the
-# breaking count to this power. The total reading hardly changes near these values.
-_FACTOR, _POWER = 2.0, 1.25
 _DECAY = 3.0  # the rate of finds falls as this power of the rows read
+
+
+def _worth_picking(breaking: int) -> float:
+    """Picks pay while their rate of finds, kept up over all unread rows, would bring so many.
+
+    Where few rows break the promise, most are drawn anyway, and a pick costs little. The total
+    reading hardly changes near these constants.
+    """
+    return 2 * breaking**1.25 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +47,13 @@ class Pace:
         more = np.arange(n_unread)
         t = np.maximum(self.n_picks + more, 1)
         rate = self._rate(_LONG_MEMORY, more) + _CREDIT / t
-        is_dry = (rate * (n_unread - more) <= _FACTOR * breaking**_POWER) & (t >= FIRST_PICKS)
+        is_dry = (rate * (n_unread - more) <= _worth_picking(breaking)) & (t >= FIRST_PICKS)
         return int(np.append(is_dry, True).argmax())
 
     @property
     def n_likely(self) -> int:
         """The number of further picks that are each more likely a find than not."""
-        return int(self.n_picks * max((2 * self._rate(_SHORT_MEMORY)) ** (1 / _DECAY) - 1, 0))
+        return int(self.n_picks * max(float(2 * self._rate(_SHORT_MEMORY)) ** (1 / _DECAY) - 1, 0))
 
     def expected(self, n_unread: int) -> float:
         """Return the finds that reading all would bring, if their rate goes on falling."""
