@@ -57,8 +57,10 @@ def test_no_damage_to_the_file_gives_a_wrong_vector(tmp_path_factory, where, jun
         assert (vector == VECTORS[key]).all()
 
 
-def test_a_ruined_file_is_started_anew(tmp_path):
-    (file := tmp_path / "vectors").write_bytes(b"not a database" * 100)
+@pytest.mark.parametrize("ruined", [b"SQLite format", b"CREATE TABLE vectors"])
+def test_a_ruined_file_is_started_anew(tmp_path, ruined):
+    Cache(file := tmp_path / "vectors").put(VECTORS)
+    file.write_bytes(file.read_bytes().replace(ruined, ruined[:8].ljust(len(ruined), b"\x80")))
     assert Cache(file).get(list(VECTORS)) == {}
     Cache(file).put(VECTORS)
     assert Cache(file).get(list(VECTORS)).keys() == VECTORS.keys()

@@ -20,6 +20,8 @@ MEMORY_BYTES = 64 * 2**20  # of a cache that has no file
 _KEYS_AT_ONCE = 500
 _WAIT_SECONDS = 60
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# SQLite quotes a damaged schema in its message, which Python then cannot decode.
+_FAULTS = (OSError, sqlite3.Error, UnicodeError)
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB, checksum INTEGER)"
 
 
@@ -87,14 +89,15 @@ class Cache:
         with self._lock:
             try:
                 return work(self._open())
-            except (OSError, sqlite3.Error) as error:
+            except _FAULTS as error:
                 self._close()
                 if self._path is None:
                     raise OSError(
                         f"vectors cannot be held in the temporary folder: {error}."
                     ) from error
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
-                    with suppress(OSError, sqlite3.Error):
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in _DAMAGED or isinstance(error, UnicodeError):
+                    with suppress(*_FAULTS):
                         self._path.unlink(missing_ok=True)
                         return work(self._open())
                     self._close()
