@@ -211,5 +211,5 @@ def test_the_report_of_a_column_without_blanks_names_no_command(serve, tables):
     client.act("answer", row=0, label="a")
     client.act("write", name="out", report=True)
     report = report_text("out.html")
-    assert "the rows that the labeling page picks" in report
+    assert "Do not use this model's answers." in report
     assert not re.search(r"suggest|ulmus \w| --\w", report)
