@@ -29,21 +29,23 @@ plugins:
 nav:
   - Start:
       - index.md
-      - jobs/label.md
       - terms.md
-  - Label:
+  - Jobs:
+      - jobs/label.md
+      - jobs/screen.md
+      - jobs/fit.md
+      - jobs/papers.md
+  - Labeling:
       - annotate.md
       - sheets.md
       - labeler.md
-      - jobs/screen.md
       - people.md
-  - Fit:
-      - choosing.md
+  - Models:
       - few-labels.md
       - supervised.md
       - sparse.md
+      - baselines.md
       - export.md
-  - Judge:
       - trust.md
       - report.md
   - Your data:
@@ -51,35 +53,34 @@ nav:
       - columns.md
       - files.md
       - scaling.md
-  - Methods:
-      - methods/elm.md
-      - methods/search.md
-      - methods/boxes.md
-      - methods/br-elm.md
-      - methods/structure.md
-      - methods/meanings.md
-      - methods/starts.md
-      - methods/bounds.md
-      - methods/suggest.md
-      - methods/promise.md
-      - methods/finding.md
-      - methods/l1-l2-elm.md
   - Reference:
       - command-line.md
       - api.md
       - model-file.md
       - answers-file.md
       - limits.md
-      - baselines.md
+      - architecture.md
+  - Methods:
+      - methods/elm.md
+      - methods/br-elm.md
+      - methods/l1-l2-elm.md
+      - methods/bounds.md
+      - methods/search.md
+      - methods/structure.md
+      - methods/meanings.md
+      - methods/starts.md
+      - methods/suggest.md
+      - methods/promise.md
+      - methods/finding.md
+  - Benchmarks:
       - benchmarks.md
-      - benchmarks/tables.md
-      - benchmarks/sparse.md
-      - benchmarks/few-labels.md
-      - benchmarks/br-elm.md
-      - benchmarks/encoders.md
-      - benchmarks/starts.md
-      - benchmarks/speed.md
-      - benchmarks/reading.md
       - benchmarks/labeling.md
       - benchmarks/page.md
-      - architecture.md
+      - benchmarks/few-labels.md
+      - benchmarks/encoders.md
+      - benchmarks/starts.md
+      - benchmarks/tables.md
+      - benchmarks/sparse.md
+      - benchmarks/br-elm.md
+      - benchmarks/speed.md
+      - benchmarks/reading.md
