@@ -61,7 +61,9 @@ def parser_for(description: str, sets: str, seeds: int) -> argparse.ArgumentPars
     return parser
 
 
-def runs(options: argparse.Namespace, play: Callable[..., list[dict]]) -> pd.DataFrame:
+def runs(
+    options: argparse.Namespace, play: Callable[..., list[dict]], load: Callable = load
+) -> pd.DataFrame:
     """Return the records of ``play(name, X, y, seed, scratch)`` for every set and seed."""
     records = []
     for seed in range(options.seeds):

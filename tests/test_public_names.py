@@ -194,6 +194,7 @@ def test_the_labeler_has_its_pinned_methods_and_no_others():
         "tell(rows, labels)",
         "settle(rows, labels)",
         "agreement()",
+        "shares(by=None, weights=None)",
         "predict()",
         "status()",
         "finish(max_error=0.05)",

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from ulmus._labeling.counting import Count
 from ulmus._labeling.evidence import Journal, StoreError
 from ulmus._labeling.findings import Findings
 from ulmus._labeling.goals import Find, Goal, Moment
@@ -34,6 +35,7 @@ class Follower:
         self.is_background, self.queue = background, Queue()
         self.glance: tuple[int, Prediction | None] = (-1, None)  # with its revision
         self.outcome: Outcome | None = None  # of the last whole fit
+        self._count: Count | None = None
         self._fitting = threading.RLock()  # taken before the journal's lock, never inside it
         self._learner: Learner | None = None
         self._worker: Worker | None = None
@@ -101,6 +103,14 @@ class Follower:
         """Wait for the outcome of the evidence as it is now, and keep other fits out meanwhile."""
         with self._fitting:
             yield self._assess()
+
+    def count(self) -> Count:
+        """Wait for the folds' fits to the evidence as it is now."""
+        with self._fitting:
+            moment, last = self.moment(), self._count
+            if last is None or last.moment.evidence.revision != moment.evidence.revision:
+                last = self._count = Count.of(moment)
+            return last
 
     def pick(self, count: int) -> None:
         with self._fitting:

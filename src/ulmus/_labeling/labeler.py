@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.goals.promise import LOOKS
@@ -180,6 +181,22 @@ class Labeler:
         if result.promise is not None and result.promise.n_filled < result.promise.n_blank:
             _say(result.promise.sentence)
         return self._sitting.task.shown(result.labels)
+
+    def shares(self, by: Any = None, weights: Any = None) -> pa.Table:
+        """Return each class's ``share`` of all rows, with a 90% interval from ``low`` to ``high``.
+
+        Random checks correct the model's count, so the intervals hold however poor it is. Answer
+        about 200, with ``ask(200, checks=True)``. For amounts, the one ``class`` is "mean".
+
+        ``by`` gives a ``segment`` to each row, and ``weights`` a survey weight. Either is the name
+        of a column of X, or has a value for each row.
+        """
+        with showing("auto"):
+            shares = self._sitting.shares(by, weights)
+        self._max_error = None  # further checks are for the shares, and so from all rows
+        for sentence in [shares.basis] * shares.needs_checks + shares.cautions:
+            _say(sentence)
+        return shares.table()
 
     def model(self) -> Any:
         """Return the semi-supervised estimator, fitted to all labels so far."""

@@ -69,11 +69,11 @@ class Learner:
             task.prepare(self.pool)
         _ = self.is_unread
 
-    def glance(self, task: Task, evidence: Evidence) -> Prediction | None:
+    def glance(self, task: Task, evidence: Evidence, without: Any = ()) -> Prediction | None:
         """Return quick guesses for the pool's rows, if the labels are enough."""
         given = np.setdiff1d(evidence.rows, list(evidence.answered))
         rows = np.append(np.random.default_rng(0).permutation(given), list(evidence.answered))
-        rows = np.sort(rows[-_MOST_LABELS:].astype(np.intp))
+        rows = np.sort(rows[~np.isin(rows, without)][-_MOST_LABELS:].astype(np.intp))
         if not task.can_learn(evidence.codes[rows]):
             return None
         with self.working():

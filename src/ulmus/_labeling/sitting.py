@@ -12,6 +12,7 @@ from ulmus._data.columns import Encoder, as_table
 from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.arguments import class_name, named_classes, person_name, positions_of
 from ulmus._labeling.combining import combine
+from ulmus._labeling.counting import Segments, Shares
 from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store, StoreError
 from ulmus._labeling.evidence.labels import identity, spelling
 from ulmus._labeling.findings import Findings
@@ -289,6 +290,11 @@ class Sitting:
 
     def agreement(self) -> Agreement:
         return Agreement.of(self.task, self.evidence)
+
+    def shares(self, by: Any = None, weights: Any = None) -> Shares:
+        """This waits for a few quick fits."""
+        segments = Segments.of(self.table, by, weights, self._name_row)
+        return Shares.of(self._follower.count(), segments)
 
     def promise(self, max_error: float) -> Promise:
         """This waits for the fit."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence.evidence import Evidence
 from ulmus._types import Bools, Floats, Ints
 
@@ -21,6 +22,21 @@ def members(evidence: Evidence, codes: Ints, tags: list[int]) -> Bools:
     for j, code in enumerate(used.tolist()):
         has[j, [column_of[tag] for tag in evidence.members(code) if tag in column_of]] = True
     return has[places]
+
+
+def sampled_tags(evidence: Evidence, checks: Ints, tags: list[int]) -> Bools:
+    """Return (checks, tags): which checks are a random sample for each tag.
+
+    Those from before it was named are not, even if they were answered again, as the likely ones
+    are. Nor is the check that then brought it up: a sample must not start at a hit.
+    """
+    met = np.array([evidence.checks.get(row) or np.inf for row in checks.tolist()])[:, None]
+    named = np.array([evidence.named_at.get(tag, 0) for tag in tags])
+    is_hit = (met == named) & (met < named).any(axis=0)
+    is_labeled = evidence.codes[checks] != UNLABELED
+    is_hit[~is_labeled] = False
+    is_hit[is_labeled] &= members(evidence, evidence.codes[checks[is_labeled]], tags)
+    return (met >= named) & ~(is_hit & (is_hit.cumsum(axis=0) == 1))
 
 
 def _is_unasked(evidence: Evidence, rows: Ints, tags: list[int]) -> Bools:

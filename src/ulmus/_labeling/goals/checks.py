@@ -71,6 +71,7 @@ class Checks:
     among: Ints  # other labeled rows within the sample
     beyond: Ints  # and outside it
     n_outside: int  # all rows outside it
+    unknown: Ints  # the rows within it that have no label
 
     @classmethod
     def of(cls, drawn: Sample, evidence: Evidence) -> "Checks":
@@ -80,5 +81,7 @@ class Checks:
         sample, rest = drawn.order[is_in], drawn.order[~is_in]
         labeled, beyond = (own[evidence.codes[own] != UNLABELED] for own in (sample, rest))
         is_check = np.isin(labeled, [row for row, step in evidence.checks.items() if step])
-        n_unknown = len(sample) - len(labeled) + drawn.n_lost
-        return cls(np.sort(labeled[is_check]), n_unknown, labeled[~is_check], beyond, len(rest))
+        rows, unknown = np.sort(labeled[is_check]), np.setdiff1d(sample, labeled)
+        return cls(
+            rows, len(unknown) + drawn.n_lost, labeled[~is_check], beyond, len(rest), unknown
+        )

@@ -66,6 +66,9 @@ class Amounts(Task):
     def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
         return self.spell(evidence, codes)[:, None]
 
+    def expected(self, prediction: Prediction, evidence: Evidence) -> Floats:
+        return prediction.best[:, None].astype(np.float64)
+
     def measure(
         self,
         evidence: Evidence,

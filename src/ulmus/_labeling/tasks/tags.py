@@ -18,7 +18,7 @@ from ulmus._fits.tags import TagLabels, basis_of, fit_tags, glance_at_tags
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.evidence import ClassRecord
 from ulmus._labeling.evidence.labels import as_tags, identity, objects
-from ulmus._labeling.evidence.tags import members, tag_matrix
+from ulmus._labeling.evidence.tags import members, sampled_tags, tag_matrix
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._labeling.tasks.tag_arguments import given_tags, told_tags
 from ulmus._labeling.tasks.task import Task
@@ -150,6 +150,12 @@ class Tags(Task):
         Y, is_labeled = np.full((len(codes), len(evidence.class_codes)), np.nan), codes != UNLABELED
         Y[is_labeled] = members(evidence, codes[is_labeled], evidence.class_codes)
         return Y
+
+    def omitted(self, evidence: Evidence, rows: Ints) -> Bools:
+        return np.isnan(tag_matrix(evidence, rows, evidence.codes[rows], evidence.class_codes))
+
+    def speak_for(self, evidence: Evidence, checks: Ints) -> Bools:
+        return sampled_tags(evidence, checks, evidence.class_codes)
 
     def measure(
         self,

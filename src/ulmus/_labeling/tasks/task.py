@@ -17,11 +17,11 @@ from ulmus._fits.few_labels import Pool, pick_next, prepare
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import Request
 from ulmus._labeling.evidence import Evidence, Label
-from ulmus._labeling.evidence.labels import ONE_LABEL, as_label
+from ulmus._labeling.evidence.labels import ONE_LABEL, as_label, identity
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
-from ulmus._types import Floats, Ints, Values
+from ulmus._types import Bools, Floats, Ints, Values
 
 
 class Task(ABC):
@@ -108,6 +108,21 @@ class Task(ABC):
     @abstractmethod
     def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
         """Return labels as (labels, columns): 0 or 1, or the amount. What is unknown is NaN."""
+
+    def omitted(self, evidence: Evidence, rows: Ints) -> Bools:
+        """Mark, in that form, what these labeled rows were not asked about."""
+        return np.zeros((len(rows), len(self.columns(evidence))), bool)
+
+    def speak_for(self, evidence: Evidence, checks: Ints) -> Bools:
+        """Mark, in that form, where these checks are a random sample."""
+        return ~self.omitted(evidence, checks)
+
+    def expected(self, prediction: Prediction, evidence: Evidence) -> Floats:
+        """Return a prediction in that form. A class that it does not know has no chance."""
+        assert prediction.probabilities is not None
+        places = {identity(name): k for k, name in enumerate(prediction.classes)}
+        columns = [places.get(identity(name), -1) for name in self.columns(evidence)]
+        return np.pad(prediction.probabilities, ((0, 0), (0, 1)))[:, columns].astype(np.float64)
 
     @abstractmethod
     def measure(

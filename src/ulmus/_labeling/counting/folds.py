@@ -1,0 +1,51 @@
+"""Predictions by models that have not seen the rows that will judge them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._labeling.goals import Moment
+from ulmus._types import Floats, Ints
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    rows: Ints  # ascending
+    values: Floats  # (rows, columns)
+
+    @classmethod
+    def of(cls, moment: Moment, held_out: Ints, wanted: Ints) -> "Predicted":
+        """Predict the pool's rows and the ``wanted`` ones, by the mean of the folds' models.
+
+        Each row of ``held_out`` is predicted by the one model that lacks its label.
+        """
+        rows = np.union1d(moment.learner.pool.positions, wanted)
+        folds = [held_out[k::_FOLDS] for k in range(np.clip(len(held_out), 1, _FOLDS))]
+        mean = np.zeros((len(rows), len(moment.task.columns(moment.evidence))))
+        is_held = np.isin(rows, held_out)
+        for fold in folds:
+            shares = np.where(is_held, np.isin(rows, fold), 1 / len(folds))
+            mean += shares[:, None] * _predict(moment, fold, rows)
+        return cls(rows, mean)
+
+    def on(self, rows: Ints, columns: Ints | slice = slice(None)) -> Floats:
+        return self.values[np.searchsorted(self.rows, rows), columns]
+
+
+def _predict(moment: Moment, without: Ints, rows: Ints) -> Floats:
+    """The quick fit is about as good as the whole one, but knows only the pool's rows."""
+    task, evidence, learner = moment.task, moment.evidence, moment.learner
+    codes = evidence.codes.copy()
+    codes[without] = UNLABELED
+    if len(rows) == len(learner.pool.positions):
+        prediction = learner.glance(task, evidence, without)
+    else:
+        model = learner.model(task, evidence, codes)
+        prediction = None if model is None else model.on(rows)
+    if prediction is not None:
+        return task.expected(prediction, evidence)
+    only = task.numbers(evidence, codes[[np.argmax(codes != UNLABELED)]])
+    return np.nan_to_num(only).repeat(len(rows), axis=0)
