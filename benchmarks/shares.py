@@ -3,8 +3,8 @@
     python benchmarks/shares.py DATA_DIR [--trial plain|noise|rough] [--seeds N] [--sets SET ...]
 
 A run answers 100 questions in batches of 10, and then 200 checks. Segments are the tenths of the
-rows by their text's length, and weights are log-normal and grow with it. With "noise" the rows are
-shuffled, and say nothing of the labels. "rough" is a sitting in which much gets in the way.
+rows by their text's length or their most varied column. Weights are log-normal and grow with it.
+With "noise" the labels are shuffled. "rough" is a sitting in which much gets in the way.
 
 A width is over that of Wilson's interval on 300 random answers, or on those of them that would fall
 in the segment; for amounts, of the normal one. A class that no answer has counts as a miss.
@@ -58,7 +58,7 @@ class Run:
 
     def peers(self, inside: np.ndarray) -> pd.DataFrame:
         """Labeled rows count as they are here too."""
-        count = self.labeler._sitting.shares().count
+        count = self.labeler._sitting._follower.count()
         evidence, P = count.moment.evidence, count.predicted.values
         checks = count.checks.rows[inside[count.checks.rows]]
         is_blank, limits = inside & (evidence.codes < 0), {}
@@ -68,6 +68,14 @@ class Run:
                 ends = np.ravel(ppi_mean_ci(y[checks], P[checks, k], P[is_blank, k], alpha=0.1))
             limits[name] = (y[inside & ~is_blank].sum() + is_blank.sum() * ends) / inside.sum()
         return pd.DataFrame(limits, ["low", "high"]).T
+
+    def differences(self, segments: np.ndarray) -> list:
+        """Whether all that is said to differ does so."""
+        sitting, truth = self.labeler._sitting, self.Y.groupby(segments).mean()
+        said = sitting.shares(sitting.segments(segments))
+        truth = truth[said.names].to_numpy()
+        holds = all(truth[higher, k] > truth[lower, k] for k, higher, lower in said.differences)
+        return [{"case": "all differences of a run", "who": "Ulmus", "holds": holds}]
 
     def judge(self, case: str, said: pd.DataFrame, w: object = 1, who: str = "Ulmus") -> list:
         Y, w = self.Y, w * np.ones(len(self.Y))
@@ -85,7 +93,7 @@ class Run:
 
 
 def plain(name: str, X: pd.DataFrame, y: np.ndarray, seed: int, _: Path) -> list:
-    order = X.iloc[:, 0] if name in AMOUNTS.split() else X["text"].str.len()
+    order = X["text"].str.len() if "text" in X else X[X.nunique().idxmax()]
     ranks, run = order.rank(method="first", pct=True).to_numpy(), Run(name, X, y, seed)
     tenths = np.ceil(10 * ranks).astype(int)
     heavy = np.exp(ranks + np.random.default_rng(seed).normal(0, 0.6, len(y)))
@@ -95,7 +103,7 @@ def plain(name: str, X: pd.DataFrame, y: np.ndarray, seed: int, _: Path) -> list
     for k in range(1, 11):
         notes += run.judge("tenths", table[table["segment"] == k], tenths == k)
         notes += run.judge("tenths", run.peers(tenths == k), tenths == k, "ppi-python")
-    return notes + run.judge("weighted", run.ours(weights=heavy), heavy)
+    return notes + run.differences(tenths) + run.judge("weighted", run.ours(weights=heavy), heavy)
 
 
 def noise(name: str, X: pd.DataFrame, y: np.ndarray, seed: int, scratch: Path) -> list:
@@ -151,7 +159,7 @@ def main() -> None:
     groups |= {f"amounts, {case}": own for case, own in notes[is_amount].groupby("case")}
     groups |= dict(list(notes[notes["case"] == "all rows"].groupby("set", sort=False)))
     header = ["case", "intervals", "Ulmus: hold / width", "ppi-python"]
-    print_table(header, ([case, *figures(own)] for case, own in groups.items()))
+    print_table(header, ([case, *figures(own)] for case, own in groups.items() if len(own)))
 
 
 if __name__ == "__main__":

@@ -192,7 +192,7 @@ class Labeler:
         of a column of X, or has a value for each row.
         """
         with showing("auto"):
-            shares = self._sitting.shares(by, weights)
+            shares = self._sitting.shares(self._sitting.segments(by, weights))
         self._max_error = None  # further checks are for the shares, and so from all rows
         for sentence in [shares.basis] * shares.needs_checks + shares.cautions:
             _say(sentence)

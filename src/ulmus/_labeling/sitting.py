@@ -291,9 +291,13 @@ class Sitting:
     def agreement(self) -> Agreement:
         return Agreement.of(self.task, self.evidence)
 
-    def shares(self, by: Any = None, weights: Any = None) -> Shares:
+    def segments(self, by: Any = None, weights: Any = None, cells: Any = None) -> Segments:
+        """Names are of columns in ``cells``, if given, and else in X."""
+        table = self.table if cells is None else as_table(cells)
+        return Segments.of(table, by, weights, self._name_row)
+
+    def shares(self, segments: Segments) -> Shares:
         """This waits for a few quick fits."""
-        segments = Segments.of(self.table, by, weights, self._name_row)
         return Shares.of(self._follower.count(), segments)
 
     def promise(self, max_error: float) -> Promise:

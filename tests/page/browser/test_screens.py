@@ -4,7 +4,7 @@ from tests.page.browser.conftest import expect
 from tests.page.conftest import served
 
 SCREENS = {"Label": ".text", "Review": ".tile", "Rows": ".tile", "Doubts": ".doubt, .empty"}
-SCREENS |= {"Classes": "td", "Progress": ".sizes", "Finish": ".level"}
+SCREENS |= {"Classes": "td", "Progress": ".sizes", "Shares": ".spans", "Finish": ".level"}
 
 
 def test_an_undone_slip_comes_back_with_the_guess_and_the_keys_that_it_had(serve, tables, person):

@@ -23,6 +23,7 @@ from ulmus._apps.cli.fit import fit
 from ulmus._apps.cli.inspect import inspect
 from ulmus._apps.cli.label import label
 from ulmus._apps.cli.predict import predict
+from ulmus._apps.cli.shares import shares
 from ulmus._apps.cli.suggest import suggest
 from ulmus._apps.messages import tell, uncapitalized, warn
 from ulmus._files import forgetting_inputs
@@ -35,6 +36,7 @@ COMMANDS: list[Callable[..., None]] = [
     annotate,
     label,
     suggest,
+    shares,
     fit,
     predict,
     evaluate,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._apps.messages import note, warn
-from ulmus._data.columns import Table
+from ulmus._data.columns import Encoder, Table
 from ulmus._data.columns.cells import as_text, is_text
 from ulmus._data.columns.encoded import PictureWarning
 from ulmus._data.columns.encoder_choice import are_pictures, picture_names
@@ -63,10 +63,10 @@ def media_columns(flag: str | None, table: FileTable, settled: Collection[int]) 
     }
 
 
-def offer_encoder(model: Any) -> None:
-    """Say what the flag would do for a model's texts."""
-    texts = [column for column in model.summary().to_dict()["columns"] if column["kind"] == "text"]
-    if names := [own["name"] for own in texts if not own["action"].startswith(WITHOUT_DIGITS)]:
+def offer_encoder(encoder: Encoder) -> None:
+    """Say what the flag would do for the texts that this reads."""
+    texts = [column for column in encoder.notes() if column.kind == "text"]
+    if names := [own.name for own in texts if not own.action.startswith(WITHOUT_DIGITS)]:
         note(f"read {listed(names)} by words alone. To read their meaning too, {_how('text')}")
 
 

@@ -16,11 +16,13 @@ from ulmus._apps.jobs.encoding import offer_encoder
 from ulmus._apps.jobs.found import tell_search, write_findings
 from ulmus._apps.jobs.identity import cells_of
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
+from ulmus._apps.jobs.shares import Split
 from ulmus._apps.jobs.sheet_answers import enter_sheets
 from ulmus._apps.jobs.sheets import open_sheet, shown_task, type_answers
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
+from ulmus._apps.report.shares import sections_of
 from ulmus._data.columns import ColumnType, as_table, is_labeled
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format
@@ -32,6 +34,7 @@ from ulmus._labeling.goals import Fill
 from ulmus._labeling.result import Result
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.tasks import AMOUNTS
+from ulmus._model.estimate.checked import LEAST_CHECKS
 from ulmus._types import Values
 
 
@@ -46,7 +49,11 @@ class Labeling:
     sitting: Sitting
 
     def write(
-        self, files: Files, max_error: float | None = None, showing: Showing | None = None
+        self,
+        files: Files,
+        max_error: float | None = None,
+        showing: Showing | None = None,
+        split: Split | None = None,
     ) -> Result:
         """Write the table, with the blanks filled as far as the promise reaches, if one is made."""
         sitting, showing = self.sitting, showing or Showing()
@@ -57,8 +64,8 @@ class Labeling:
         evidence, result, model = sitting.finish(max_error)
         dataset = self.answered(evidence)
         if dataset.offers_encoder and dataset.encoder is None:
-            offer_encoder(model)
-        judge_and_save(model, dataset, files, result)
+            offer_encoder(sitting.encoder())
+        judge_and_save(model, dataset, files, result, files.report and self._sections(split))
         write_labeled(model, dataset, files.table, showing, result=result)
         return result
 
@@ -102,6 +109,12 @@ class Labeling:
             is_new=dataset.target is None,
         )
         return replace(dataset, target=target)
+
+    def _sections(self, split: Split | None) -> dict[str, Any]:
+        sitting, shares = self.sitting, None
+        if (status := sitting.status()).n_checks >= LEAST_CHECKS or not status.n_blank:
+            shares = sitting.shares((split or Split()).segments(self.dataset, sitting))
+        return sections_of(shares, sitting.agreement())
 
 
 @contextmanager

@@ -34,14 +34,14 @@ class Files:
 
 
 def judge_and_save(
-    model: Any, dataset: Dataset, files: Files, result: Result | None = None
+    model: Any, dataset: Dataset, files: Files, result: Result | None = None, sections: Any = None
 ) -> None:
     """Say how good the model is likely to be, and write those of its files that have a name."""
     _tell_quality(model.summary().to_dict(), dataset)
     if files.model is not None:
         model.save(files.model)
     if files.report is not None:
-        write_report(files.report, model, dataset, result)
+        write_report(files.report, model, dataset, result, sections)
 
 
 def _tell_quality(facts: dict[str, Any], dataset: Dataset) -> None:
@@ -54,10 +54,13 @@ def _tell_quality(facts: dict[str, Any], dataset: Dataset) -> None:
         note(f"given labels that may be wrong: row{'s' * (len(issues) > 1)} {numbers}.")
 
 
-def write_report(path: Path, model: Any, dataset: Dataset, result: Result | None = None) -> None:
+def write_report(
+    path: Path, model: Any, dataset: Dataset, result: Result | None = None, sections: Any = None
+) -> None:
     title = Path(dataset.table.grid.name).name
     with naming_faults_later():
-        make_report(model, dataset.source, None, title, dataset.row_numbers, result).save(path)
+        source, numbers = dataset.source, dataset.row_numbers
+        make_report(model, source, None, title, numbers, result, sections).save(path)
 
 
 def write_labeled(

@@ -9,7 +9,7 @@ from ulmus._apps.jobs.dataset import Dataset, checked_target
 from ulmus._apps.jobs.encoding import offer_encoder
 from ulmus._apps.messages import note
 from ulmus._apps.options import Hardware, Layer
-from ulmus._estimators.access import check_shared, fit_without_predicting
+from ulmus._estimators.access import check_shared, fit_without_predicting, fitted_of
 from ulmus._phrases import listed
 
 _UNUSED = {
@@ -79,5 +79,5 @@ def train(
         if names := [column["name"] for column in columns if column["kind"] == kind]:
             note(f"left out {listed(names)} {reason}")
     if dataset.offers_encoder and dataset.encoder is None:
-        offer_encoder(model)
+        offer_encoder(fitted_of(model).network.encoder)
     return model

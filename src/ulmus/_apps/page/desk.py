@@ -39,7 +39,10 @@ class Desk:
         screen = self.screen
         if details.get("action") == "write":
             self._check_fresh(details)
-            self._write(screen.outputs, details)
+            if details.get("shares") is True:
+                screen.counting.save(screen.outputs, replace=details.get("replace") is True)
+            else:
+                self._write(screen.outputs, details)
             return self._state()
         with screen.lock:
             self._check_fresh(details)

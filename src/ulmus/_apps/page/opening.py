@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ulmus._apps.jobs.results import Files
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.page.cards import Cards
+from ulmus._apps.page.counting import Counting
 from ulmus._apps.page.desk import Desk
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.page.screen import Screen
@@ -61,8 +63,9 @@ class Page:
             cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, at))
         sitting.journal.prepare()
         style = target.style if target and target.is_quantity else NumberStyle(dataset.decimal)
-        outputs = Outputs(self._usual_output(), self._write)
-        self.desk.open(Screen(sitting, cards, outputs, style, self.notes))
+        counting = Counting(self.labeling)
+        outputs = Outputs(self._usual_output(), partial(self._write, counting))
+        self.desk.open(Screen(sitting, cards, outputs, counting, style, self.notes))
 
     def _start(self) -> Learner:
         """An encoder that the user did not ask for must not stand in the way."""
@@ -104,13 +107,15 @@ class Page:
         suffix = ".xlsx" if table.grid.format == "workbook" else ".csv"
         return path.with_name(f"{plain.stem}-labeled{suffix}")
 
-    def _write(self, table: Path, *, max_error: float | None, **extras: Any) -> Result:
+    def _write(
+        self, counting: Counting, table: Path, *, max_error: float | None, **extras: Any
+    ) -> Result:
         inputs = [self.path, self.labeling.store, self.labeling.dataset.table.options.labels]
         check_outputs(inputs, table=table, **extras)
         if self.labeling.sitting.is_search:
             return self.labeling.write_found(Files(table, **extras))
         with advising(_CURES):
-            return self.labeling.write(Files(table, **extras), max_error)
+            return self.labeling.write(Files(table, **extras), max_error, split=counting.split)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Where the finish screen writes: beside the table, and over nothing unasked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -41,13 +42,9 @@ class Outputs:
             "found": _tagged(table, "found") if found else None,
         }
         paths = [path for path in (table, *extras.values()) if path is not None]
-        others = [p.name for p in paths if p.exists() and self._own.get(p) != p.stat().st_mtime_ns]
-        if others and not replace:
-            words = f"This folder already has {', '.join(others)}."
-            raise Unclear("Replace what is there?", words, {"Replace": {"replace": True}})
-        self.written = None
-        result = self.write_files(table, max_error=max_error, **extras)
-        self._own |= {path: path.stat().st_mtime_ns for path in paths}
+        with self.claiming(paths, replace=replace):
+            self.written = None
+            result = self.write_files(table, max_error=max_error, **extras)
         self.written = {
             "files": [path.name for path in paths],
             "folder": str(table.parent),
@@ -56,6 +53,21 @@ class Outputs:
             "nFilled": result.n_filled,
             "nBlank": int(np.equal(result.source, np.array(None)).sum()),
         }
+
+    @contextmanager
+    def claiming(self, paths: Sequence[Path], *, replace: bool) -> Iterator[None]:
+        """Inside, these files are written. Ask first, if any is not this page's own."""
+        others = [p.name for p in paths if p.exists() and self._own.get(p) != p.stat().st_mtime_ns]
+        if others and not replace:
+            words = f"This folder already has {', '.join(others)}."
+            raise Unclear("Replace what is there?", words, {"Replace": {"replace": True}})
+        yield
+        self._own |= {path: path.stat().st_mtime_ns for path in paths}
+
+    def beside(self, tag: str) -> Path:
+        """Return the name for a table of figures: a workbook beside a workbook, and else CSV."""
+        path = _plain(_tagged(self.usual, tag))
+        return path.with_suffix(".xlsx" if path.suffix.lower() in (".xlsx", ".xlsm") else ".csv")
 
     def _table(self, name: str) -> Path:
         if not name.isprintable() or PureWindowsPath(name).name != name or name[:1] in ".-":

@@ -6,6 +6,7 @@ from typing import Any
 
 from ulmus._apps.page.asking import Asking
 from ulmus._apps.page.cards import Cards
+from ulmus._apps.page.counting import Counting
 from ulmus._apps.page.number_keys import NumberKeys
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.page.search import Search
@@ -24,11 +25,12 @@ class Screen:
         sitting: Sitting,
         cards: Cards,
         outputs: Outputs,
+        counting: Counting,
         style: NumberStyle,
         notes: Sequence[str],
     ) -> None:
         self.sitting, self.cards, self.outputs, self.notes = sitting, cards, outputs, notes
-        self.lock = threading.RLock()
+        self.counting, self.lock = counting, threading.RLock()
         self.asking, self.search = Asking(sitting, cards), Search(cards)
         self.keys, self.amounts = NumberKeys(sitting.journal), Amounts(style)
         self.last: tuple[int, tuple[str, str]] | None = None  # the revision, and what led to it

@@ -51,6 +51,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "maxError": sitting.goal.max_error,
         "output": screen.outputs.usual.name,
         "written": screen.outputs.written,
+        "savedShares": screen.counting.saved,
         "store": str(sitting.journal.store.path),
         "notes": [as_sentence(note) for note in (*screen.notes, *sitting.notes)],
     }

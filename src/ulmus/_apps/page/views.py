@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ulmus._apps.jobs.shares import Split
 from ulmus._apps.page import people, rows
 from ulmus._apps.page.offers import offers
 from ulmus._apps.page.rows import Query, standing
@@ -61,6 +62,10 @@ def _history(screen: Screen, _: Query) -> Any:
     ]
 
 
+def _shares(screen: Screen, query: Query) -> Any:
+    return screen.counting.show(Split(query.get("by") or None, query.get("weight") or None))
+
+
 def _guesses(screen: Screen, _: Query) -> Any:
     screen.guess_all()
     return {}
@@ -78,5 +83,6 @@ VIEWS: dict[str, Callable[[Screen, Query], Any]] = {
     "agreement": people.agreement,
     "history": _history,
     "guesses": _guesses,
+    "shares": _shares,
     "offers": offers,
 }

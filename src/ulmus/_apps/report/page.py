@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,10 +89,14 @@ def make_report(
     title: str | None,
     row_numbers: Callable[[Ints], Ints] | None,
     result: Result | None = None,
+    sections: Mapping[str, Any] | None = None,
     *,
     new_rows: bool = False,
 ) -> Report:
-    """With the ``result`` of a sitting, the page counts what that has filled."""
+    """With the ``result`` of a sitting, the page counts what that has filled.
+
+    ``sections`` are those of `shares.sections_of`.
+    """
     fitted, source = fitted_of(model), source_of(model, X, y)
     is_numeric = isinstance(fitted.targets, NumberTargets) and fitted.targets.n_outputs == 1
     if not (is_numeric or isinstance(fitted.targets, ClassTargets)):
@@ -131,6 +135,7 @@ def make_report(
                 if isinstance(fitted.details, SparseDetails)
                 else None,
                 version=__version__,
+                **(sections or {}),
             )
         )
 

@@ -48,11 +48,12 @@ class Count:
         partial = evidence.rows[moment.task.omitted(evidence, evidence.rows).any(axis=1)]
         held_out = order[np.isin(order, np.r_[checks.rows, late])]
         wanted = np.r_[checks.rows, checks.among, checks.unknown, partial]
-        return cls(moment, checks, late, partial, Predicted.of(moment, held_out, wanted))
+        predicted = Predicted.of(moment, checks.rows, held_out, wanted)
+        return cls(moment, checks, late, partial, predicted)
 
     @cached_property
     def unspoken(self) -> Ints:
-        """The partial rows that no check stands for: the table's, and those of a person's choice."""
+        """Partial rows that no check stands for: the table's, and those that a person chose."""
         answered, checks = self.moment.evidence.answered, self.moment.evidence.checks
         asked = [row for row, own in answered.items() if own.entry.chosen == "pick"]
         return np.setdiff1d(self.partial, [*asked, *checks])

@@ -6,6 +6,7 @@ import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.goals import Moment
+from ulmus._model.estimate.shares import tempered
 from ulmus._types import Floats, Ints
 
 _FOLDS = 5
@@ -17,7 +18,7 @@ class Predicted:
     values: Floats  # (rows, columns)
 
     @classmethod
-    def of(cls, moment: Moment, held_out: Ints, wanted: Ints) -> "Predicted":
+    def of(cls, moment: Moment, checks: Ints, held_out: Ints, wanted: Ints) -> "Predicted":
         """Predict the pool's rows and the ``wanted`` ones, by the mean of the folds' models.
 
         Each row of ``held_out`` is predicted by the one model that lacks its label.
@@ -29,7 +30,10 @@ class Predicted:
         for fold in folds:
             shares = np.where(is_held, np.isin(rows, fold), 1 / len(folds))
             mean += shares[:, None] * _predict(moment, fold, rows)
-        return cls(rows, mean)
+        task, evidence = moment.task, moment.evidence
+        labels = task.numbers(evidence, evidence.codes[checks])
+        labels = np.where(task.speak_for(evidence, checks), labels, np.nan)
+        return cls(rows, tempered(mean, np.searchsorted(rows, checks), labels))
 
     def on(self, rows: Ints, columns: Ints | slice = slice(None)) -> Floats:
         return self.values[np.searchsorted(self.rows, rows), columns]

@@ -12,6 +12,7 @@ from ulmus._data.columns import Table
 from ulmus._data.columns.column import Column, column_from
 from ulmus._data.columns.values import as_values
 from ulmus._data.columns.words import choose
+from ulmus._phrases import quoted
 from ulmus._types import Floats, Ints, Values
 
 MOST_SEGMENTS = 100  # each needs checks of its own
@@ -23,6 +24,7 @@ class Segments:
     codes: Ints
     weights: Floats
     is_weighted: bool
+    description: str  # such as ' by "region"', of columns that were named
 
     @classmethod
     def of(cls, table: Table, by: Any, weights: Any, name_row: Callable[[int], str]) -> "Segments":
@@ -30,8 +32,10 @@ class Segments:
         own: Floats = np.ones(table.n_rows)
         if weights is not None:
             own = _weights(_column(table, weights, "weights"), name_row)
+        named = {" by": by, ", weighted by": weights}.items()
+        words = "".join(f"{how} {quoted(name)}" for how, name in named if isinstance(name, str))
         if by is None:
-            return cls(None, np.zeros(table.n_rows, np.intp), own, weights is not None)
+            return cls(None, np.zeros(table.n_rows, np.intp), own, weights is not None, words)
         cells = pa.array(_plain(_column(table, by, "by")), from_pandas=True)
         names = pc.unique(cells.filter(own > 0)).sort()
         if len(names) > MOST_SEGMENTS:
@@ -40,7 +44,7 @@ class Segments:
                 "counted. Group the values first."
             )
         codes = pc.index_in(cells, names).fill_null(-1).to_numpy()
-        return cls(names, codes, own, weights is not None)
+        return cls(names, codes, own, weights is not None, words)
 
     def __len__(self) -> int:
         return 1 if self.names is None else len(self.names)

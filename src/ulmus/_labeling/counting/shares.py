@@ -15,11 +15,12 @@ from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.goals.lots import own_order
 from ulmus._model.estimate.checked import LEAST_CHECKS
 from ulmus._model.estimate.estimate import TAILS
-from ulmus._phrases import counted, quoted
+from ulmus._phrases import counted, listed, quoted
 from ulmus._types import Floats, Ints
 
 USUAL_CHECKS = 200
 _ROUND_MARGINS, _OFFERS = (1, 2, 3, 5), 3
+_MOST_SAID = 20  # differences
 
 
 class Difference(NamedTuple):
@@ -126,6 +127,10 @@ class Shares:
             return f"±{float(f'{margin:.2g}'):,.12g}"
         return f"±{(points := f'{100 * margin:.2g}')} point{'s' * (points != '1')}"
 
+    def spell_offers(self, offers: list[Offer]) -> str:
+        each = [f"{own.n_checks:,} for {self.spell_margin(own.margin)}" for own in offers]
+        return f"Narrower margins take further checks: about {', '.join(each)}." if each else ""
+
     @property
     def basis(self) -> str:
         evidence, n = self.count.moment.evidence, len(self.count.checks.rows)
@@ -167,9 +172,12 @@ class Shares:
             return []
         lower: dict[tuple[int, int], list[str]] = {}
         for own in self.differences:
-            lower.setdefault(own[:2], []).append(quoted(names[own.lower]))
-        return [
+            lower.setdefault(own[:2], []).append(names[own.lower])
+        found = [
             f"{'The mean' if self.are_amounts else quoted(spelling(self.names[column]))} is higher "
-            f"in {quoted(names[higher])} than in {', '.join(others)}."
+            f"in {quoted(names[higher])} than in {listed(others)}."
             for (column, higher), others in lower.items()
-        ] or ["The checks do not show that any two segments differ."]
+        ]
+        rest = [f"There are {len(found) - _MOST_SAID:,} more such differences."]
+        none = "No two segments are shown to differ."
+        return found[:_MOST_SAID] + rest * (len(found) > _MOST_SAID) or [none]

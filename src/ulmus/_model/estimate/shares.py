@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from ulmus._types import Floats
+from ulmus._types import Bools, Floats, Ints
 
 _PRIOR = 0.5
+_TRUSTING_CHECKS = 3  # the model starts with so many on its side, or a rare class would void it
 _TINY = 1e-300
 
 
@@ -69,5 +70,20 @@ class Residuals:
         return center + mean + np.sqrt(variance) * stats.pearson3.ppf(levels, skew)
 
 
-def _mean(values: Floats, weights: Floats) -> Floats:
+def tempered(predicted: Floats, checks: Ints, labels: Floats) -> Floats:
+    """Pull predictions toward their mean, as far as the checks' labels do not bear them out.
+
+    So a poor model does no harm. One slope serves all columns. An unknown label is NaN.
+    """
+    center, is_known = predicted.mean(axis=0), ~np.isnan(labels)
+    said, seen = (
+        is_known * (own - _mean(own, is_known))
+        for own in (predicted[checks], np.nan_to_num(labels))
+    )
+    prior = _TRUSTING_CHECKS * predicted.var(axis=0).sum() + _TINY
+    slope = ((said * seen).sum() + prior) / ((said**2).sum() + prior)
+    return center + np.clip(slope, 0, 1) * (predicted - center)
+
+
+def _mean(values: Floats, weights: Floats | Bools) -> Floats:
     return (values * weights).sum(axis=0) / (weights.sum(axis=0) + _TINY)

@@ -127,7 +127,9 @@ function table(classes) {
     h("div.card", h("table.classes", h("thead", head), h("tbody", lines))),
     h(
       "p.note",
-      "Of a class's rows without a label, the model gets about so many right (found), and takes so many for another class (missed). Below each is its 90% range.",
+      "Of a class's rows without a label, the model gets about so many right (found), and takes so many for another class (missed). Below each is its 90% range. Guesses are no measure of how common a class is: see ",
+      h("a", { href: "#shares" }, "Shares"),
+      ".",
     ),
   ];
 }

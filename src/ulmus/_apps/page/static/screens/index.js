@@ -15,6 +15,7 @@ import { progressScreen } from "./progress.js";
 import { readScreen } from "./read.js";
 import { reviewScreen } from "./review.js";
 import { rowsScreen } from "./rows.js";
+import { sharesScreen } from "./shares.js";
 
 const hasClasses = () => task().hasClasses;
 const isSearch = () => Boolean(state.search);
@@ -31,6 +32,7 @@ export const SCREENS = {
   people: { title: "People", make: peopleScreen, when: () => state.people.length > 0 },
   classes: { title: "Classes", make: classesScreen, when: fillsClasses },
   progress: { title: "Progress", make: progressScreen, when: fills },
+  shares: { title: "Shares", make: sharesScreen, when: fills },
   finish: { title: "Finish", make: finishScreen, when: fills },
   found: { title: "Finish", make: foundScreen, when: isSearch },
 };

@@ -48,21 +48,20 @@ function facts({ nAnswered, nChecks, nSkipped, nGiven, nRows, nBlank }) {
 }
 
 function sizes(classes) {
-  const total = (each) => each.labeled + each.predicted;
   const largest = classes
-    .toSorted((one, other) => total(other) - total(one))
+    .toSorted((one, other) => other.labeled - one.labeled)
     .slice(0, MOST_CLASSES);
   const line = (each) =>
     h(
       "li",
       chip(each.name),
-      bar(total(each) / (total(largest[0]) || 1)),
-      h("span.soft", count(total(each))),
+      bar(each.labeled / (largest[0].labeled || 1)),
+      h("span.soft", count(each.labeled)),
     );
   const all = h("a", { href: "#classes" }, "Each class's found and missed rows");
   return [
-    h("h3", "Classes"),
-    h("p.note", "Labeled and guessed rows together."),
+    h("h3", "Labels so far"),
+    h("p.note", "For how common each class is, see ", h("a", { href: "#shares" }, "Shares"), "."),
     h("ul.sizes", largest.map(line)),
     all,
   ];

@@ -1,0 +1,49 @@
+"""``ulmus shares``"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ulmus._apps import options as shared
+from ulmus._apps.jobs.paths import check_outputs, to_file
+
+
+def shares(
+    table: shared.TablePath,
+    /,
+    *,
+    target: Annotated[str | None, Parameter(alias="-t", help="The column to count.")] = None,
+    answers: shared.Answers = (),
+    by: Annotated[str | None, Parameter(help="A column of segments, to count each apart.")] = None,
+    weight: Annotated[str | None, Parameter(help="A column of survey weights.")] = None,
+    output: shared.TableOutput = None,
+    report: shared.Report = None,
+    seed: shared.Seed = 0,
+    columns: shared.Columns = shared.ALL_COLUMNS,
+    reading: shared.Reading = shared.GUESSED,
+) -> None:
+    """Estimate each class's share of all rows, or the mean amount, with a 90% interval.
+
+    Random checks among the answers correct the model, so the intervals hold however poor it is.
+    """
+    from ulmus._apps.jobs.dataset import require_target
+    from ulmus._apps.jobs.encoding import offer_encoder
+    from ulmus._apps.jobs.labeling import open_labeling
+    from ulmus._apps.jobs.shares import Split, tell_shares, write_shares
+    from ulmus._apps.report.shares import report_shares
+    from ulmus._data.tables.own_table import check_own_format
+
+    output, target = to_file(output), require_target(target, reading, table)
+    check_outputs([table, reading.labels, *answers], table=output, report=report)
+    check_own_format(output)
+    with open_labeling(table, target, reading, columns, answers=answers, seed=seed) as labeling:
+        dataset, sitting = labeling.dataset, labeling.sitting
+        counted = sitting.shares(Split(by, weight).segments(dataset, sitting))
+        write_shares(counted, dataset, output)
+        tell_shares(counted)
+        if counted.margin and dataset.offers_encoder and dataset.encoder is None:
+            offer_encoder(sitting.encoder())
+        if report is not None:
+            title = Path(dataset.table.grid.name).name
+            report_shares(counted, sitting.agreement(), title, labeling.name).save(report)
