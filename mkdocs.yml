@@ -40,6 +40,7 @@ nav:
       - sheets.md
       - labeler.md
       - people.md
+      - shares.md
   - Models:
       - few-labels.md
       - supervised.md
