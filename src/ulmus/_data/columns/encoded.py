@@ -13,6 +13,7 @@ from ulmus._data.encoders import Pretrained, embed, fill_cache
 from ulmus._types import Floats, Ints, Precision, Values
 
 WORDS_SHARE = 0.3  # of a text's variance, until the labels say otherwise
+_FEWEST_TEXTS = 30  # fewer share little but "the" and "my", which would outvote their meaning
 _NAMED_FAULTS = 5
 
 
@@ -82,8 +83,8 @@ def learn_encoded(table: Table, position: int, model: Pretrained, seed: int) -> 
     warn_of_faults(table, position, faults)
     center = np.mean([embedded.vectors[v] for v in values if v in embedded.vectors], axis=0)
     offset = _directions(embedded.vectors, values, center).mean(axis=0)
-    is_text = model.medium == "text"
-    words = learn_text(position, np.array(values, object), seed) if is_text else None
+    has_words = model.medium == "text" and len(values) >= _FEWEST_TEXTS
+    words = learn_text(position, np.array(values, object), seed) if has_words else None
     return Encoded(position, model, center, offset, words)
 
 
