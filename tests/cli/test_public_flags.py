@@ -28,7 +28,7 @@ COMMANDS = {
     "inspect": "MODEL --json",
     "export": "MODEL --output -o --precision --intervals --category-codes",
 }
-CHOICES = ["classification, regression", "point, comma", "day-first, month-first"]
+CHOICES = ["classification, tags, regression", "point, comma", "day-first, month-first"]
 
 
 @pytest.fixture

@@ -94,7 +94,7 @@ def test_a_folder_of_texts_is_labeled(ulmus, light):
 
 
 def test_typical_words_are_those_of_the_class_alone():
-    lists = typical_words(TEXTS, np.arange(90) % 3, 3)
+    lists = typical_words(TEXTS, [np.arange(90) % 3 == k for k in range(3)])
     assert [set(words[:6]) for words in lists] == list(map(set, TOPICS.values()))
 
 

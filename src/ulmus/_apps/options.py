@@ -41,7 +41,11 @@ NamedTable = Annotated[TablePath, Parameter(help="The table, or a folder of pict
 ModelPath = Annotated[Path, Parameter(help="A model file, as fit or label --model writes it.")]
 TargetName = Annotated[
     str | None,
-    Parameter(alias="-t", help="The column to predict: its name, its position from 1, or last."),
+    Parameter(
+        alias="-t",
+        help="The column to predict: its name, its position from 1, or last. For tags with a 0/1 "
+        "column each: a,b,c or a..c.",
+    ),
 ]
 TableOutput = Annotated[
     Path | None,
@@ -152,7 +156,7 @@ class Columns:
     Parameters
     ----------
     task
-        Whether the target holds classes or amounts. Default: guessed.
+        Whether the target holds a class, any number of tags, or an amount. Default: guessed.
     unlabeled
         What marks an unlabeled row besides a blank, such as -1. Can be repeated.
     drop
@@ -167,7 +171,7 @@ class Columns:
         Read texts and pictures through a pretrained model: auto, its hub name or folder, or none.
     """
 
-    task: Literal["classification", "regression"] | None = None
+    task: Literal["classification", "tags", "regression"] | None = None
     unlabeled: Words = ()
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()

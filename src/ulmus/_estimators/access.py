@@ -16,7 +16,9 @@ from ulmus._estimators.tasks import Regressor
 from ulmus._model.estimate.estimate import LEVEL
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.estimate.review import Review
+from ulmus._model.estimate.tags import Tagged
 from ulmus._model.records.network import Fitted
+from ulmus._model.records.tag_details import tagged_by
 from ulmus._types import Bools, Floats
 
 
@@ -35,9 +37,11 @@ def estimator_of(name: str, parameters: dict[str, Any], fitted: Fitted, left_out
     return model
 
 
-def fit_without_predicting(model: SemiSupervisedELM, source: Source) -> None:
-    """Fit, for a caller who predicts the rows itself. The model gets no ``transduction_``."""
-    model._fit(source, None, None, transducing=False)
+def fit_source(
+    model: SemiSupervisedELM, source: Source, *, transducing: bool, **given: Any
+) -> None:
+    """Fit to a file's rows. A caller who predicts them itself needs no ``transduction_``."""
+    model._fit(source, None, None, transducing=transducing, **given)
 
 
 def set_review(model: Predictor, review: Review) -> None:
@@ -47,6 +51,13 @@ def set_review(model: Predictor, review: Review) -> None:
 def ranges_of(model: Regressor, table: Table) -> Floats:
     """Return the low ends, the predictions within them, and the high ends: (3, rows, outputs)."""
     return model._ranges(table, LEVEL).transpose(1, 0, 2).astype(np.float64)
+
+
+def tagged_rows(model: Predictor, table: Table | None) -> Tagged:
+    """Return what a model of tags says of these rows, or of none."""
+    fitted = model._fitted
+    none = np.empty((0, fitted.targets.n_outputs))
+    return tagged_by(fitted, none if table is None else model._outputs(table, np.asarray))
 
 
 def source_of(model: Predictor, X: object, y: object) -> Source:

@@ -22,7 +22,8 @@ def inspect(model: shared.ModelPath, /, *, json: shared.Json = False) -> None:
     if target is not None:
         lines.append(f"Target: {quoted(target.name)}.")
     if "classes" in facts:
-        lines.append(f"Classes: {listed(facts['classes'])}.")
+        title = "Tags" if facts["task"] == "tags" else "Classes"
+        lines.append(f"{title}: {listed(facts['classes'])}.")
     if json:
         show_json({"target": target and target.name, **facts, "parameters": fitted.get_params()})
     else:

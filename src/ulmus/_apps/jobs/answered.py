@@ -36,6 +36,9 @@ class AnsweredTarget(Target):
         values = self.values(rows)
         is_changed, is_disputed = self._find(rows)[0], self.disputed(rows)
         is_own = is_changed & is_labeled(values) & ~is_disputed
+        if self.tags is not None:
+            values[is_own] = list(map(self.tags.cells.join, values[is_own]))
+            values[~is_own] = None
         if not self.is_numeric:
             text = pc.if_else(is_own, pa.array(values, pa.string()), predicted.text)
             return NewCells(pc.if_else(is_changed, text.fill_null(""), text))  # a removed class

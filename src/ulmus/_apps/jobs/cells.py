@@ -15,6 +15,8 @@ from ulmus._apps.jobs.answered import AnsweredTarget
 from ulmus._apps.jobs.cluster import map_in_order
 from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.encoding import naming_faults_later, unreadable_rows
+from ulmus._apps.jobs.tag_answers import predict_tags, tag_chances, tag_texts, tags_of_model
+from ulmus._apps.jobs.tag_flags import with_flags
 from ulmus._apps.messages import note
 from ulmus._data.columns import Schema, Table, Target, is_labeled
 from ulmus._data.columns.cells import cell_text
@@ -100,7 +102,7 @@ class Answerer:
         answers, added = self._answers(dataset, client), self._names(target)
         added = added if self.target is None or self._fills else [target, *added]
         output = Output(dataset.table.grid, answers, added, fills, decimal=dataset.decimal)
-        write_table(output, path)
+        write_table(output := with_flags(output, self.target, tags_of_model(self.model)), path)
         if path is not None:
             note(f'wrote "{path}", with the new columns {listed(output.added_names)}.')
 
@@ -149,7 +151,9 @@ class Answerer:
         unreadable = unreadable_rows(self.model, table, rows, given)
         ready = self.ready.prediction(rows) if self.ready else None
         with naming_faults_later():
-            if is_classifier(self.model):
+            if tags_of_model(self.model) is not None:
+                cells = self._tags(table, ready, given, y if self.target is not None else None)
+            elif is_classifier(self.model):
                 cells = self._classes(table, ready, given, y if self.target is not None else None)
             else:
                 cells = self._numbers(table, ready, given, y if self.target is not None else np.nan)
@@ -199,6 +203,19 @@ class Answerer:
                     shares = np.where(given, y == classes[k], own.probabilities[:, k].astype(float))
                     cells.append(self._shares(shares.round(_PROBABILITY_DECIMALS)))
         return cells
+
+    def _tags(
+        self, table: Table | None, own: Prediction | None, given: Bools, y: Any
+    ) -> list[NewCells]:
+        """The confidence is that all of a row's tags are right."""
+        if own is None or (self.showing.probabilities and own.probabilities is None):
+            own = predict_tags(self.model, table)
+        assert own.confidence is not None
+        confidence = np.where(given, 1.0, own.confidence).round(_CONFIDENCE_DECIMALS)
+        blank = given | (confidence < (self.showing.min_confidence or 0))
+        chances = list(tag_chances(self.model, own, y).T) if self.showing.probabilities else []
+        shares = confidence, *(P.round(_PROBABILITY_DECIMALS) for P in chances)
+        return [NewCells(tag_texts(self.model, own, blank)), *map(self._shares, shares)]
 
     def _shares(self, shares: Floats) -> NewCells:
         return NewCells(NumberStyle(self.style.decimal).write(shares), pa.array(shares))

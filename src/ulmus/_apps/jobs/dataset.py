@@ -11,6 +11,7 @@ import numpy as np
 
 from ulmus._apps.jobs.encoding import chosen_encoder, media_columns
 from ulmus._apps.jobs.left_out import incidental_columns, index_columns, margin_columns
+from ulmus._apps.jobs.tag_flags import STEM, flag_columns, learn_flags
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns import Schema, Target, Typer, learn_target
@@ -134,7 +135,8 @@ def open_dataset(
     options = read_options(reading, [target] if target is not None and is_name else [])
     with open_grid(path, options, note) as grid:
         _check_is_split(grid, target)
-        is_absent = target is None or (may_be_new and is_name and _is_new(grid, target))
+        flags = flag_columns(grid, target)
+        is_absent = target is None or flags or (may_be_new and is_name and _is_new(grid, target))
         at = None if target is None or is_absent else _find_column(grid, target)
         dropped, kept, categorical, numeric = (
             find_columns(grid, names)
@@ -146,10 +148,12 @@ def open_dataset(
             )
         )
         declared = dict.fromkeys(numeric, "number") | dict.fromkeys(categorical, "category")
-        if clash := set(dropped) & {at, *kept}:
+        if clash := set(dropped) & {at, *flags, *kept}:
             raise ValueError(f"{quoted(grid.names[min(clash)])} is both used and left out.")
         if at is not None:
-            grid = as_before_labeling(with_plain_labels(grid, at), at, kept, note)
+            grid = as_before_labeling(with_plain_labels(grid, at), grid.names[at], [at], kept, note)
+        elif flags:
+            grid = as_before_labeling(grid, STEM, flags, kept, note)
         added = tuple(j for j in added_columns(grid) if j != at)
         dropped += [j for j in added if j not in kept]
         table = survey(grid, options, note, tallied=at, n_threads=Engine.create(n_jobs).n_threads)
@@ -164,8 +168,11 @@ def open_dataset(
                 filling=filling,
                 task=task,
                 unlabeled=columns.unlabeled,
+                form=grid.listed.get(at),
             )
-            dropped.append(at)
+        elif flags:
+            learned = learn_flags(table, flags, columns.task, columns.unlabeled)
+        dropped += learned.positions if learned else ()
         dropped += incidental_columns(table, [*dropped, *kept, *declared])
         dropped += index_columns(table, [*dropped, *kept, *declared])
         dropped += margin_columns(table, [*dropped, *kept, *declared])
@@ -223,6 +230,9 @@ def checked_target(dataset: Dataset) -> Target:
     if target.is_numeric:
         if target.n_labeled is not None and target.n_labeled < 2:
             raise ValueError(f"column {name} needs at least two values. Fill in a few more rows.")
+    elif target.tags is not None:
+        if not any(target.class_sizes.values()) or (target.n_labeled or 0) < 2:
+            raise ValueError(f"too few rows have a tag in {name}. ulmus suggest picks good ones.")
     elif len(target.class_sizes) < 2:
         known = f"only {listed(list(target.class_sizes))}" if target.class_sizes else "no row"
         raise ValueError(
@@ -234,7 +244,7 @@ def checked_target(dataset: Dataset) -> Target:
 
 def unlabeled_hint(target: Target | None) -> str:
     """What to try when no row is blank. A mark for "unlabeled" would be the commonest label."""
-    sizes = {} if target is None else target.class_sizes
+    sizes = {} if target is None or target.tags else target.class_sizes
     commonest = max(sizes, key=sizes.__getitem__, default=None)
     if commonest is None or 2 * sizes[commonest] <= sum(sizes.values()):
         return "If a value marks the unlabeled rows, name it with --unlabeled."

@@ -39,6 +39,11 @@ def cross_validate(
         sitting,
     ):
         is_numeric, source = checked_target(dataset).is_numeric, dataset.source
+        if checked_target(dataset).tags is not None:
+            raise ValueError(
+                "evaluate compares models of classes or amounts. For tags, ulmus label and ulmus "
+                "fit say how good the model is, and their --report judges each tag."
+            )
         positions = choose_rows(source, np.random.default_rng(seed))
         if len(positions) < source.n_rows:
             note(f"evaluating on a random {len(positions):,} of the {source.n_rows:,} rows.")

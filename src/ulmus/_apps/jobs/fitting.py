@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ulmus._apps.jobs.cluster import connected
+from ulmus._apps.jobs.dataset import Dataset, checked_target
 from ulmus._apps.jobs.labeling import open_answered
 from ulmus._apps.jobs.results import Files, judge_and_save
 from ulmus._apps.jobs.training import Recipe, train
@@ -50,6 +51,9 @@ def fit_model(
             sitting,
         ),
     ):
+        if dataset.target is not None and dataset.target.tags is not None:
+            _fit_tags(replace(dataset, labeled_only=False), sitting, recipe, files, client)
+            return
         model = train(dataset, recipe, "sparse" if recipe.is_sparse else "ridge", client)
         n_rows = sum(run.n_rows for run in dataset.runs)
         if n_blank := dataset.table.n_rows - n_rows:
@@ -68,6 +72,21 @@ def fit_model(
             note(uncapitalized(line))
     nodes, rows = counted(model.n_nodes_, "node"), counted(n_rows, "row")
     note(f'saved "{files.model}": {nodes}, fitted to {rows}.')
+
+
+def _fit_tags(
+    dataset: Dataset, sitting: Sitting | None, recipe: Recipe, files: Files, client: Any
+) -> None:
+    """Tags have one kind of model, which also learns from the blank rows."""
+    if recipe.is_sparse:
+        raise ValueError(
+            "a model of tags cannot be pruned. Leave out --sparse and the limits on its size, or "
+            "fit one model for each tag."
+        )
+    checked_target(dataset)
+    model = train(dataset, recipe, "few labels", client) if sitting is None else sitting.model()
+    judge_and_save(model, dataset, files)
+    note(f'saved "{files.model}": {counted(len(model.classes_), "tag")}.')
 
 
 def _on_checks(model: Any, sitting: Sitting) -> Estimate | None:

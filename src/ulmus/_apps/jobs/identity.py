@@ -16,7 +16,7 @@ from ulmus._data.tables.typed import typer_for
 
 def cells_of(dataset: Dataset) -> pa.Table:
     """Return all columns but the target and Ulmus's own, as read_table gives them."""
-    target = [] if dataset.target is None else [dataset.target.column.position]
+    target = [] if dataset.target is None else dataset.target.positions
     cells, grid = typed_cells(dataset.table, [*target, *dataset.added]), dataset.table.grid
     if media_of(grid):  # a folder's files, however the folder itself is spelled
         files = [os.path.relpath(file, grid.name) for file in cells[0].to_pylist()]

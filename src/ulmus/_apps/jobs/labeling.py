@@ -1,6 +1,5 @@
 """A table together with answers that are kept apart from it: on sheets, or in a store."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -18,22 +17,25 @@ from ulmus._apps.jobs.identity import cells_of
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
 from ulmus._apps.jobs.shares import Split
 from ulmus._apps.jobs.sheet_answers import enter_sheets
-from ulmus._apps.jobs.sheets import open_sheet, shown_task, type_answers
+from ulmus._apps.jobs.sheet_labels import shown_task, tags_form, type_answers
+from ulmus._apps.jobs.sheets import Sheet, open_sheet
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
 from ulmus._apps.report.shares import sections_of
 from ulmus._data.columns import ColumnType, as_table, is_labeled
+from ulmus._data.columns.tag_columns import TagsInCells
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format
 from ulmus._labeling import Sitting
-from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects, spelling
 from ulmus._labeling.evidence.store import Store, is_store, store_beside
 from ulmus._labeling.goals import Fill
 from ulmus._labeling.result import Result
 from ulmus._labeling.rows import Cells, Layout
-from ulmus._labeling.tasks import AMOUNTS
+from ulmus._labeling.tasks import AMOUNTS, TAGS, Task
+from ulmus._labeling.tasks.tags import Tags
 from ulmus._model.estimate.checked import LEAST_CHECKS
 from ulmus._types import Values
 
@@ -44,7 +46,6 @@ class Labeling:
 
     dataset: Dataset
     name: str
-    given: Values | None  # the labels in the table itself
     store: Path | None
     sitting: Sitting
 
@@ -91,12 +92,14 @@ class Labeling:
         if is_amounts:
             y, sizes = evidence.decode(evidence.codes).astype(np.float64), {}
         else:
-            y = objects([*map(spelling, evidence.values), None])[evidence.codes]
-            sizes = dict(Counter(y[evidence.rows].tolist()))
+            y = _spelled(evidence.values)[evidence.codes]
+            counts = zip(evidence.values, evidence.class_sizes.tolist(), strict=True)
+            sizes = {spelling(label): count for label, count in counts if count}
         is_answer = np.isin(np.arange(len(y)), list(evidence.answered))
         is_changed = is_answer.copy()
-        if self.given is not None:
-            is_changed |= is_labeled(self.given) & (self.given != y)
+        if not is_amounts:  # a class may have been renamed
+            codes, values = evidence.cells
+            is_changed |= is_labeled(given := _spelled(values)[codes]) & (given != y)
         rows = np.flatnonzero(is_changed)
         target = AnsweredTarget(
             _column(dataset, self.name, is_amounts=is_amounts),
@@ -107,6 +110,7 @@ class Labeling:
             is_answer[rows],
             np.isin(rows, list(evidence.disputes)),
             is_new=dataset.target is None,
+            tags=_tags_of(dataset, self.sitting.task),
         )
         return replace(dataset, target=target)
 
@@ -187,19 +191,19 @@ def join_answers(
             for path in answers
             if path not in stores
         ]
-        known = "classification" if options.get("find") else kept.setting("task")
-        task = columns.task or known or shown_task(dataset.target)
+        task = columns.task or _known_task(dataset, kept, sheets, options.get("find"))
         dataset, targets, task = type_answers(dataset, sheets, task, columns.unlabeled)
         dataset = _naming_target(dataset, name, is_amounts=task == "regression")
         positions, cells = np.arange(dataset.table.n_rows), as_table(cells_of(dataset))
         batch = dataset.source.take(positions)
+        tags = tags_form(dataset, targets) if task == TAGS.name else None
         options["encoder"] = options.get("encoder") or dataset.encoder
         sitting = Sitting(
             batch.table,
             batch.y,
             store=kept,
             others=others,
-            task=task or "auto",
+            task=Tags(tags.targets) if tags else task or "auto",
             random_state=seed,
             background=background,
             cells=cells,
@@ -214,7 +218,32 @@ def join_answers(
             note(uncapitalized(" ".join(agreement.sentences)))
         for sentence in (*sitting.notes, *sitting.dispute_notes):
             warn(uncapitalized(sentence))
-        yield Labeling(dataset, name, batch.y, store, sitting)
+        yield Labeling(dataset, name, store, sitting)
+
+
+def _known_task(dataset: Dataset, store: Store, sheets: Sequence[Sheet], find: Any) -> str | None:
+    shown = shown_task(dataset.target)
+    if any(key.is_for_tags for sheet in sheets for key in sheet.keys[:1]):
+        return TAGS.name
+    if find and shown != TAGS.name:
+        return "classification"
+    # A store of tags says so. Any other has taken these cells whole.
+    is_whole = shown == TAGS.name and store.has_answers()
+    return store.setting("task") or ("classification" if is_whole else shown)
+
+
+def _spelled(labels: Sequence[Label]) -> Values:
+    """Return labels as text, or as tuples of it, and then None for the code of a blank."""
+    texts = (
+        tuple(map(spelling, own)) if isinstance(own, tuple) else spelling(own) for own in labels
+    )
+    return objects([*texts, None])
+
+
+def _tags_of(dataset: Dataset, task: Task) -> TagsInCells | None:
+    if not isinstance(task, Tags):
+        return None
+    return (dataset.target and dataset.target.tags) or TagsInCells(task.form)
 
 
 def _column(dataset: Dataset, name: str, *, is_amounts: bool) -> ColumnType:

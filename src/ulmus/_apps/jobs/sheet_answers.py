@@ -11,7 +11,7 @@ from ulmus._apps.messages import warn
 from ulmus._data.columns import Target, is_labeled
 from ulmus._labeling import Sitting
 from ulmus._labeling.evidence import Line
-from ulmus._labeling.evidence.labels import as_label
+from ulmus._labeling.evidence.labels import identity, objects
 from ulmus._labeling.rows import NOT_FOUND
 from ulmus._phrases import quoted
 from ulmus._types import Ints, Values
@@ -24,6 +24,8 @@ def enter_sheets(
     at_work, answered = sitting.person, set[tuple[str | None, int]]()
     for sheet, target in sorted(sheets, key=lambda own: own[0].settles):
         keyed, labels = sheet.read(sitting, target, dataset)
+        if sitting.task.name == "tags":  # only the sitting knows which names are not to be split
+            labels = objects(sitting.task.told(labels, len(labels), sitting.evidence))
         is_answer = is_labeled(labels) & (keyed.positions != NOT_FOUND)
         person, file = sheet.person(), sheet.table.grid.name
         own = {(person, row) for row in keyed.positions[is_answer].tolist()}
@@ -62,10 +64,9 @@ def _add_checks(sitting: Sitting, sheet: Sheet, keyed: Keyed) -> None:
 
 def _are_new(sitting: Sitting, rows: Ints, labels: Values) -> list[bool]:
     evidence = sitting.evidence
-    said = {
-        (own.row, own.entry.value) for own in evidence.told if own.entry.source == evidence.person
-    }
-    return [pair not in said for pair in zip(rows.tolist(), map(as_label, labels), strict=True)]
+    told = (own for own in evidence.told if own.entry.source == evidence.person)
+    said = {(own.row, identity(own.entry.value)) for own in told}
+    return [pair not in said for pair in zip(rows.tolist(), map(identity, labels), strict=True)]
 
 
 def _settle(sitting: Sitting, sheet: Sheet, rows: Ints, labels: Values) -> None:

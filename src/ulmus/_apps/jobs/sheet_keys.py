@@ -20,7 +20,7 @@ from ulmus._types import Bools, Ints
 
 # The first letter keeps a spreadsheet from taking a key for a number or a date.
 _KEY = re.compile(
-    r"([qcas])([0-9a-f]{16})-(\d{1,15})-(\d{1,18})(?:-(\d{1,15})-(\d{1,15})(?:-(\d{1,10}))?)?"
+    r"([qcas])([0-9a-f]{16})-(\d{1,15})-(\d{1,18})(?:-(\d{1,15})-(\d{1,15})(?:-(\d{1,10}))?)?(t?)"
 )
 
 
@@ -31,6 +31,7 @@ class Key(NamedTuple):
     seed: int  # of the sample that checks are drawn from
     counts: dict[str, int]  # of that sample. Keys of release 0.2 have none, and overlook case.
     extra: int | None  # the seed of its person's own order, or the `digest` of a conflict
+    is_for_tags: bool
 
     @classmethod
     def read(cls, text: str) -> "Key | None":
@@ -38,7 +39,8 @@ class Key(NamedTuple):
             return None
         counts = {"blank": int(match[5]), "given": int(match[6])} if match[5] else {}
         extra = int(match[7]) if match[7] else None
-        return cls(match[1], int(match[2], 16), int(match[3]), int(match[4]), counts, extra)
+        numbers = int(match[2], 16), int(match[3]), int(match[4])
+        return cls(match[1], *numbers, counts, extra, bool(match[8]))
 
     @property
     def strictness(self) -> Strictness:
@@ -52,7 +54,9 @@ def write_keys(sitting: Sitting, questions: Sequence[Question], *, settles: bool
 
     def key(row: int, is_check: bool) -> str:
         kind = "s" if settles else "qca"[is_check + (row in evidence.aimed)]
-        extra = f"-{digest(evidence, row)}" if settles else own
+        extra = (f"-{digest(evidence, row)}" if settles else own) + "t" * (
+            sitting.task.name == "tags"
+        )
         return (
             f"{kind}{rows.sums[row]:016x}-{rows.copies[row]}-{sample.seed}-{blank}-{given}{extra}"
         )

@@ -1,12 +1,10 @@
 """Reading the sheets that ``suggest`` wrote, when they come back with answers."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +12,11 @@ import pyarrow as pa
 from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.identity import ignore, typed_cells
 from ulmus._apps.jobs.sheet_keys import Key, Keyed, find_keyed
-from ulmus._apps.messages import note, warn
-from ulmus._data.columns import Target, as_table, is_labeled, learn_target
+from ulmus._apps.messages import warn
+from ulmus._data.columns import Target, as_table, is_labeled
 from ulmus._data.columns.cells import as_text
-from ulmus._data.columns.words import choose, fold
+from ulmus._data.columns.tag_columns import TagsInColumns
+from ulmus._data.columns.words import choose
 from ulmus._data.tables import (
     FileRows,
     FileTable,
@@ -25,8 +24,6 @@ from ulmus._data.tables import (
     open_grid,
     survey,
 )
-from ulmus._data.tables.options import Note
-from ulmus._data.tables.typed import typer_for
 from ulmus._labeling import Sitting
 from ulmus._labeling.rows import NOT_FOUND, Cells
 from ulmus._phrases import counted, first_few, listed, quoted
@@ -39,7 +36,7 @@ _ADDED = re.compile(r"(check|answers|person|key|row)(_\d+)?")
 @dataclass(frozen=True, eq=False)
 class Sheet:
     table: FileTable
-    position: int  # of the column of answers
+    positions: tuple[int, ...]  # of the column of answers, or of those for tags
     key_position: int
     keys: list[Key]
     numbers: Ints  # of its own rows
@@ -50,13 +47,17 @@ class Sheet:
         added = [j for j, own in enumerate(is_added) if own]
         if self.table.grid.header is None:
             added = list(range(len(names))[-3 - (self.keys[0].extra is not None) :])
-        cells = typed_cells(self.table, [self.position, *added])
+        cells = typed_cells(self.table, [*self.positions, *added])
         shown = as_table(cells if cells.num_columns else {"": [None] * len(self.keys)})
         return find_keyed(self.keys, Cells(shown), sitting.cells)
 
     @property
     def settles(self) -> bool:
         return self.keys[0].kind == "s"
+
+    @property
+    def position(self) -> int:
+        return self.positions[0]
 
     def person(self) -> str | None:
         """The name in its column for that, which stands before the keys."""
@@ -115,50 +116,6 @@ class Sheet:
                 )
 
 
-def type_answers(
-    dataset: Dataset, sheets: Sequence[Sheet], task: str | None, unlabeled: tuple[str, ...]
-) -> tuple[Dataset, list[Target], str | None]:
-    """Read the table's labels and the sheets' as one column: one task, and one spelling a class.
-
-    Return the dataset, how to read each sheet, and the task if it can be told.
-    """
-
-    def learn(table: FileTable, at: int, counts: Any, say: Note = ignore) -> Target:
-        typer, n_rows = typer_for(table, say), dataset.table.n_rows
-        return learn_target(typer, at, counts, n_rows, filling=True, task=task, unlabeled=unlabeled)
-
-    def placed(target: Target, at: int, *missing: str) -> Target:
-        column = replace(target.column, position=at, missing=(*target.column.missing, *missing))
-        return replace(target, column=column)
-
-    known, table, targets = dataset.target, dataset.table, []
-    if sheets:
-        counts = Counter({} if known is None else known.class_sizes)
-        given = {} if table.options.exact_case else {fold(text): text for text in counts}
-        for text, count in (pair for own in sheets for pair in (own.table.counts or {}).items()):
-            counts[given.get(fold(text), text)] += count  # the table's cells keep their spelling
-        last, samples = sheets[-1], list(sheets[-1].table.samples)
-        samples[last.position] = pa.array([text for text in counts if text.strip()], pa.string())
-        whole = learn(replace(last.table, samples=samples), last.position, counts, note)
-        task = task or shown_task(whole)
-        targets = [placed(whole, own.position) for own in sheets]
-        if known is not None:
-            known = placed(whole, known.column.position, *known.column.missing)
-    if task == "regression":  # each file has its own way to write a number
-        targets = [learn(own.table, own.position, own.table.counts) for own in sheets]
-        known = dataset.target
-    if known is not None and task is not None and known.is_numeric != (task == "regression"):
-        known = learn(table, known.column.position, table.counts)
-    return replace(dataset, target=known), targets, task
-
-
-def shown_task(target: Target | None) -> str | None:
-    """The task, if the labels are enough to tell."""
-    if target is not None and target.is_numeric:
-        return "regression"
-    return "classification" if target is not None and len(target.class_sizes) > 1 else None
-
-
 @contextmanager
 def open_sheet(path: Path, dataset: Dataset, name: str) -> Iterator[Sheet]:
     # A spreadsheet may have saved it in another form than the table has.
@@ -172,16 +129,17 @@ def open_sheet(path: Path, dataset: Dataset, name: str) -> Iterator[Sheet]:
     with open_grid(str(path), options, ignore) as grid:
         known = dataset.target
         last = dataset.table.grid.width if known is None else known.column.position
-        wanted = name if grid.header is not None else str(last + 1)
-        at = choose(wanted, grid.names, owner=grid.name, noun="column")
-        table = survey(grid, options, ignore, tallied=at)
-        yield _with_keys(table, at)
+        wanted = [name if grid.header is not None else str(last + 1)]
+        if known is not None and isinstance(known.tags, TagsInColumns):
+            wanted = [dataset.table.grid.names[j] for j in known.positions]
+        at = tuple(choose(own, grid.names, owner=grid.name, noun="column") for own in wanted)
+        yield _with_keys(survey(grid, options, ignore, tallied=at[0]), at)
 
 
 def holds_new_answers(path: Path, dataset: Dataset, name: str, sitting: Sitting) -> bool:
     """Whether this file is a sheet with an answer for a row that has no label in the table."""
     with suppress(ValueError), open_sheet(path, dataset, name) as sheet:
-        is_answered = [bool(cell) for cell in _texts(sheet.table.rows(), sheet.position)]
+        is_answered = _are_answered(list(sheet.table.rows()), sheet.positions)
         rows = sheet.find(sitting).positions[is_answered]
         return not ((rows != NOT_FOUND) & sitting.cells.is_given[rows]).all()
     return False
@@ -192,7 +150,11 @@ def _texts(pieces: Iterable[FileRows], position: int) -> list[str]:
     return [cell.strip() for column in columns for cell in column.to_pylist()]
 
 
-def _with_keys(table: FileTable, at: int) -> Sheet:
+def _are_answered(pieces: Sequence[FileRows], positions: Sequence[int]) -> list[bool]:
+    return list(map(any, zip(*(_texts(pieces, j) for j in positions), strict=True)))
+
+
+def _with_keys(table: FileTable, at: tuple[int, ...]) -> Sheet:
     def is_key(sample: pa.Array) -> bool:
         return any(Key.read(text) for text in as_text(sample[:5]).to_pylist())
 
@@ -204,10 +166,10 @@ def _with_keys(table: FileTable, at: int) -> Sheet:
         )
     keys, pieces = [], []
     for piece, rows in zip(table.pieces, table.rows(), strict=True):
-        cells, answers = (as_text(rows.column(j)).fill_null("").to_pylist() for j in (found, at))
+        cells, is_answered = _texts([rows], found), _are_answered([rows], at)
         matches = [Key.read(text) for text in cells]
         for k, match in enumerate(matches):
-            if match is None and answers[k].strip():
+            if match is None and is_answered[k]:
                 raise ValueError(
                     f"{rows.place(k, table.grid.names[found])}: {quoted(cells[k])} is not a key, "
                     "so the answer beside it has no row. Restore the key, or delete the row."

@@ -94,9 +94,17 @@ def _write_questions(labeling: Labeling, count: int, output: Path | None, *, che
     write_sheet(dataset, labeling.name, sitting, questions, output)
     if output is not None:
         note(
-            f'fill in the column {quoted(labeling.name)} of "{output}". Skip no row that is '
-            'marked "check". Then pass each of your sheets to suggest or label with --answers.'
+            f'{_how_to_fill(labeling, output)} Skip no row that is marked "check". Then pass each '
+            "of your sheets to suggest or label with --answers."
         )
+
+
+def _how_to_fill(labeling: Labeling, output: Path) -> str:
+    if (target := labeling.dataset.target) is not None and len(target.positions) > 1:
+        return f'in "{output}", put 1 under each tag that a row has, or one 0 if it has none.'
+    tags = ' Separate tags with ";", and write "none" for a row that has none.'
+    is_tags = labeling.sitting.task.name == "tags"
+    return f'fill in the column {quoted(labeling.name)} of "{output}".' + tags * is_tags
 
 
 def _write_picks(dataset: Dataset, count: int, seed: int, output: Path | None) -> None:

@@ -9,7 +9,7 @@ from ulmus._apps.jobs.dataset import Dataset, checked_target
 from ulmus._apps.jobs.encoding import offer_encoder
 from ulmus._apps.messages import note
 from ulmus._apps.options import Hardware, Layer
-from ulmus._estimators.access import check_shared, fit_without_predicting, fitted_of
+from ulmus._estimators.access import check_shared, fit_source, fitted_of
 from ulmus._phrases import listed
 
 _UNUSED = {
@@ -70,8 +70,9 @@ def train(
     target = checked_target(dataset)
     model = recipe.make(family, is_numeric=target.is_numeric, encoder=dataset.encoder)
     source = dataset.source if client is None else cluster_source(dataset.runs)
-    if family == "few labels" and not transduce:
-        fit_without_predicting(model, source)
+    if family == "few labels":
+        given = {} if target.tags is None else {"tags": target.tags.targets}
+        fit_source(model, source, transducing=transduce, **given)
     else:
         model.fit(source)
     columns = model.summary().to_dict()["columns"]

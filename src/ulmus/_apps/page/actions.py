@@ -7,7 +7,7 @@ from ulmus._apps.page.number_keys import STYLES
 from ulmus._apps.page.runs import Checks, Rest
 from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.steps import in_words
-from ulmus._apps.page.typed import class_named, description, note_text
+from ulmus._apps.page.typed import class_named, description, note_text, tag_named, tags_named
 from ulmus._labeling.evidence import Chosen
 from ulmus._phrases import quoted
 
@@ -16,6 +16,7 @@ Details: TypeAlias = Mapping[str, Any]
 # By task: how the details of an action give a label.
 _READERS: dict[str, Callable[[Screen, Details], Any]] = {
     "classification": lambda screen, own: class_named(own.get("label"), screen.classes()),
+    "tags": lambda screen, own: tags_named(own.get("label"), screen.classes()),
     "regression": lambda screen, own: screen.amounts.read(own.get("label"), own.get("decimal")),
 }
 
@@ -53,7 +54,11 @@ def _label(screen: Screen, details: Details) -> None:
         raise ValueError("no row is selected.")
     rows, sitting = [screen.position(row) for row in given], screen.sitting
     chosen: Any = details["chosen"] if details.get("chosen") in get_args(Chosen) else "own"
-    sitting.tell(rows, [_READERS[sitting.task.name](screen, details)] * len(rows), chosen)
+    labels = [_READERS[sitting.task.name](screen, details)] * len(rows)
+    if sitting.task.name == "tags" and details.get("adds") is True:
+        evidence = sitting.evidence
+        labels = [[*labels[0], *(own or ())] for own in evidence.decode(evidence.codes[rows])]
+    sitting.tell(rows, labels, chosen)
 
 
 def _settle(screen: Screen, details: Details) -> None:
@@ -66,7 +71,8 @@ def _settle(screen: Screen, details: Details) -> None:
 
 
 def _class(screen: Screen, typed: Any, *, exists: bool) -> Any:
-    label = class_named(typed, known := screen.classes())
+    named = tag_named if screen.sitting.task.name == "tags" else class_named
+    label = named(typed, known := screen.classes())
     if (label in known.values()) != exists:
         raise ValueError(f"there is {'no' if exists else 'already a'} class {quoted(typed)}.")
     return label

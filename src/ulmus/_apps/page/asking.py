@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from ulmus._apps.page.cards import Cards
+from ulmus._apps.page.labels import shown
 from ulmus._apps.page.runs import Run
 from ulmus._data.columns.cells import cell_text
 from ulmus._labeling import Sitting
@@ -17,6 +18,7 @@ class Hint(NamedTuple):
     shares: list[tuple[int, float]]
     amount: float | None
     similar: list[int]
+    ticked: list[int] | None = None  # of tags
 
 
 class Asking:
@@ -67,26 +69,33 @@ class Asking:
             return None
         evidence, guess = self._sitting.evidence, self._sitting.hints().guess(row)
         labels: list[Any] = guess.labels if guess else []
+        best = guess.label if guess else None
         if self.run is not None and self.run.guesses is not None:
+            best, _ = self.run.guesses.best(row)
             labels = self.run.guesses.ranked(row)[:_MOST_GUESSES]
         codes = ((evidence.find(label), share) for label, share in labels if share is not None)
         shares = [(code, share) for code, share in codes if code is not None]
         if not shares and (guess is None or guess.amount is None):
             return None
         similar = [other for other, _ in guess.similar] if guess else []
-        return Hint(shares, guess.amount if guess else None, similar)
+        tags = map(evidence.find, best) if isinstance(best, tuple) else None
+        ticked = None if tags is None else [code for code in tags if code is not None]
+        return Hint(shares, guess.amount if guess else None, similar, ticked)
 
     def _shown(self, hint: Hint | None) -> dict[str, Any]:
         evidence, hint = self._sitting.evidence, hint or Hint([], None, [])
         classes = set(evidence.class_codes) if hint.shares else set()
         shares = [(code, share) for code, share in hint.shares if code in classes]
+        first = shares[0][0] if shares else None
         return {
             "guesses": [(cell_text(evidence.values[code]), share) for code, share in shares],
             "estimate": hint.amount,
+            "ticked": hint.ticked
+            and [cell_text(evidence.values[code]) for code in hint.ticked if code in classes],
             "similar": [
-                self._cards.brief(row) | {"label": cell_text(label)}
+                self._cards.brief(row) | {"label": shown(label)}
                 for row in hint.similar
                 if (label := evidence.label(row)) is not None
-                and (hint.amount is not None or (shares and evidence.codes[row] == shares[0][0]))
+                and (hint.amount is not None or first in evidence.members(evidence.codes[row]))
             ],
         }

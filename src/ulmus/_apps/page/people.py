@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from ulmus._apps.page.labels import shown
 from ulmus._apps.page.rows import Query, standing
 from ulmus._apps.page.screen import Screen
 from ulmus._data.columns.cells import cell_text
@@ -37,6 +38,6 @@ def disputes(screen: Screen, _: Query) -> Any:
     return [
         screen.cards.whole(row)
         | standing(listing, row)
-        | {"answers": [(name_of(v.entry.source), cell_text(evidence.values[v.code])) for v in own]}
+        | {"answers": [(name_of(v.entry.source), shown(evidence.values[v.code])) for v in own]}
         for row, own in sorted(evidence.disputes.items())[:_MOST_DISPUTES]
     ]

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from ulmus._apps.page.labels import shown
 from ulmus._apps.page.screen import Screen
-from ulmus._data.columns.cells import cell_text
 from ulmus._labeling.listing import SOURCES, Listing
 
 Query: TypeAlias = Mapping[str, str]
@@ -19,9 +19,9 @@ _GUESSED = ("predicted", "blank")
 def standing(listing: Listing, row: int) -> dict[str, Any]:
     label, source, guess, confidence, person = listing.standing(row)
     return {
-        "label": None if label is None else cell_text(label),
+        "label": shown(label),
         "source": source,
-        "guess": guess if confidence is None else cell_text(guess),
+        "guess": guess if confidence is None else shown(guess),
         "confidence": confidence,
         "person": person,
         "isSkipped": row in listing.evidence.skipped,

@@ -62,7 +62,8 @@ class Screen:
         evidence, task = self.sitting.evidence, self.sitting.task
         codes = evidence.codes[rows := evidence.rows]
         if self.cards.wants_ranking(len(rows)) and task.can_learn(codes):
-            self.cards.rank(rows, evidence.decode(codes), is_amounts=not task.has_classes)
+            labels = codes if task.has_classes else evidence.decode(codes)
+            self.cards.rank(rows, labels, is_amounts=not task.has_classes)
 
     def position(self, given: Any) -> int:
         if type(given) is not int or not 0 <= given < self.sitting.n_rows:

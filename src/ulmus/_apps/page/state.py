@@ -41,6 +41,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "advice": _advice(sitting.task, evidence, status),
         "hasFreshGuesses": sitting.hints().is_current,
         "classes": _classes(screen, evidence, status),
+        "nLate": _n_late(screen),
         "keyStyle": screen.keys.style,
         "question": question,
         "trouble": trouble,
@@ -65,6 +66,7 @@ def _figures(evidence: Evidence, status: Status) -> dict[str, Any]:
     if status.accuracy is not None and not n_missing:
         quality = {"value": status.accuracy, "low": status.low, "high": status.high}
         quality |= {"baseline": status.baseline, "error": status.error}
+        quality |= {"precision": status.precision, "recall": status.recall}
     return {
         "isLearning": status.is_learning,
         "nGiven": status.n_given,
@@ -100,12 +102,21 @@ def _classes(screen: Screen, evidence: Evidence, status: Status) -> list[dict[st
             "predicted": own.n_predicted,
             "found": _ranged(own.found, own.found_low, own.found_high),
             "missed": _ranged(own.missed, own.missed_low, own.missed_high),
+            "precision": _ranged(own.precision, own.precision_low, own.precision_high),
+            "recall": _ranged(own.recall, own.recall_low, own.recall_high),
         }
         for code, own in classes.items()
     ]
 
 
-def _ranged(value: int | None, low: int | None, high: int | None) -> dict[str, Any] | None:
+def _n_late(screen: Screen) -> int:
+    """Count the rows that likely have a tag which was first named after their answer."""
+    if screen.sitting.task.name != "tags":
+        return 0
+    return sum(doubt.is_late for doubt in screen.sitting.hints().doubts())
+
+
+def _ranged(value: float | None, low: float | None, high: float | None) -> dict[str, Any] | None:
     return None if value is None else {"value": value, "low": low, "high": high}
 
 

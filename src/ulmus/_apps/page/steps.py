@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from ulmus._apps.page.cards import Cards
+from ulmus._apps.page.labels import worded
 from ulmus._data.columns.cells import cell_text
 from ulmus._labeling.evidence import Step
 
 
 def _answer(step: Step, rows: str) -> str:
-    label, *others = {cell_text(entry.value) for entry in step.entries}
+    label, *others = {worded(entry.value) for entry in step.entries}
     if step.entries[0].chosen == "conflict":
         rows = f"the settling of {rows}"
     return f"the answer to {rows}" if others or not label else f"{rows} as {label}"

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ulmus._apps.page.refusals import Unclear
 from ulmus._data.columns.cells import cell_text
+from ulmus._data.columns.tag_cells import means_no_tag
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._phrases import quoted
 
@@ -25,6 +26,22 @@ def class_named(typed: Any, known: Mapping[str, Any]) -> Any:
         return known[typed]
     name = _line(typed, "name", _MOST_NAME)
     return known.get(name, name)
+
+
+def tags_named(typed: Any, known: Mapping[str, Any]) -> list[Any]:
+    if not isinstance(typed, list):
+        raise ValueError("give a list of tags.")
+    return [tag_named(own, known) for own in typed]
+
+
+def tag_named(typed: Any, known: Mapping[str, Any]) -> Any:
+    """A new name must not read back from a cell as no tag, or as several."""
+    name = class_named(typed, known)
+    if name not in known.values() and (means_no_tag(name) or ";" in name):
+        raise ValueError(
+            f"a tag cannot be called {quoted(name)}. Add tags one by one, and tick none for no tag."
+        )
+    return name
 
 
 def description(typed: Any) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 
 from ulmus._apps.jobs.shares import Split
 from ulmus._apps.page import people, rows
+from ulmus._apps.page.labels import shown
 from ulmus._apps.page.offers import offers
 from ulmus._apps.page.rows import Query, standing
 from ulmus._apps.page.screen import Screen
-from ulmus._data.columns.cells import cell_text
 
 _GRID_ROWS, _MOST_DOUBTS = 36, 20
 
@@ -36,7 +36,9 @@ def _doubts(screen: Screen, _: Query) -> Any:
         screen.cards.whole(doubt.row)
         | standing(listing, doubt.row)
         | {
-            "other": cell_text(doubt.likelier),
+            "other": shown(doubt.likelier),
+            "tag": shown(doubt.tag),
+            "isLate": doubt.is_late,
             "share": doubt.probability,
             "isClear": doubt.is_clear,
         }
@@ -49,7 +51,7 @@ def _conflicts(screen: Screen, _: Query) -> Any:
     return [
         screen.cards.whole(row)
         | standing(listing, row)
-        | {"other": cell_text(evidence.values[evidence.conflicts[row].code])}
+        | {"other": shown(evidence.values[evidence.conflicts[row].code])}
         for row in sorted(evidence.conflicts)[:_MOST_DOUBTS]
     ]
 

@@ -15,12 +15,13 @@ from ulmus._fits.reference.assessment import doubtful_labels
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.semi_details import SemiDetails
-from ulmus._types import Floats, Ints, Values
+from ulmus._types import Bools, Floats, Ints, Values
 
-_COLORS = 20  # as in style.css; smaller classes share one gray
+COLORS = 20  # as in style.css; smaller classes share one gray
 _MOST_IN_MATRIX = 12
-_MOST_LISTED = 10
-_BANDS = (0.9, 0.7, 0.5, 0.0)
+MOST_LISTED = 10
+SURE = 0.9
+_BANDS = (SURE, 0.7, 0.5, 0.0)
 _TAG_CLEARANCE = (0.13, 0.05)  # across and down, as shares of the map
 
 
@@ -36,22 +37,22 @@ def describe_classes(model: Any, rows: PageSample) -> dict[str, Any]:
     codes[labeled] = code_of(y[labeled])
 
     sizes = np.bincount(codes[~rows.is_left_blank], minlength=len(names))
-    colored = np.sort(np.argsort(-sizes, kind="stable")[:_COLORS])
-    colors = np.full(len(names), _COLORS)
+    colored = np.sort(np.argsort(-sizes, kind="stable")[:COLORS])
+    colors = np.full(len(names), COLORS)
     colors[colored] = np.arange(len(colored))
     legend = [{"name": names[j], "color": colors[j], "size": sizes[j]} for j in colored]
 
     if rows.is_training and isinstance(details := fitted.details, SemiDetails):
-        n_issues, worst = len(details.label_issues), details.label_issues[:_MOST_LISTED]
+        n_issues, worst = len(details.label_issues), details.label_issues[:MOST_LISTED]
         numbers, doubted, likelier = rows.row_numbers(worst), rows.at(worst), details.likelier_codes
     else:
         worst = labeled[doubtful_labels(P[labeled], codes[labeled])] if len(labeled) else labeled
-        n_issues, worst = len(worst), worst[:_MOST_LISTED]
+        n_issues, worst = len(worst), worst[:MOST_LISTED]
         numbers, doubted, likelier = rows.numbers[worst], rows.batch.take(worst), P[worst].argmax(1)
     issues = zip(
         numbers,
         doubted.targets.ravel(),
-        names[likelier[:_MOST_LISTED]],
+        names[likelier[:MOST_LISTED]],
         contents_of(fitted.network, doubted.table),
         strict=True,
     )
@@ -65,7 +66,7 @@ def describe_classes(model: Any, rows: PageSample) -> dict[str, Any]:
     ]
     return {
         "dots": dots,
-        "tags": _tags(rows.places, codes[rows.dots], colored, names),
+        "tags": name_places(rows.places, codes[rows.dots], colored, names),
         "legend": legend,
         "n_in_other_classes": sizes.sum() - sizes[colored].sum(),
         "n_left_blank": int(rows.is_left_blank.sum()),
@@ -81,8 +82,8 @@ def describe_classes(model: Any, rows: PageSample) -> dict[str, Any]:
 
 
 def _least_sure(fitted: Fitted, rows: PageSample, P: Floats, names: Values) -> list[dict[str, Any]]:
-    blank = np.flatnonzero(~rows.is_labeled & (P.max(axis=1) < _BANDS[0]))
-    worst = blank[np.argsort(P[blank].max(axis=1), kind="stable")[:_MOST_LISTED]]
+    blank = np.flatnonzero(~rows.is_labeled & (P.max(axis=1) < SURE))
+    worst = blank[np.argsort(P[blank].max(axis=1), kind="stable")[:MOST_LISTED]]
     contents = contents_of(fitted.network, rows.batch.table.take(worst))
     return [
         {"row": rows.numbers[i], "cells": cells}
@@ -91,7 +92,7 @@ def _least_sure(fitted: Fitted, rows: PageSample, P: Floats, names: Values) -> l
     ]
 
 
-def _tags(places: Floats, codes: Ints, classes: Ints, names: Values) -> list[dict[str, Any]]:
+def name_places(places: Floats, codes: Ints, classes: Ints, names: Values) -> list[dict[str, Any]]:
     """Name each class on the map, where it is densest and no other name is in the way."""
     tags, taken = [], np.full((1, 2), np.inf)
     for code in classes:
@@ -106,10 +107,14 @@ def _tags(places: Floats, codes: Ints, classes: Ints, names: Values) -> list[dic
 
 
 def _bands(filled: Floats, checks: LeftOut | None) -> list[dict[str, Any]]:
+    if checks is None or checks.probabilities is None:
+        return confidence_bands(filled, np.zeros(0), np.zeros(0, bool))
+    is_right = checks.given == checks.predicted
+    return confidence_bands(filled, checks.probabilities.max(axis=1), is_right)
+
+
+def confidence_bands(filled: Floats, checked: Floats, is_right: Bools) -> list[dict[str, Any]]:
     """For each range of confidence, the surest first: its filled rows, and how its checks did."""
-    checked, is_right = np.zeros(0), np.zeros(0, bool)
-    if checks is not None and checks.probabilities is not None:
-        checked, is_right = checks.probabilities.max(axis=1), checks.given == checks.predicted
 
     def count(confidence: Floats) -> list[int]:
         return np.diff([0, *(np.count_nonzero(confidence >= low) for low in _BANDS)]).tolist()
@@ -146,5 +151,5 @@ def _confusions(names: Values, checks: LeftOut) -> dict[str, Any]:
         "n_right": np.count_nonzero(codes == guesses),
         "hardest": hardest,
         "matrix": matrix,
-        "mistakes": mistakes[:_MOST_LISTED],
+        "mistakes": mistakes[:MOST_LISTED],
     }

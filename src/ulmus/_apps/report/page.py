@@ -15,6 +15,8 @@ from ulmus._apps.report.classes import describe_classes
 from ulmus._apps.report.numbers import describe_numbers
 from ulmus._apps.report.pruning import describe_pruning
 from ulmus._apps.report.sample import draw_sample, may_be_training
+from ulmus._apps.report.tags import describe_tags
+from ulmus._data.columns.tag_targets import TagTargets
 from ulmus._data.columns.targets import ClassTargets, NumberTargets
 from ulmus._estimators.access import fitted_of, left_out_of, source_of
 from ulmus._files import whole_file
@@ -25,6 +27,11 @@ from ulmus._progress import showing, task
 from ulmus._types import Ints
 from ulmus._version import __version__
 
+_PAGES: dict[type, tuple[str, Callable[..., dict[str, Any]]]] = {
+    ClassTargets: ("classes.html", describe_classes),
+    TagTargets: ("tags.html", describe_tags),
+    NumberTargets: ("numbers.html", describe_numbers),
+}
 _MOST_CHARACTERS = 80
 # Control characters, overrides of the writing direction, and undecodable bytes of file names.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -98,8 +105,9 @@ def make_report(
     ``sections`` are those of `shares.sections_of`.
     """
     fitted, source = fitted_of(model), source_of(model, X, y)
-    is_numeric = isinstance(fitted.targets, NumberTargets) and fitted.targets.n_outputs == 1
-    if not (is_numeric or isinstance(fitted.targets, ClassTargets)):
+    page, describe = _PAGES.get(type(fitted.targets), (None, None))
+    is_numeric = isinstance(fitted.targets, NumberTargets)
+    if page is None or describe is None or (is_numeric and fitted.targets.n_outputs > 1):
         raise ValueError("a report covers one target, and this model has several. See summary().")
     if fitted.review is None:
         raise ValueError("a model saved by Ulmus 0.1 keeps too little for a report. Fit it again.")
@@ -115,10 +123,10 @@ def make_report(
             fitted, source, row_numbers or np.asarray, result, is_training=not new_rows
         )
         n_labeled = round(rows.is_labeled.mean() * source.n_rows)
-        template = environment().get_template("numbers.html" if is_numeric else "classes.html")
+        template = environment().get_template(page)
         return Report(
             template.render(
-                (describe_numbers if is_numeric else describe_classes)(model, rows),
+                describe(model, rows),
                 facts=model.summary().to_dict(),
                 file=title,
                 target=target or "the target",

@@ -8,6 +8,7 @@ import numpy as np
 
 from ulmus._apps.report.row_map import lay_out
 from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.tag_targets import TagTargets
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._data.columns.values import find_blanks
 from ulmus._data.sources import Batch, Source
@@ -50,6 +51,7 @@ class PageSample:
 def may_be_training(fitted: Fitted, left_out: LeftOut | None, source: Source) -> bool:
     """A fit keeps no rows, but it knows their number and, if few, their labels in some order."""
     is_all_known = left_out and fitted.review and len(left_out.given) == fitted.review.n_labeled
+    is_all_known = is_all_known and not isinstance(fitted.targets, TagTargets)  # some may be late
     if not (left_out and is_all_known and isinstance(source, MemorySource)):
         return source.n_rows == fitted.n_rows
     y = source.batch.targets[_is_labeled(fitted, source.batch)]
@@ -62,6 +64,8 @@ def may_be_training(fitted: Fitted, left_out: LeftOut | None, source: Source) ->
 def _is_labeled(fitted: Fitted, batch: Batch) -> Bools:
     if isinstance(fitted.targets, ClassTargets):
         return fitted.targets.classes.codes(batch.targets) != UNLABELED
+    if isinstance(fitted.targets, TagTargets):
+        return fitted.targets.is_labeled(batch.targets)
     return ~find_blanks(batch.targets).ravel()
 
 

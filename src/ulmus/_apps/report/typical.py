@@ -1,6 +1,7 @@
 """What is typical of each class: its words, and its surest pictures."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from ulmus._apps.report.contents import picture_of
 from ulmus._data.columns import Encoder, Table
 from ulmus._data.columns.text import WORD
-from ulmus._types import Floats, Ints, Values
+from ulmus._types import Bools, Floats, Ints, Values
 
 _MOST_WORDS = 8
 _MOST_PICTURES = 6
@@ -25,12 +26,8 @@ def describe_typical(
     kinds = np.array([note.kind for note in encoder.notes()])
     if not np.isin(kinds, ["text", "image"]).any():
         return []
+    words = typical_words(texts_of(encoder, table), [codes == k for k in range(len(names))])
     table = encoder.align(table)
-    texts = [table.column(j).strings() for j in np.flatnonzero(kinds == "text").tolist()]
-    joined = [
-        " ".join((t or "")[:_MOST_CHARACTERS] for t in row) for row in zip(*texts, strict=True)
-    ]
-    words = typical_words(joined, codes, len(names))
     paths = [table.column(j).strings() for j in np.flatnonzero(kinds == "image")[:1]]
     classes = []
     for code in shown.tolist():
@@ -48,16 +45,23 @@ def describe_typical(
     return classes
 
 
-def typical_words(texts: list[str], codes: Ints, n_classes: int) -> list[list[str]]:
-    """Return the words that are clearly commoner in each class, by the log of their odds ratio."""
+def texts_of(encoder: Encoder, table: Table) -> list[str]:
+    """Return each row's texts as one, or none if the table has no texts."""
+    table, notes = encoder.align(table), enumerate(encoder.notes())
+    texts = [table.column(j).strings() for j, note in notes if note.kind == "text"]
+    return [" ".join((t or "")[:_MOST_CHARACTERS] for t in row) for row in zip(*texts, strict=True)]
+
+
+def typical_words(texts: list[str], groups: Iterable[Bools]) -> list[list[str]]:
+    """Return the words that are clearly commoner in each group, by the log of their odds ratio."""
     if not any(re.search(WORD, text) for text in texts):
-        return [[] for _ in range(n_classes)]
+        return [[] for _ in groups]
     counter = CountVectorizer(token_pattern=WORD, binary=True)
     has_word, words = counter.fit_transform(texts).tocsr(), counter.get_feature_names_out()
     totals, lists = np.asarray(has_word.sum(axis=0)).ravel(), []
-    for code in range(n_classes):
-        inside = np.asarray(has_word[codes == code].sum(axis=0)).ravel()
-        size = np.count_nonzero(codes == code)
+    for is_in in groups:
+        inside = np.asarray(has_word[is_in].sum(axis=0)).ravel()
+        size = np.count_nonzero(is_in)
         outside = totals - inside
         cells = np.array([inside, size - inside, outside, len(texts) - size - outside]) + 0.5
         ratios = np.log(cells[0] * cells[3] / (cells[1] * cells[2]))

@@ -37,7 +37,7 @@ class TagCells:
         # People change their separator halfway, and "a, b" among "a; b" is no third tag.
         own = cls(form, (*known, *parts))
         new = {p: n for p, n in parts.items() if not whole._name(p) and not own._pieces(p)}
-        words = [cell.strip() for cell in counts if fold(cell) in _NO_TAG_WORDS]
+        words = [cell.strip() for cell in counts if means_no_tag(cell)]
         names = sorted({*known, *usual_spellings(new, exact=exact)})
         return cls(form, tuple(names), next(iter(words), NO_TAG))
 
@@ -46,7 +46,7 @@ class TagCells:
             return [name]
         parts = (self.form if listed_items(cell) is None else Listed()).split(cell)
         tags: list[str] = []
-        for part in (part for part in parts if self._name(part) or fold(part) not in _NO_TAG_WORDS):
+        for part in (part for part in parts if self._name(part) or not means_no_tag(part)):
             tags += [name] if (name := self._name(part)) else self._pieces(part) or [part]
         return list(dict.fromkeys(tags))
 
@@ -71,6 +71,10 @@ class TagCells:
     @cached_property
     def _usual(self) -> dict[str, str]:
         return {fold(name): name for name in self.names} | {name: name for name in self.names}
+
+
+def means_no_tag(text: str) -> bool:
+    return fold(text) in _NO_TAG_WORDS
 
 
 def _likeliest_form(cells: Collection[str]) -> TagForm:

@@ -22,6 +22,14 @@ _COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 _FLAGS = np.array([0, 1])
 
 
+@dataclass(frozen=True)
+class PartlyTagged:
+    """A row of a file that leaves some of its 0/1 columns blank."""
+
+    tags: tuple[str, ...]
+    unknown: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class TagTargets(MultilabelTargets):
     """Predictions take the form that the labels had: ``cells``, lists, or else 0/1 columns."""
@@ -65,13 +73,15 @@ class TagTargets(MultilabelTargets):
         place_of = {own: j for j, own in enumerate(dict.fromkeys(values.tolist()))}
         distinct = np.zeros((len(place_of), self.n_outputs), np.float32)
         for own, j in place_of.items():
-            if (tags := self.tags_in(own)) is None:
-                distinct[j] = np.nan
-            else:
-                distinct[j, [column_of[tag] for tag in tags if tag in column_of]] = 1
+            tags = self.tags_in(own)
+            unknown = self.names if tags is None else getattr(own, "unknown", ())
+            for mark, marked in ((1, tags or ()), (np.nan, unknown)):
+                distinct[j, [column_of[tag] for tag in marked if tag in column_of]] = mark
         return distinct[[place_of[own] for own in values.tolist()]]
 
     def tags_in(self, value: Any) -> Sequence[Any] | None:
+        if isinstance(value, PartlyTagged):
+            return value.tags
         if isinstance(value, str) and self.cells is not None:
             return None if fold(value) in SURE_GAPS else self.cells.split(value)
         return value if value is None or isinstance(value, tuple) else [value]

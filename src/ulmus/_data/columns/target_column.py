@@ -1,9 +1,10 @@
-"""A file's column to predict: classes or numbers, and which rows have none."""
+"""A file's column to predict: classes, tags or numbers, and which rows have none."""
 
 import difflib
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,10 @@ from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.column_type import ColumnType
 from ulmus._data.columns.labels import MOST_CLASSES
 from ulmus._data.columns.table import CellRows, quantities_of
+from ulmus._data.columns.tag_cells import TagCells, means_no_tag
+from ulmus._data.columns.tag_columns import TagsInCells, TagsInColumns
+from ulmus._data.columns.tag_targets import tags_note
+from ulmus._data.columns.tags import TagForm, tag_form
 from ulmus._data.columns.typer import Typer
 from ulmus._data.columns.words import GAPS, SURE_GAPS, fold, respell, usual_spellings
 from ulmus._phrases import listed, quoted
@@ -31,13 +36,25 @@ class Target:
     column: ColumnType
     n_labeled: int | None  # None where there were too many different numbers to count
     class_sizes: dict[str, int]
+    tags: TagsInCells | None = field(default=None, kw_only=True)
+
+    @property
+    def positions(self) -> tuple[int, ...]:
+        tags = self.tags
+        return tags.positions if isinstance(tags, TagsInColumns) else (self.column.position,)
+
+    @property
+    def task(self) -> str:
+        return "regression" if self.is_numeric else "tags" if self.tags else "classification"
 
     @property
     def is_numeric(self) -> bool:
         return self.column.kind == "number"
 
     def values(self, rows: CellRows) -> Values:
-        """Numbers with NaN, or text with None, where a row is unlabeled."""
+        """Numbers with NaN, or else text or tuples of tags with None, where a row is unlabeled."""
+        if self.tags is not None:
+            return self.tags.read(rows, self.column)
         if self.is_numeric:
             return quantities_of(self.column, rows, _CURE).astype(np.float64)
         cells = as_text(rows.column(self.column.position))
@@ -66,11 +83,20 @@ def learn_target(
     filling: bool,
     task: str | None = None,
     unlabeled: tuple[str, ...] = (),
+    names: Sequence[str] = (),
+    form: TagForm | None = None,
 ) -> Target:
-    """``counts`` tallies all cells, unless too many differ. ``filling`` says to expect blanks."""
+    """``counts`` tallies all cells, unless too many differ. ``filling`` says to expect blanks.
+
+    Tags may have ``names`` that are known beforehand, and a ``form`` that the cells do not show.
+    """
     name, own = typer.names[position], frozenset(map(fold, unlabeled + typer.missing))
     if counts is not None:
         counts = Counter({text: n for text, n in counts.items() if fold(text) not in own})
+    texts = [text for text in counts or () if fold(text) not in SURE_GAPS]
+    is_listed = position in typer.levels or {*map(fold, names)}.issuperset(map(fold, texts))
+    if is_guessed := task is None and not is_listed and tag_form(texts) is not None:
+        task = "tags"
     if task is None and (counts is None or any(fold(text) not in GAPS for text in counts)):
         task = _guess_task(typer, position, counts)
     if task == "regression":
@@ -78,7 +104,7 @@ def learn_target(
         number = replace(typer.declare(position, "number"), missing=tuple(sorted(own)))
         typer.finish()
         return Target(number, None if counts is None else n_labeled or 0, {})
-    if counts is None or len({fold(text) for text in counts}) > MOST_CLASSES:
+    if counts is None or (task != "tags" and len(set(map(fold, counts))) > MOST_CLASSES):
         raise ValueError(
             f"column {quoted(name)} has over {MOST_CLASSES:,} different values, the limit on "
             "classes. Check --target, or merge the rare classes."
@@ -86,6 +112,7 @@ def learn_target(
     is_declared, gaps = position in typer.levels, own | SURE_GAPS
     sizes = usual_spellings(counts, exact=typer.exact_case or is_declared)
     doubtful = [text for text in sizes if fold(text) in GAPS - gaps]
+    doubtful = [text for text in doubtful if not (task == "tags" and means_no_tag(text))]
     if doubtful and not (unlabeled or is_declared):
         # Beside blanks, "NA" is a class. R writes it for every blank, and then it is on most rows.
         marks = [text for text in doubtful if 2 * sizes[text] > n_rows] or doubtful
@@ -95,6 +122,15 @@ def learn_target(
         if words := [text for text in doubtful if fold(text) not in gaps]:
             fact = f"{listed(words)} in {quoted(name)} is read as a class."
             typer.advice.tell("class label", fact, label=quoted(words[0]))
+    if task == "tags":
+        cells = {text: count for text, count in counts.items() if fold(text) not in gaps}
+        read = TagCells.of(cells, names, exact=typer.exact_case)
+        tags = TagsInCells.of(replace(read, form=form or read.form))
+        if is_guessed:
+            typer.advice.tell("tags", tags_note(tags.targets, quoted(name)))
+        _tell_of_odd_labels(typer.advice, name, tag_sizes := tags.sizes(cells), set())
+        column = ColumnType(name, position, "category", missing=tuple(sorted(gaps)))
+        return Target(column, sum(cells.values()), tag_sizes, tags=tags)
     classes = {text: count for text, count in sizes.items() if fold(text) not in gaps}
     _tell_of_odd_labels(
         typer.advice, name, classes, {t.strip() for t in counts if fold(t) not in gaps}

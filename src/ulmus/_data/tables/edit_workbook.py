@@ -45,10 +45,10 @@ def edit_workbook(output: Output, saved: SavedWorkbook, path: Path) -> None:
                 parts[name] = _widened_table(archive.read(name).decode(), saved.top, plan)
         book = _with_filter(archive.read(BOOK).decode(), saved.index, plan)
         parts[BOOK] = recalculating(book)
-        if plan.filled:
+        for filled in plan.filled:
             for name in filter(_SHEET.fullmatch, archive.namelist()):
                 old = parts.get(name) or archive.read(name).decode(errors="ignore")
-                if (new := plan.filled.without_stale_values(old, is_own=name == saved.part)) != old:
+                if (new := filled.without_stale_values(old, is_own=name == saved.part)) != old:
                     parts[name] = new
         if lost := sheet.lost_formulas:
             cells = first_few(lost[:_NAMED_CELLS], len(lost))
@@ -64,10 +64,11 @@ class _Plan:
 
     def __init__(self, output: Output, saved: SavedWorkbook, sheet: SheetXml) -> None:
         grid, self._top = output.grid, saved.top
-        self._target, self.filled = None, None
-        if (at := output.fills) is not None:
-            self._target = saved.columns[at]
-            self.filled = FilledColumn(grid.sheet or "", self._target, grid.names[at])
+        fills = [] if output.fills is None else [output.fills, *output.also_fills]
+        self.filled = [
+            FilledColumn(grid.sheet or "", saved.columns[j], grid.names[j]) for j in fills
+        ]
+        self._target = self.filled[0].position if fills else None
         # A formula that shows nothing is no column of the table, and must not be written over.
         self.right, self._heading, given = saved.columns[-1], None, []
         for i, j, cell in sheet.cells():
@@ -98,11 +99,15 @@ class _Plan:
     def _fill(self, output: Output) -> None:
         for answer in output.answers:
             rows, records = answer.rows, output.records(answer)
-            examples = zip(rows.numbers.tolist(), rows.data, answer.is_refilled, strict=True)
+            examples = zip(
+                rows.numbers.tolist(), rows.data, answer.is_refilled.tolist(), strict=True
+            )
             for number, k, is_refilled in examples:
                 self._set(number - 1, [records[k][at] for at in output.added_places])
-                if is_refilled and self._target is not None:
-                    self.values[number - 1][self._target] = records[k][output.filled_place]
+                for column, at in zip(
+                    self.filled * is_refilled, output.filled_places, strict=False
+                ):
+                    self.values[number - 1][column.position] = records[k][at]
 
     def style(self, i: int, j: int, value: Any) -> str | None:
         """Names look like the last name, and amounts like the given ones."""

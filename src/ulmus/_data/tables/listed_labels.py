@@ -1,19 +1,22 @@
 """A target whose cells are lists, as doccano writes them: ``[]`` is blank, and ``["a"]`` is ``a``.
 
-A list of several stays a list, for ``columns.tags`` to read.
+A list of several stays a list, for ``columns.tags`` to read. Among such, ``[]`` is "no tag" if
+other cells are blank, or if an earlier run has taken it for an answer.
 """
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.tags import Listed, listed_items
-from ulmus._data.columns.words import SURE_GAPS, fold
+from ulmus._data.columns.words import SURE_GAPS, are_among, fold
 from ulmus._data.tables.grid import Cells, Grid, Part
 from ulmus._data.tables.output import Answer, NewCells, Output
+from ulmus._data.tables.sources import CONFLICT
 from ulmus._phrases import quoted
 
 
@@ -29,7 +32,10 @@ def with_plain_labels(grid: Grid, target: int) -> Grid:
     # Ranges such as [0, 10] are classes.
     if not (has_words or (len(lists) == len(cells) and 1 in map(len, lists))):
         return grid
-    parts = [_Unlisted(part, target) for part in grid.parts]
+    name, has_several = f"{grid.names[target]}_source", any(len(items) > 1 for items in lists)
+    source = grid.names.index(name) if has_several and name in grid.names else None
+    is_answer = has_several and source is None and _has_blanks(grid, target)
+    parts = [_Unlisted(part, target, is_answer, source) for part in grid.parts]
     return replace(grid, parts=parts, listed={target: Listed.of(cells)})
 
 
@@ -58,16 +64,29 @@ def first_words(grid: Grid, position: int) -> list[str]:
     return []
 
 
+def _has_blanks(grid: Grid, position: int) -> bool:
+    cells = grid.parts[0].read(grid.first_row)
+    return bool((are_among(cells.columns[position], SURE_GAPS) & ~cells.empty_lines()).any())
+
+
 @dataclass(frozen=True)
 class _Unlisted:
     part: Part
     target: int
+    is_empty_an_answer: bool
+    source: int | None  # the column that says so for each row
 
     def read(self, first_row: int) -> Cells:
         cells, j = self.part.read(first_row), self.target
         coded = as_text(cells.columns[j]).dictionary_encode()
         plain = pa.array(map(_plain_text, coded.dictionary.to_pylist()), pa.string())
-        columns = [*cells.columns[:j], plain.take(coded.indices), *cells.columns[j + 1 :]]
+        is_answer = np.full(len(cells), self.is_empty_an_answer)
+        if self.source is not None:
+            is_answer = ~are_among(cells.columns[self.source], SURE_GAPS | {CONFLICT})
+        is_answer &= ~are_among(cells.columns[j], SURE_GAPS)
+        plain = plain.take(coded.indices)
+        plain = pc.if_else(is_answer & are_among(plain, SURE_GAPS), "[]", plain)
+        columns = [*cells.columns[:j], plain, *cells.columns[j + 1 :]]
         return replace(cells, columns=columns, saved=cells.saved | {j: cells.as_saved(j)})
 
 

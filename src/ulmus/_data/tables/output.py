@@ -36,6 +36,7 @@ class Answer:
     rows: FileRows
     added: Sequence[NewCells]
     filled: NewCells | None = None
+    also_filled: Sequence[NewCells] = ()  # in the same rows
 
     @property
     def is_refilled(self) -> Bools:
@@ -61,6 +62,7 @@ class Output:
     with_title: bool = True  # and with a header of as many rows as it had
     as_records: bool = False  # for programs: no empty lines, and nulls for a row set aside
     with_lists: bool = False  # whether labels that stood in lists are put into lists again
+    also_fills: Sequence[int] = ()  # further columns, of tags that have one each
 
     @cached_property
     def names(self) -> list[str]:
@@ -78,8 +80,13 @@ class Output:
         return [self.order.index(self.grid.width + k) for k in range(len(self.added))]
 
     @cached_property
-    def filled_place(self) -> int:
-        return self.order.index(self.fills or 0)
+    def filled_places(self) -> list[int]:
+        return [self.order.index(j) for j in (self.fills or 0, *self.also_fills)]
+
+    def _fillings(self, answer: Answer) -> Iterable[tuple[int, NewCells]]:
+        if self.fills is None or answer.filled is None:
+            return ()
+        return (self.fills, answer.filled), *zip(self.also_fills, answer.also_filled, strict=True)
 
     @cached_property
     def order(self) -> list[int]:
@@ -133,8 +140,8 @@ class Output:
         columns = [self._own(rows, j) for j in range(self.grid.width)]
         if not typed:
             columns = [as_text(column) for column in columns]
-        if self.fills is not None and answer.filled is not None:
-            columns[self.fills] = self._fill(columns[self.fills], answer.filled, rows)
+        for j, filled in self._fillings(answer):
+            columns[j] = self._fill(columns[j], filled, rows)
         if typed and self.grid.format == "workbook":  # it is one part, so its types cannot change
             columns = list(map(of_one_type, zip(*self._own_records(answer), strict=True), columns))
         added = [self._spread(v.typed if typed else v.text, rows) for v in answer.added]
@@ -149,8 +156,8 @@ class Output:
 
         show = as_text if self.grid.format == "text" else guarded
         columns = [show(self._own(rows, j)) for j in range(self.grid.width)]
-        if self.fills is not None and answer.filled is not None:
-            columns[self.fills] = self._fill(columns[self.fills], safe(answer.filled), rows)
+        for j, filled in self._fillings(answer):
+            columns[j] = self._fill(columns[j], safe(filled), rows)
         return self._arranged(columns + [self._spread(safe(v).text, rows) for v in answer.added])
 
     def records(self, answer: Answer) -> list[list[Any]]:
@@ -175,14 +182,14 @@ class Output:
         for j in () if self.with_lists else self.grid.listed:
             for record, label in zip(records, self._own(rows, j).to_pylist(), strict=True):
                 record[j] = label or None
-        if self.fills is not None and answer.filled is not None:
-            given = {cell_text(record[self.fills]): record[self.fills] for record in records}
-            filled = self._spread(answer.filled.typed, rows).to_pylist()
+        for j, cells in self._fillings(answer):
+            given = {cell_text(record[j]): record[j] for record in records}
+            filled = self._spread(cells.typed, rows).to_pylist()
             for record, value in zip(records, filled, strict=True):
                 if isinstance(value, str):
-                    record[self.fills] = given.get(value, self._label(value))
+                    record[j] = given.get(value, self._label(value))
                 elif value is not None:
-                    record[self.fills] = value
+                    record[j] = value
         return records
 
     def _sources(self, rows: FileRows) -> pa.Array:

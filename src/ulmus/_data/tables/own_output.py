@@ -1,7 +1,7 @@
 """Knowing a table that Ulmus wrote, by the columns that it added for a target."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,7 +16,9 @@ from ulmus._data.tables.sources import PREDICTED, SOURCES
 from ulmus._phrases import listed, quoted
 
 # A column got a number where its name was taken.
-_ADDED = r"_(?P<end>source|predicted|confidence|low|high|guess|probability(?:_.*)?)(_\d+)?"
+_ADDED = (
+    r"_(?P<end>source|predicted(?:_\D.*)?|confidence|low|high|guess|probability(?:_.*)?)(_\d+)?"
+)
 _HEADS = ("source", "predicted")  # each run's first column; its figures follow
 
 
@@ -24,9 +26,11 @@ def has_added_name(name: str) -> bool:
     return bool(re.search(_ADDED + "$", name))
 
 
-def as_before_labeling(grid: Grid, target: int, kept: Collection[int], note: Note) -> Grid:
+def as_before_labeling(
+    grid: Grid, name: str, targets: Sequence[int], kept: Collection[int], note: Note
+) -> Grid:
     """Return the table with the predicted labels blank again. ``kept`` columns are the user's."""
-    name = grid.names[target]
+    target = targets[0]
     found = _find(grid, re.escape(name)) if grid.header else _find_unnamed(grid, target)
     ends = {j: key.removeprefix(f"{name}_") for j, key in found.items()}
     sources = [j for j in found if ends[j] == "source"]
@@ -41,8 +45,10 @@ def as_before_labeling(grid: Grid, target: int, kept: Collection[int], note: Not
     # The figures are those of the last run, which must be the one that filled the column.
     is_one_run = sum(end in _HEADS for end in ends.values()) == 1
     figures = {end: j for j, end in ends.items() if is_one_run and end not in _HEADS}
-    parts = [Unpredicted(part, target, sources, figures) for part in grid.parts]
-    return replace(grid, parts=parts, earlier=replace(_run(grid, found), tell=note))
+    parts, tell = grid.parts, note if len(targets) == 1 else None
+    for j in reversed(targets):
+        parts = [Unpredicted(part, j, sources, figures) for part in parts]
+    return replace(grid, parts=parts, earlier=replace(_run(grid, found), tell=tell))
 
 
 def as_before_predicting(grid: Grid, target: str, *, may_have_several: bool) -> Grid:

@@ -66,6 +66,11 @@ class Unpredicted:
         }
         is_corrected = np.zeros(len(cells), bool)
         shares = _numbers(cells, list(classes.values())) if classes else np.zeros((0, len(cells)))
+        if (
+            2 * np.isclose(shares.sum(axis=0), 1, atol=1e-3)[is_predicted].sum()
+            < is_predicted.sum()
+        ):
+            return is_corrected  # they are of tags, and a row's one tag need not be its likeliest
         for label, own in zip(classes, shares, strict=True):
             is_label = are_among(cells.columns[self.target], frozenset([label]))
             is_corrected |= is_label & (own < shares.max(axis=0))

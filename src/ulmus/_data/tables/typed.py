@@ -26,6 +26,7 @@ class _Flags(Advice):
         "class label": "If it is not, use --unlabeled {label}.",
         "single labels": "If it holds names or free text, choose another --target.",
         "classes": "If they are amounts, use --task regression.",
+        "tags": "To keep each cell whole, use --task classification.",
         "amounts": "If its numbers name classes, use --task classification.",
         "other": "",
     }

@@ -55,8 +55,8 @@ def _stale(output: Output) -> set[str]:
 def _changed(output: Output, answer: Answer) -> Iterator[list[str]]:
     """For each example, the names of its cells that are not as the file has them."""
     added = output.added_names
-    filled = output.names[output.filled_place]
-    return ([filled, *added] if is_new else added for is_new in answer.is_refilled)
+    filled = [output.names[place] for place in output.filled_places]
+    return ([*filled, *added] if is_new else added for is_new in answer.is_refilled)
 
 
 def _as_json(value: Any) -> str:

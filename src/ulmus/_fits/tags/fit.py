@@ -15,14 +15,13 @@ from ulmus._fits.tags.labels import TagLabels
 from ulmus._fits.tags.link import fit_link
 from ulmus._fits.tags.reference import TagReference, tag_reference
 from ulmus._model.estimate.left_out import LeftOut
-from ulmus._model.estimate.tags import Tagged, finds_of_tags, label_chances, of_tags
+from ulmus._model.estimate.tags import Tagged, clearly_wrong, finds_of_tags, of_tags
 from ulmus._model.records.network import Fitted, Network
 from ulmus._model.records.tag_details import GuessedTags, TagDetails, tagged
 from ulmus._types import Floats
 
 _POWERS = np.exp(np.linspace(-1.5, 1.0, 26))
 _POWER_SPREAD = 0.3  # of its logarithm, before any label
-_CLEARLY_WRONG = 0.02
 
 
 def glance_at_tags(pool: Pool, labels: TagLabels) -> Tagged:
@@ -52,14 +51,12 @@ def fit_tags(pool: Pool, labels: TagLabels, request: Request) -> tuple[Fitted, L
 
     blank = own if _lacks_blanks(reference) else whole.take(rows.unlabeled)
     blank, n_blank = replace(blank, truth=None), max(pool.source.n_rows - len(labels), len(own.has))
-    chances = label_chances(own).min(axis=1)
-    doubted = np.argsort(chances, kind="stable")[: np.count_nonzero(chances < _CLEARLY_WRONG)]
     details = TagDetails(
         len(labels),
         np.count_nonzero(labels.values == 1, axis=0),
         of_tags(own, blank),
         finds_of_tags(own, own.take(slice(0)), blank, n_blank),
-        rows.positions[rows.labeled[doubted]],
+        rows.positions[rows.labeled[clearly_wrong(own)]],
         guessed,
     )
     network = Network.of(pool.encoder, part.layer, weights, rows.Z)

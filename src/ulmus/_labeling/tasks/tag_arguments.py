@@ -14,11 +14,13 @@ from ulmus._labeling.evidence.labels import as_label, as_tags, objects, spelling
 from ulmus._types import Floats, Values
 
 
-def given_tags(y: Any, n_rows: int, names: Sequence[Label]) -> tuple[TagTargets | None, Evidence]:
-    """Return the form that y has, and its evidence."""
+def given_tags(
+    y: Any, n_rows: int, names: Sequence[Label], form: TagTargets | None
+) -> tuple[TagTargets | None, Evidence]:
+    """Return the form that y has, unless that is known, and its evidence."""
     if y is None:
         return None, Evidence.of(None, n_rows)
-    targets = find_tags(y, () if hasattr(y, "columns") else names, are_sure=True)
+    targets = form or find_tags(y, () if hasattr(y, "columns") else names, are_sure=True)
     assert targets is not None
     check_lengths(n_rows, len(Y := targets.matrix(y)))
     is_labeled = targets.is_labeled(y)

@@ -62,7 +62,7 @@ class Tags(Task):
     noun, unit = "sets of tags", "A row is wrong if any of its tags is."
 
     def given(self, y: Any, n_rows: int, names: Sequence[Label]) -> tuple[Task, Evidence]:
-        form, evidence = given_tags(y, n_rows, names)
+        form, evidence = given_tags(y, n_rows, names, None if self == TAGS else self.form)
         return (self if self != TAGS or form is None else Tags(form)), evidence
 
     def told(self, labels: Any, count: int, evidence: Evidence) -> list[Label | None]:

@@ -12,7 +12,9 @@ from ulmus._model.estimate.checked import (
     of_outcomes,
 )
 from ulmus._model.estimate.estimate import Estimate, Finds
-from ulmus._types import Bools, Floats, Values
+from ulmus._types import Bools, Floats, Ints, Values
+
+_CLEARLY_WRONG = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,12 @@ def label_chances(own: Tagged) -> Floats:
     assert Y is not None
     shares = np.maximum(P.sum(axis=0) / max(len(P), 1), 1e-9)
     return np.where(Y + own.has == 1, np.where(Y == 1, np.minimum(P / shares, 1), 1 - P), 1)
+
+
+def clearly_wrong(own: Tagged) -> Ints:
+    """Return the rows whose labels the model speaks clearly against, the worst first."""
+    chances = label_chances(own).min(axis=1)
+    return np.argsort(chances, kind="stable")[: np.count_nonzero(chances < _CLEARLY_WRONG)]
 
 
 def of_tags(

@@ -7,7 +7,7 @@ import { rowName, wholeRow } from "../parts/row.js";
 import { task } from "./tasks.js";
 
 // Resolves to the label, or to null. The other options are the widget's.
-export async function askLabel(title, { above = null, ...options } = {}) {
+export async function askLabel(title, { above = null, make = task().widget, ...options } = {}) {
   const seen = sight();
   let chosen = null;
   function choose(label) {
@@ -15,7 +15,7 @@ export async function askLabel(title, { above = null, ...options } = {}) {
     chosen = label;
     dialog.close();
   }
-  const widget = task().widget({ choose, ...options });
+  const widget = make({ choose, ...options });
   const { dialog, closed } = openDialog(title, [above, widget.node]);
   widget.offer();
   widget.input.focus();
@@ -29,5 +29,5 @@ export async function askAbout(
   { title = `Label ${rowName(row).toLowerCase()}`, ...options } = {},
 ) {
   const whole = await look("row", { position: row.position });
-  return whole && askLabel(title, { above: wholeRow(whole), ...options });
+  return whole && askLabel(title, { above: wholeRow(whole), ticked: row.label ?? row.guess, ...options });
 }

@@ -12,12 +12,14 @@ import { keyed } from "./number-keys.js";
 
 const FEW_CLASSES = 9; // they all stay in their places; of more, the guesses come to the top
 
-export function classPicker({ choose, without = null, canMake = true }) {
+// With `ticking` it lists tags: those that it `has` are ticked, and a plain Enter is to `confirm`.
+export function classPicker({ choose, without = null, canMake = true, ticking = null }) {
+  const one = state.task === "tags" ? "tag" : "class";
   const listId = newId();
   const input = h("input", {
     type: "text",
     role: "combobox",
-    "aria-label": "Class",
+    "aria-label": ticking ? "Tag" : "Class",
     "aria-controls": listId,
     "aria-autocomplete": "list",
     autocomplete: "off",
@@ -31,7 +33,7 @@ export function classPicker({ choose, without = null, canMake = true }) {
   const list = h("ul.choices", {
     id: listId,
     role: "listbox",
-    "aria-label": "Classes",
+    "aria-label": ticking ? "Tags" : "Classes",
     tabindex: -1,
     onmousedown: (event) => event.preventDefault(),
   });
@@ -57,7 +59,12 @@ export function classPicker({ choose, without = null, canMake = true }) {
     const { description } = classes.get(name);
     return option(
       name,
-      { "aria-keyshortcuts": shortcut, title: description || null },
+      {
+        "aria-keyshortcuts": shortcut,
+        "aria-checked": ticking && String(ticking.has(name)),
+        title: description || null,
+      },
+      ticking && h("span.tick"),
       shortcut && key(shortcut),
       dot(name),
       h("span.label", named(name), description && h("small", { dir: "auto" }, description)),
@@ -70,7 +77,7 @@ export function classPicker({ choose, without = null, canMake = true }) {
       name,
       { class: "new" },
       h("span.plus", "+"),
-      h("span.label", "New class ", h("b", name)),
+      h("span.label", `New ${one} `, h("b", name)),
       key("⇧ Enter"),
     );
 
@@ -93,14 +100,14 @@ export function classPicker({ choose, without = null, canMake = true }) {
     list.hidden = !options.length;
     input.setAttribute("aria-expanded", options.length > 0);
     input.placeholder = !classes.size
-      ? "Type a class"
+      ? `Type a ${one}`
       : canMake
-        ? "Type to find or add a class"
-        : "Type to find a class";
+        ? `Type to find or add a ${one}`
+        : `Type to find a ${one}`;
     const isSure = found.length > 0 && isMeant(found[0], typed, classes.size);
-    fill(says, typed && found.length > 0 && !isSure && "No class has that name. Did you mean:");
+    fill(says, typed && found.length > 0 && !isSure && `No ${one} has that name. Did you mean:`);
     isMarkMoved = false;
-    activate(typed ? (isSure ? 0 : -1) : found.indexOf(likeliest[0]));
+    activate(typed ? (isSure ? 0 : -1) : ticking ? -1 : found.indexOf(likeliest[0]));
   }
 
   function activate(index) {
@@ -130,19 +137,19 @@ export function classPicker({ choose, without = null, canMake = true }) {
       moveMark(-1);
       fill(
         says,
-        `No class has the key ${typed}.`,
-        isNew && " To make a class of that name, type it and press Shift+Enter.",
+        `No ${one} has the key ${typed}.`,
+        isNew && ` To make a ${one} of that name, type it and press Shift+Enter.`,
       );
     } else if (!typed) fill(says, "Nothing is marked. Choose a class, or type one.");
     else if (isNew && options.length === 1) {
       moveMark(0);
       places.show();
-      fill(says, "That is a new class. Press Enter again to make it.");
-    } else if (!options.length) fill(says, "There is no such class.");
+      fill(says, `That is a new ${one}. Press Enter again to make it.`);
+    } else if (!options.length) fill(says, `There is no such ${one}.`);
     else
       fill(
         says,
-        "No class has that name. Choose one with ↓ and Enter",
+        `No ${one} has that name. Choose one with ↓ and Enter`,
         isNew && ", or make it with Shift+Enter",
         ".",
       );
@@ -152,6 +159,7 @@ export function classPicker({ choose, without = null, canMake = true }) {
     const typed = input.value.trim();
     const marked = options[active];
     if (shiftKey && typed && canMake) choose(typed);
+    else if (ticking && !typed && !marked) ticking.confirm();
     else if (!marked) explain(typed);
     else if ((typed && !marked.element.matches(".new")) || places.isSeen()) choose(marked.name);
   }
@@ -169,7 +177,7 @@ export function classPicker({ choose, without = null, canMake = true }) {
     if (isCommand(event) || event.altKey) return;
     const name = byNumber(event);
     if (name) {
-      noteNumberKey();
+      if (!ticking) noteNumberKey();
       if (!event.repeat && (state.keyStyle === "fixed" || places.isSeen())) choose(name);
     } else if (event.key === "ArrowDown") moveMark((active + 1) % options.length);
     else if (event.key === "ArrowUp") moveMark((active > 0 ? active : options.length) - 1);
@@ -189,6 +197,14 @@ export function classPicker({ choose, without = null, canMake = true }) {
     draw();
   }
 
+  // A click on a tag leaves the list where it was scrolled to.
+  function redraw() {
+    const { scrollTop } = list;
+    draw();
+    list.scrollTop = scrollTop;
+  }
+
   const isTouched = () => input.value !== "" || isMarkMoved;
-  return { node: h("div.picker", input, says, list), input, offer, isTouched };
+  const say = (words) => void fill(says, words);
+  return { node: h("div.picker", input, says, list), input, offer, isTouched, redraw, say };
 }

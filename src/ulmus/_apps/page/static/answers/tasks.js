@@ -9,12 +9,15 @@ import { h } from "../parts/dom.js";
 import { amount, percent } from "../parts/format.js";
 import { amountField } from "./amount-field.js";
 import { classPicker } from "./class-picker.js";
+import { tagPicker } from "./tag-picker.js";
 
 const TASKS = {
   classification: {
     hasClasses: true,
     widget: classPicker,
     noun: "classes",
+    one: "class",
+    many: "Classes",
     asks: (target) => ["Which ", h("b", target), " is this?"],
     spell: (guess) => guess,
     measure: "Accuracy",
@@ -22,6 +25,24 @@ const TASKS = {
     beside: ({ baseline }) => `Always naming the commonest class gets ${percent(baseline)}.`,
     finishing:
       "Choose the error that you accept. The model fills its surest rows, as many as the random checks vouch for.",
+  },
+  tags: {
+    hasClasses: true,
+    hasSeveral: true,
+    widget: tagPicker,
+    noun: "sets of tags",
+    one: "tag",
+    many: "Tags",
+    asks: (target) => ["Which tags does it get in ", h("b", target), "?"],
+    spell: (guess) => guess,
+    measure: "All tags right",
+    score: percent,
+    beside: ({ precision, recall }) =>
+      precision !== null &&
+      recall !== null &&
+      `About ${percent(precision)} of the model's tags are right, and it finds ${percent(recall)} of the true ones.`,
+    finishing:
+      "Choose the error that you accept. A row is wrong if it has one tag too many or too few. The model fills its surest rows, as many as the random checks vouch for.",
   },
   regression: {
     hasClasses: false,

@@ -40,6 +40,19 @@ const IN_A_SEARCH = {
   ],
 };
 
+const FOR_TAGS = {
+  "One row at a time": [
+    [["1", "…", "9"], "Tick or untick that tag"],
+    [["0"], "Untick all"],
+    [["a", "…", "z"], "Find a tag, which Enter then ticks"],
+    [["Shift", "Enter"], "Make a tag of what you typed"],
+    [["↑", "↓"], "Mark a tag, which Enter then ticks or unticks"],
+    [["Enter"], "Save the ticked tags"],
+    [["→"], "Skip this row"],
+    [["←"], "Undo"],
+  ],
+};
+
 const line = ([keys, does]) =>
   h(
     "div",
@@ -51,7 +64,8 @@ const line = ([keys, does]) =>
   );
 
 export function showKeys() {
-  const groups = Object.entries({ ...KEYS, ...(state.search && IN_A_SEARCH) });
+  const own = state.search ? IN_A_SEARCH : state.task === "tags" && FOR_TAGS;
+  const groups = Object.entries({ ...KEYS, ...own });
   openDialog(
     "Keys",
     groups.map(([where, lines]) => [h("h3", where), h("dl.keys", lines.map(line))]),

@@ -24,7 +24,13 @@ export const named = (name) =>
     name.split(/(?<=_)/).map((part, index) => [index > 0 && h("wbr"), part]),
   );
 
-export const chip = (name) => h("span.chip", dot(name), named(name));
+// A label is a text, or a list of tags.
+export const chip = (label) =>
+  Array.isArray(label)
+    ? h("span.tag-set", label.length ? label.map(chip) : h("span.chip", "no tag"))
+    : h("span.chip", dot(label), named(label));
+
+export const worded = (label) => (Array.isArray(label) ? label.join("; ") || "no tag" : label);
 
 export const rowName = (row) => `Row ${count(row.number)}`;
 

@@ -1,12 +1,14 @@
 // The classes: their descriptions, sizes and keys, to add, rename, merge, split and remove.
 
 import { askLabel } from "../answers/ask.js";
+import { classPicker } from "../answers/class-picker.js";
 import { isSameName } from "../answers/matching.js";
 import { STYLES } from "../answers/number-keys.js";
+import { task } from "../answers/tasks.js";
 import { act, state } from "../frame/link.js";
 import { askChoice, askTexts, confirm } from "../parts/dialogs.js";
 import { button, empty, fill, h, heading, key, menu, whenChanged } from "../parts/dom.js";
-import { byName, count, counted } from "../parts/format.js";
+import { byName, count, counted, percent } from "../parts/format.js";
 import { chip } from "../parts/row.js";
 import { startSearch } from "./found.js";
 import { review } from "./review.js";
@@ -20,7 +22,7 @@ const aboutField = (value) => ({
 });
 
 async function add() {
-  const texts = await askTexts("A new class", [nameField(""), aboutField("")], "Add");
+  const texts = await askTexts(`A new ${task().one}`, [nameField(""), aboutField("")], "Add");
   if (texts) await act("add", { name: texts[0], description: texts[1] });
 }
 
@@ -31,7 +33,7 @@ async function describe({ name, description }) {
 
 async function merge(name, other) {
   const words = `Every row labeled “${name}” becomes “${other}”. You can undo this.`;
-  if (other !== null && (await confirm("Merge two classes?", words, "Merge")))
+  if (other !== null && (await confirm(`Merge two ${task().many.toLowerCase()}?`, words, "Merge")))
     await act("merge", { name, new: other });
 }
 
@@ -44,18 +46,28 @@ async function rename({ name }) {
 }
 
 async function remove({ name, labeled }) {
-  const words = `Its ${counted(labeled, "labeled row")} will be blank again, for you or the model to fill. You can undo this.`;
+  const fate = task().hasSeveral
+    ? "keep the other tags"
+    : "be blank again, for you or the model to fill";
+  const words = `Its ${counted(labeled, "labeled row")} will ${fate}. You can undo this.`;
   if (!labeled || (await confirm(`Remove “${name}”?`, words, "Remove")))
     await act("remove", { name });
 }
 
+async function mergeInto({ name }) {
+  const options = { without: name, canMake: false, make: classPicker };
+  await merge(name, await askLabel(`Merge “${name}” into`, options));
+}
+
+const TAG_CHANGES = [
+  ["Rename", rename],
+  ["Merge into another tag", mergeInto],
+  ["Remove", remove],
+];
+
 const CHANGES = [
   ["Rename", rename],
-  [
-    "Merge into another class",
-    async ({ name }) =>
-      merge(name, await askLabel(`Merge “${name}” into`, { without: name, canMake: false })),
-  ],
+  ["Merge into another class", mergeInto],
   [
     "Split in two",
     ({ name }) =>
@@ -72,19 +84,36 @@ async function change(own) {
   const chosen = await askChoice(
     `Change “${own.name}”`,
     "Your table itself is never changed.",
-    CHANGES,
+    task().hasSeveral ? TAG_CHANGES : CHANGES,
   );
   await chosen?.(own);
 }
 
-const ranged = (label, figure) =>
-  h(
+const MEASURES = {
+  classification: {
+    titles: ["Found", "Missed"],
+    spell: count,
+    words:
+      "Of a class's rows without a label, the model gets about so many right (found), and takes so many for another class (missed).",
+  },
+  tags: {
+    titles: ["Precision", "Recall"],
+    spell: percent,
+    words:
+      "Of the blank rows that the model gives a tag, about this share has it (precision). Of those that have it, this share gets it (recall).",
+  },
+};
+
+function ranged(title, own) {
+  const [figure, { spell }] = [own[title.toLowerCase()], MEASURES[state.task]];
+  return h(
     "td.figure",
-    { "data-label": label },
+    { "data-label": title },
     figure
-      ? [count(figure.value), h("small", `${count(figure.low)} to ${count(figure.high)}`)]
+      ? [spell(figure.value), h("small", `${spell(figure.low)} to ${spell(figure.high)}`)]
       : "–",
   );
+}
 
 function line(own) {
   const action = (words, onclick) =>
@@ -105,13 +134,14 @@ function line(own) {
     ),
     h("td.figure", { "data-label": "Labeled" }, count(own.labeled)),
     h("td.figure", { "data-label": "Guessed" }, count(own.predicted)),
-    ranged("Found", own.found),
-    ranged("Missed", own.missed),
+    MEASURES[state.task].titles.map((title) => ranged(title, own)),
     h(
       "td",
       h(
         "div.actions",
-        action("Review", () => review(own.id)),
+        task().hasSeveral
+          ? action("Rows", () => showRows({ name: own.name }))
+          : action("Review", () => review(own.id)),
         action("Describe", () => describe(own)),
         action("Change…", () => change(own)),
       ),
@@ -120,14 +150,16 @@ function line(own) {
 }
 
 function table(classes) {
-  const figures = ["Labeled", "Guessed", "Found", "Missed"].map((title) => h("th.figure", title));
-  const head = h("tr", h("th", "Class"), figures, h("th", h("span.unseen", "Actions")));
+  const { titles, words } = MEASURES[state.task];
+  const figures = ["Labeled", "Guessed", ...titles].map((title) => h("th.figure", title));
+  const head = h("tr", h("th", "Name"), figures, h("th", h("span.unseen", "Actions")));
   const lines = classes.toSorted((one, other) => byName(one.name, other.name)).map(line);
   return [
     h("div.card", h("table.classes", h("thead", head), h("tbody", lines))),
     h(
       "p.note",
-      "Of a class's rows without a label, the model gets about so many right (found), and takes so many for another class (missed). Below each is its 90% range. Guesses are no measure of how common a class is: see ",
+      words,
+      " Below each is its 90% range. Guesses are no measure of how common a class is: see ",
       h("a", { href: "#shares" }, "Shares"),
       ".",
     ),
@@ -141,7 +173,7 @@ export function classesScreen() {
     const focused = [...body.querySelectorAll("button")].indexOf(document.activeElement);
     fill(
       body,
-      classes.length ? table(classes) : empty("No class yet. Add one here, or as you answer."),
+      classes.length ? table(classes) : empty("None yet. Add one here, or as you answer."),
     );
     const buttons = body.querySelectorAll("button");
     buttons[Math.min(focused, buttons.length - 1)]?.focus();
@@ -155,11 +187,11 @@ export function classesScreen() {
     // A dialog gives the focus back to the button that opened it, which must still be there.
     if (!document.querySelector("dialog[open]")) draw(state.classes, state.keyStyle);
   }
-  const about = heading("Classes", "A class's description is shown while you answer.");
+  const about = heading(task().many, `A ${task().one}'s description is shown while you answer.`);
   const top = h(
     "div.top",
     about,
-    h("div.actions.menus", keys.node, button("", add, "Add a class")),
+    h("div.actions.menus", keys.node, button("", add, `Add a ${task().one}`)),
   );
   return { node: h("div.stack", top, body), update };
 }

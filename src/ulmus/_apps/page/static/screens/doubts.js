@@ -2,11 +2,12 @@
 // A list stays as it came, so no card moves under the hand.
 
 import { askAbout } from "../answers/ask.js";
+import { task } from "../answers/tasks.js";
 import { sight } from "../frame/gestures.js";
 import { act, look, state } from "../frame/link.js";
 import { button, empty, fill, h, heading, whenChanged } from "../parts/dom.js";
 import { confidence } from "../parts/format.js";
-import { chip, rowName, wholeRow } from "../parts/row.js";
+import { chip, rowName, wholeRow, worded } from "../parts/row.js";
 import { restand } from "../parts/tiles.js";
 
 const relabel = (row, label) =>
@@ -17,6 +18,14 @@ const who = ({ source, person }) =>
     ? "The table says"
     : `${person === state.person ? "You" : (person ?? "Somebody")} said`;
 
+const chance = (row) => confidence(row.share) || "under 1%";
+
+function objection(row) {
+  if (row.tag === null) return `The model gives ${row.other} ${chance(row)}.`;
+  if (row.isLate) return `That was before ${row.tag} was a tag. The model gives it ${chance(row)}.`;
+  return `The model would ${row.other.includes(row.tag) ? "add" : "drop"} ${row.tag} (${chance(row)}).`;
+}
+
 const DOUBTS = {
   view: "doubts",
   title: "The least likely labels",
@@ -25,15 +34,15 @@ const DOUBTS = {
   none: "The model has no doubt to offer yet. That does not show that every label is right.",
   needsFit: true,
   says: (row) => [
-    `${who(row)} ${row.label}. The model gives ${row.other} ${confidence(row.share) || "under 1%"}.`,
+    `${who(row)} ${worded(row.label)}. ${objection(row)}`,
     row.isClear && h("span.badge.alarm", "Looks wrong"),
   ],
   choices: (row) => [
     [() => relabel(row, row.was), "Keep", chip(row.was)],
     [() => relabel(row, row.other), "Change to", chip(row.other)],
-    [async () => relabel(row, await askAbout(row)), "Another class…"],
+    [async () => relabel(row, await askAbout(row)), task().hasSeveral ? "Other tags…" : "Another class…"],
   ],
-  isSettled: (row) => row.label !== row.was || row.isConfirmed,
+  isSettled: (row) => worded(row.label) !== worded(row.was) || row.isConfirmed,
 };
 
 const CONFLICTS = {
@@ -42,7 +51,7 @@ const CONFLICTS = {
   words:
     "These rows got another label in the table after you had answered them. The table's stands until you choose.",
   none: "No conflict is left.",
-  says: (row) => `The table says ${row.label}. You had said ${row.other}.`,
+  says: (row) => `The table says ${worded(row.label)}. You had said ${worded(row.other)}.`,
   choices: (row) => [
     [() => act("settle", { row: row.position, keep: "table" }), "Keep the table's", chip(row.was)],
     [() => act("settle", { row: row.position, keep: "answer" }), "Use my answer", chip(row.other)],

@@ -21,16 +21,19 @@ const hasClasses = () => task().hasClasses;
 const isSearch = () => Boolean(state.search);
 const fills = () => !state.search;
 const fillsClasses = () => fills() && hasClasses();
+const hasTags = () => state.task === "tags";
+const fillsOneClass = () => fillsClasses() && !hasTags();
 
 export const SCREENS = {
   read: { title: "Read", make: readScreen, when: isSearch },
   label: { title: "Label", make: labelScreen, when: fills },
-  review: { title: "Review", make: reviewScreen, when: fillsClasses },
+  review: { title: "Review", make: reviewScreen, when: fillsOneClass },
   rows: { title: "Rows", make: rowsScreen },
   doubts: { title: "Doubts", make: doubtsScreen, when: fillsClasses },
   conflicts: { title: "Conflicts", make: conflictsScreen, when: () => state.nConflicts > 0 },
   people: { title: "People", make: peopleScreen, when: () => state.people.length > 0 },
-  classes: { title: "Classes", make: classesScreen, when: fillsClasses },
+  classes: { title: "Classes", make: classesScreen, when: fillsOneClass },
+  tags: { title: "Tags", make: classesScreen, when: hasTags },
   progress: { title: "Progress", make: progressScreen, when: fills },
   shares: { title: "Shares", make: sharesScreen, when: fills },
   finish: { title: "Finish", make: finishScreen, when: fills },

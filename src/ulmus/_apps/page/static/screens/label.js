@@ -6,7 +6,7 @@ import { sight } from "../frame/gestures.js";
 import { act, state } from "../frame/link.js";
 import { openDialog } from "../parts/dialogs.js";
 import { button, empty, fill, h, key, whenChanged } from "../parts/dom.js";
-import { count } from "../parts/format.js";
+import { count, counted } from "../parts/format.js";
 import { picture, rowName, wholeRow } from "../parts/row.js";
 import { reason } from "./reason.js";
 import { actInRun, RUNS } from "./runs.js";
@@ -29,7 +29,15 @@ function badges(isCheck, run) {
 const keysOffer = () =>
   state.keyStyle === "fixed" &&
   state.classes.some((each) => !each.key) &&
-  button("quiet", () => act("keys", { style: "ranked" }), "Give the keys to the likeliest classes");
+  button(
+    "quiet",
+    () => act("keys", { style: "ranked" }),
+    `Give the keys to the likeliest ${task().many.toLowerCase()}`,
+  );
+
+const lateOffer = (n) =>
+  n > 0 &&
+  h("a", { href: "#doubts" }, `${counted(n, "earlier row")} may have a tag that came later`);
 
 export function labelScreen() {
   const seen = sight();
@@ -45,6 +53,8 @@ export function labelScreen() {
   const why = h("section.reason");
   const accepts = h("span.note");
   const more = h("div.more");
+  const late = h("div.more.note");
+  const drawLate = whenChanged((n) => fill(late, lateOffer(n)));
   const skipping = button("quiet", () => move("skip"), "Skip", key("→"));
   const answering = h(
     "section.card.answer",
@@ -52,6 +62,7 @@ export function labelScreen() {
     widget.node,
     more,
     h("div.actions", accepts, skipping),
+    late,
   );
   const question = h("div.question", asked, answering, why);
   const done = empty(
@@ -110,7 +121,8 @@ export function labelScreen() {
 
   const drawOffer = whenChanged(() => {
     fill(why, reason(onScreen));
-    fill(accepts, onScreen.guesses.length > 0 && [key("Enter"), "picks the marked one"]);
+    const isMarked = onScreen.guesses.length > 0 && !task().hasSeveral;
+    fill(accepts, isMarked && [key("Enter"), "picks the marked one"]);
     fill(more, keysOffer());
     widget.offer(onScreen);
   });
@@ -122,11 +134,12 @@ export function labelScreen() {
     const isNewRow = now?.row.position !== before?.row.position;
     if (!now) return void (onScreen = null);
     if (isNewRow) drawRow(now);
+    drawLate(state.nLate);
     drawAbout(rowName(now.row), now.isCheck, state.run);
     if (isNewRow || !widget.isTouched()) {
       onScreen = now;
       const classes = state.classes.map((each) => [each.name, each.key, each.description]);
-      drawOffer(now.row.position, now.guesses, now.estimate, classes, state.keyStyle);
+      drawOffer(now.row.position, now.guesses, now.estimate, now.ticked, classes, state.keyStyle);
     }
     if (!before) focus();
   }

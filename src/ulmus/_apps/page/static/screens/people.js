@@ -1,10 +1,11 @@
 // Several people: how far they agree, and the rows on which they differ. No guess is shown here.
 
 import { askAbout } from "../answers/ask.js";
+import { task } from "../answers/tasks.js";
 import { act, look, state } from "../frame/link.js";
 import { fill, h, heading, whenChanged } from "../parts/dom.js";
 import { count } from "../parts/format.js";
-import { chip } from "../parts/row.js";
+import { chip, worded } from "../parts/row.js";
 import { cardsScreen } from "./doubts.js";
 
 const settle = (row, label) =>
@@ -16,9 +17,9 @@ const DISPUTES = {
   words: "Until you settle it, such a row stays blank in the table. Every answer is kept.",
   none: "No answers differ.",
   says: (row) =>
-    row.answers.map(([name, label]) => [h("bdi", name), " said ", h("bdi", label), ". "]),
+    row.answers.map(([name, label]) => [h("bdi", name), " said ", h("bdi", worded(label)), ". "]),
   choices: (row) => [
-    ...[...new Set(row.answers.map(([, label]) => label))].map((label) => [
+    ...[...new Map(row.answers.map(([, own]) => [worded(own), own])).values()].map((label) => [
       () => settle(row, label),
       "Settle as",
       chip(label),
@@ -53,7 +54,7 @@ function figures({ pairs, classes }) {
     .map((own) => [chip(own.name), count(own.n_rows), measure(own.alpha), measure(own.kappa)]);
   return [
     table(["People", "Rows", "Agreed", "Kappa"], byPair),
-    byClass.length > 0 && table(["Class", "Rows", "Alpha", "Kappa"], byClass),
+    byClass.length > 0 && table([task().hasSeveral ? "Tag" : "Class", "Rows", "Alpha", "Kappa"], byClass),
   ].map((own) => own && h("div.card", own));
 }
 

@@ -58,10 +58,12 @@ function sizes(classes) {
       bar(each.labeled / (largest[0].labeled || 1)),
       h("span.soft", count(each.labeled)),
     );
-  const all = h("a", { href: "#classes" }, "Each class's found and missed rows");
+  const all = task().hasSeveral
+    ? h("a", { href: "#tags" }, "Each tag's precision and recall")
+    : h("a", { href: "#classes" }, "Each class's found and missed rows");
   return [
     h("h3", "Labels so far"),
-    h("p.note", "For how common each class is, see ", h("a", { href: "#shares" }, "Shares"), "."),
+    h("p.note", `For how common each ${task().one} is, see `, h("a", { href: "#shares" }, "Shares"), "."),
     h("ul.sizes", largest.map(line)),
     all,
   ];

@@ -13,9 +13,19 @@ const firstSteps = () => [
   ),
   h(
     "p.note",
-    "To fill in amounts and not classes, run the command with ",
+    "For several tags a row, run the command with ",
+    h("code", "--task tags"),
+    ", and for amounts with ",
     h("code", "--task regression"),
     ".",
+  ),
+];
+
+const firstTags = () => [
+  h("h3", "Start by naming this row's tags"),
+  h(
+    "p",
+    "Type a name and press Shift+Enter, once for each tag. Enter then saves the row. From then on each tag has a key that ticks it. The model learns from each answer, and the bar below says when you can stop.",
   ),
 ];
 
@@ -29,7 +39,8 @@ const ofCheck = () => [
     h("p.note", "Answer it if you can: a skipped check counts against the model."),
 ];
 
-function ofGuess({ guesses, similar }) {
+function ofGuess({ guesses, similar, ticked }) {
+  if (ticked && !ticked.includes(guesses[0][0])) return null;
   const [title, words] = guesses.length
     ? [`Why ${guesses[0][0]}? `, "The most similar rows with that label."]
     : ["Why this guess? ", "The most similar labeled rows."];
@@ -41,7 +52,7 @@ function ofGuess({ guesses, similar }) {
 }
 
 export function reason(question) {
-  if (task().hasClasses && !state.classes.length) return firstSteps();
+  if (task().hasClasses && !state.classes.length) return task().hasSeveral ? firstTags() : firstSteps();
   if (question.isCheck) return ofCheck();
   if (question.guesses.length || question.estimate !== null) return ofGuess(question);
   const why =

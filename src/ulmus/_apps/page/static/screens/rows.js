@@ -38,7 +38,7 @@ export function rowsScreen() {
     onkeydown,
   });
   const narrow = (field) => (value) => ((filter[field] = value), load());
-  const classes = menu("Class", narrow("name"));
+  const classes = menu(task().hasSeveral ? "Tag" : "Class", narrow("name"));
   const sources = menu("Source", narrow("source"));
   const people = menu("Person", narrow("person"));
   sources.offer(SOURCES, filter.source);
@@ -107,17 +107,18 @@ export function rowsScreen() {
 
   async function label(chosen) {
     const nUnseen = chosen.filter((row) => !rows.includes(row)).length;
-    const above =
-      nUnseen > 0 &&
-      h(
-        "p",
-        `${count(nUnseen)} of them are not on the screen. Each becomes your answer, in place of any label that it has. You can undo this.`,
-      );
+    const adds = state.task === "tags" && chosen.length > 1;
+    const unseen = nUnseen > 0 && `${count(nUnseen)} of them are not on the screen. `;
+    const effect = adds
+      ? "A labeled row gets these tags beside its own. Any other gets only these, as your answer."
+      : "Each becomes your answer, in place of any label that it has.";
+    const above = (unseen || adds) && h("p", unseen, effect, " You can undo this.");
     const answer = await (chosen.length === 1
       ? askAbout(chosen[0])
       : askLabel(`Label ${counted(chosen.length, "row")}`, { above }));
     const positions = chosen.map((row) => row.position);
-    const isSaved = answer !== null && (await act("label", { rows: positions, label: answer, chosen: "list" }));
+    const details = { rows: positions, label: answer, chosen: "list", adds };
+    const isSaved = answer !== null && (await act("label", details));
     if (isSaved) grid.select(rows, false);
     grid.focus();
     return isSaved;
