@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ulmus._labeling.counting import Count
+from ulmus._labeling.draft import FIRST_QUESTIONS, Draft
 from ulmus._labeling.evidence import Journal, StoreError
 from ulmus._labeling.findings import Findings
 from ulmus._labeling.goals import Find, Goal, Moment
+from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.questions import Queue
 from ulmus._labeling.result import Outcome
@@ -37,7 +39,9 @@ class Follower:
         self.outcome: Outcome | None = None  # of the last whole fit
         self._count: Count | None = None
         self._fitting = threading.RLock()  # taken before the journal's lock, never inside it
+        self._starting = threading.Lock()  # that one is never taken inside it
         self._learner: Learner | None = None
+        self._draft: Draft | None = None
         self._worker: Worker | None = None
 
     @property
@@ -50,20 +54,49 @@ class Follower:
         outcome = self.outcome
         return outcome is not None and outcome.figures.revision == self._journal.evidence.revision
 
+    @property
+    def is_drafting(self) -> bool:
+        return self._learner is None and self._draft is not None
+
+    def begin(self) -> Learner:
+        """Get ready for the first questions: with a draft, if `start` would take long."""
+        if (known := self._learner or self._draft) is not None:
+            return known
+        task, goal = self._aim()
+        is_wanted = not isinstance(goal, Find) and (self.is_background or self._is_early(1))
+        if (draft := Draft.before(self._make_learner()) if is_wanted else None) is None:
+            return self.start()
+        goal.prepare(draft, task)
+        self._draft = draft
+        if self.is_background:  # its caller goes on to `start`, and can show how far that is
+            self._follow()
+        else:
+            draft.encode_behind()
+        return draft
+
     def start(self) -> Learner:
-        """Build the pool, which is slow, unless that is done."""
+        """Build the pool, which is slow, unless that is done. A draft works on meanwhile."""
         if self._learner is not None:
             return self._learner
-        with self._fitting:
-            if self._learner is None:
-                task, goal = self._aim()
-                goal.prepare(learner := self._make_learner(), task)
-                self._learner = learner
-                if self.is_background:
-                    self.pick(_PICKS_AHEAD)
-                    self._worker = Worker(advising(cures())(self._learn))
-                    self._worker.wake()
-            return self._learner
+        with self._starting:
+            if (known := self._learner) is not None:
+                return known
+            if self._draft is not None:
+                self._draft.stop()
+            task, goal = self._aim()
+            goal.prepare(learner := self._make_learner(), task)
+            with self._journal.lock:
+                self._learner, self.glance = learner, (-1, None)
+        if self.is_background:
+            self._follow()
+        return learner
+
+    def hints(self) -> Hints:
+        self.catch_up()
+        draft = self._draft or self.start()
+        with self._journal.lock:
+            learner, evidence = self._learner or draft, self._journal.evidence
+            return Hints(learner, evidence, *self.glance, self.outcome)
 
     @contextmanager
     def turning(self) -> Iterator[None]:
@@ -95,17 +128,21 @@ class Follower:
             self._worker.wait()
 
     def close(self) -> None:
+        if self._draft is not None:
+            self._draft.stop()
         if self._worker is not None:
             self._worker.close()
 
     @contextmanager
     def settled(self) -> Iterator[Outcome]:
         """Wait for the outcome of the evidence as it is now, and keep other fits out meanwhile."""
+        self.start()  # outside the lock, which a draft needs meanwhile
         with self._fitting:
             yield self._assess()
 
     def count(self) -> Count:
         """Wait for the folds' fits to the evidence as it is now."""
+        self.start()
         with self._fitting:
             moment, last = self.moment(), self._count
             if last is None or last.moment.evidence.revision != moment.evidence.revision:
@@ -113,21 +150,41 @@ class Follower:
             return last
 
     def pick(self, count: int) -> None:
-        with self._fitting:
+        is_early = not self.is_background and self._is_early(count)
+        if self._draft is None or not (is_early or self.is_background):
             self.start()
+        with self._fitting:
             with self._journal.lock:
                 queue = self.queue
-                moment, queue.n_taken = self.moment(), 0
+                moment, queue.n_taken = self._moment(is_early=is_early), 0
                 asked = queue.still_open(moment.evidence)
             pending = [row for row in asked if row not in moment.evidence.checks]
             queue.picks = self._aim()[1].pick(moment, pending, count)
             queue.picked_at = moment.evidence.revision
 
     def moment(self) -> Moment:
-        learner = self.start()
+        self.start()
+        return self._moment()
+
+    def _moment(self, *, is_early: bool = False) -> Moment:
+        learner = (self._draft or self._learner) if is_early else (self._learner or self._draft)
+        assert learner is not None
         with (journal := self._journal).lock:
             known = journal.evidence, journal.sample, journal.history(), journal.n_void
             return Moment(learner, self._aim()[0], *known)
+
+    def _is_early(self, count: int) -> bool:
+        """Whether so many further questions are still among the first."""
+        with self._journal.lock:
+            evidence = self._journal.evidence
+            n_open = len(self.queue.still_open(evidence))
+        return len(evidence.answered) + len(evidence.skipped) + n_open + count <= FIRST_QUESTIONS
+
+    def _follow(self) -> None:
+        with self._fitting:
+            self.pick(_PICKS_AHEAD)
+            self._worker = self._worker or Worker(advising(cures())(self._learn))
+        self._worker.wake()
 
     def _learn(self) -> bool:
         """Do the most urgent piece of work, and return whether there was one."""
@@ -138,15 +195,17 @@ class Follower:
         assert self._worker is not None
         if queue.n_taken >= _MOST_STALE_PICKS:
             self.pick(_PICKS_AHEAD)
-        elif is_due:
+        elif is_due and not self.is_drafting:
             self._assess()
         elif self.glance[0] != evidence.revision:
             with self._fitting:
-                moment = self.moment()
-                self.glance = moment.evidence.revision, goal.glance(moment)
+                guesses = goal.glance(moment := self._moment())
+                with self._journal.lock:
+                    if moment.learner is (self._learner or self._draft):
+                        self.glance = moment.evidence.revision, guesses
         elif queue.picked_at != evidence.revision:
             self.pick(_PICKS_AHEAD)
-        elif self.is_current:
+        elif self.is_current or self.is_drafting:
             return False
         elif self._worker.pauses(_PAUSE_SECONDS):
             self._assess()

@@ -87,7 +87,7 @@ class Labeler:
                 random_state=random_state,
             )
             weakref.finalize(self, self._sitting.close)
-            self._sitting.start()
+            self._sitting.begin()
         self._max_error: float | None = None
         for note in (*self._sitting.notes, *self._sitting.dispute_notes):
             _say(note)

@@ -14,6 +14,7 @@ from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.table import LONG_ROWS
 from ulmus._data.encoders import running_on
 from ulmus._data.sources import Batch
+from ulmus._data.sources.sampling import draw_positions
 from ulmus._data.sources.source import MemorySource
 from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool
@@ -40,7 +41,7 @@ class Learner:
     """``options`` are parameters of the estimators. One thread may use it at a time."""
 
     def __init__(self, table: Table, seed: int, given: Any = None, **options: Any) -> None:
-        self._given = given  # the table's own labels, which judge a column that counts the rows
+        self.given = given  # the table's own labels, which judge a column that counts the rows
         self.table = replace(table, is_rough=table.n_rows >= LONG_ROWS)
         self.options = {"random_state": seed, **options}
         self.engine = Engine.create(options.get("n_jobs"), options.get("device", "cpu"))
@@ -50,8 +51,13 @@ class Learner:
 
     @cached_property
     def pool(self) -> Pool:
-        source, seed = MemorySource(Batch(self.table, self._given)), self.options["random_state"]
-        return Pool(source, engine=self.engine, seed=seed, most_rows=_MOST_ROWS, **self._reading)
+        return self._pool_of(_MOST_ROWS)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Of the pool's rows, known before those are read."""
+        rng = np.random.default_rng(self.options["random_state"])
+        return draw_positions(self.table.n_rows, _MOST_ROWS, rng)
 
     @cached_property
     def is_unread(self) -> Bools:
@@ -128,6 +134,10 @@ class Learner:
         engine = self.engine
         with limit_blas(engine.n_threads), running_on(engine.n_threads, engine.device):
             yield
+
+    def _pool_of(self, most_rows: int) -> Pool:
+        source, seed = MemorySource(Batch(self.table, self.given)), self.options["random_state"]
+        return Pool(source, engine=self.engine, seed=seed, most_rows=most_rows, **self._reading)
 
 
 @dataclass(frozen=True, eq=False)

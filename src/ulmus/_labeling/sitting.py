@@ -139,13 +139,22 @@ class Sitting:
     def dispute_notes(self) -> list[str]:
         return list(disputes_of(self.evidence, self._name_row))
 
+    @property
+    def is_drafting(self) -> bool:
+        """Whether the questions come from a draft, since `start` has not returned."""
+        return self._follower.is_drafting
+
+    def begin(self) -> None:
+        """Get ready to ask. Where encoding is slow, the first questions do not wait for it."""
+        self._follower.begin()
+
     def start(self) -> Learner:
         """Build the pool, which is slow. Answers can be given, and checks drawn, without it."""
         return self._follower.start()
 
     def encoder(self) -> Encoder:
-        """How the goal reads the columns. This waits for `start`."""
-        learner = self.start()
+        """How the goal reads the columns. This waits for `begin`."""
+        learner = self._follower.begin()
         return learner.ranker.encoder if self.is_search else learner.pool.encoder
 
     def close(self) -> None:
@@ -167,6 +176,8 @@ class Sitting:
             goal.suits(self.task)
             self._task = self.task
             self._declare([(goal.label, "")] * (goal.code(self.evidence) is None))
+            if self.is_drafting:
+                self.start()
         keep_goal(self.journal, goal)
         if goal is not None or self.is_search:
             with self._follower.turning():
@@ -275,8 +286,7 @@ class Sitting:
             self._write([Line("remove", None, self._known_class(name))])
 
     def hints(self) -> Hints:
-        (follower := self._follower).catch_up()
-        return Hints(follower.start(), self.evidence, *follower.glance, follower.outcome)
+        return self._follower.hints()
 
     def status(self) -> Status:
         """In the background, the figures are those of the last whole fit."""

@@ -58,8 +58,8 @@ def annotate(
     ):
         print(page.address, flush=True)
         note("open that address to label. Ctrl-C stops; every answer is saved as you give it.")
-        page.prepare()
         try:
+            page.prepare()
             while True:
                 time.sleep(0.2)  # a signal that reaches another thread waits for this one
         except KeyboardInterrupt:

@@ -1,7 +1,7 @@
 """Handing a table and its answers to the labeling page."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,7 +27,6 @@ from ulmus._data.encoders import EncoderError, is_installed
 from ulmus._data.tables import check_format
 from ulmus._data.tables.unpacking import COMPRESSIONS
 from ulmus._files import restrict
-from ulmus._labeling.learner import Learner
 from ulmus._labeling.result import Result
 from ulmus._phrases import Cures, advising
 from ulmus._progress import listening
@@ -44,7 +43,7 @@ _CURES = Cures(
 
 @dataclass(frozen=True)
 class Page:
-    """It shows that it is starting until ``prepare`` returns."""
+    """It shows that it is starting, until ``prepare`` has the first question."""
 
     address: str
     desk: Desk
@@ -54,10 +53,11 @@ class Page:
     is_encoder_unasked: bool
 
     def prepare(self) -> None:
+        """Return when the pool's rows are encoded too. The page may be in use long before."""
         dataset, sitting = self.labeling.dataset, self.labeling.sitting
         target = dataset.target and dataset.target.column
         with listening(self.desk.show_work), advising(_CURES):
-            self._start()
+            self._read(sitting.begin)
             encoder = sitting.encoder()
             at = target.position if target else None
             cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, at))
@@ -66,27 +66,30 @@ class Page:
         counting = Counting(self.labeling)
         outputs = Outputs(self._usual_output(), partial(self._write, counting))
         self.desk.open(Screen(sitting, cards, outputs, counting, style, self.notes))
+        if sitting.is_drafting:
+            with listening(self.desk.show_work), advising(_CURES):
+                self._read(sitting.start)
 
-    def _start(self) -> Learner:
+    def _read(self, step: Callable[[], object]) -> object:
         """An encoder that the user did not ask for must not stand in the way."""
         sitting, dataset = self.labeling.sitting, self.labeling.dataset
         has_pictures = any(column.kind == "image" for column in dataset.schema.columns)
         if not self.is_encoder_unasked or has_pictures:
-            return sitting.start()
+            return step()
         if dataset.encoder is None:
             why_not = 'To read their meaning too, run pip install "ulmus[text]".'
         elif dataset.table.n_rows > _MOST_ENCODED_UNASKED or self._searches_long_texts():
             why_not = "To read their meaning too, which takes long here, use --encoder auto."
         else:
             try:
-                return sitting.start()
+                return step()
             except EncoderError as error:
                 why_not = f"The pretrained model is not to be had: {error}"
         sitting.options.pop("encoder", None)
         if any(column.kind == "text" for column in sitting.encoder().notes()):
             self.notes.append(f"texts are read by their words alone. {why_not}")
             note(self.notes[-1])
-        return sitting.start()
+        return step()
 
     def _searches_long_texts(self) -> bool:
         table = (sitting := self.labeling.sitting).table

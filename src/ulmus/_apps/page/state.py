@@ -39,6 +39,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "task": sitting.task.name,
         **_figures(evidence, status),
         "advice": _advice(sitting.task, evidence, status),
+        "isDrafting": sitting.is_drafting,
         "hasFreshGuesses": sitting.hints().is_current,
         "classes": _classes(screen, evidence, status),
         "nLate": _n_late(screen),

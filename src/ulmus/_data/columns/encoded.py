@@ -2,6 +2,7 @@
 
 import os
 import warnings
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,6 +70,29 @@ class Encoded:
 
     def _values(self, table: Table) -> list[str | None]:
         return values_of(table, self.position, self.model.medium)
+
+
+@dataclass(frozen=True, eq=False)
+class Scattered:
+    """Stands in for pictures that are not read yet: each path is a point at random."""
+
+    position: int
+
+    @property
+    def origins(self) -> Ints:
+        return np.full(2, self.position)
+
+    @property
+    def units(self) -> Floats:
+        return np.ones(2)
+
+    def encode(self, table: Table, dtype: Precision) -> Floats:
+        paths = values_of(table, self.position, "image")
+        hashes = np.array([zlib.crc32(ascii(path).encode()) for path in paths])
+        return np.asarray(np.column_stack(np.divmod(hashes, 2**16)) / 2**16 - 0.5, dtype)
+
+    def actions(self) -> dict[int, str]:
+        return {self.position: "not read yet"}
 
 
 def learn_encoded(table: Table, position: int, model: Pretrained, seed: int) -> Encoded:

@@ -10,7 +10,7 @@ from ulmus._data.columns.categories import Categories
 from ulmus._data.columns.column import QUANTITIES
 from ulmus._data.columns.column_type import ColumnType
 from ulmus._data.columns.dates import Dates
-from ulmus._data.columns.encoded import Encoded, warn_of_faults
+from ulmus._data.columns.encoded import Encoded, Scattered, warn_of_faults
 from ulmus._data.columns.frames import read_as
 from ulmus._data.columns.matching import named_like, select
 from ulmus._data.columns.numbers import Numbers
@@ -21,7 +21,7 @@ from ulmus._data.columns.wide import WideNumbers
 from ulmus._data.columns.words import respell
 from ulmus._types import Bools, Floats, Ints, Precision
 
-Part: TypeAlias = Numbers | WideNumbers | Categories | Dates | Text | Stems | Encoded
+Part: TypeAlias = Numbers | WideNumbers | Categories | Dates | Text | Stems | Encoded | Scattered
 
 # Model files store places in this tuple: add to its end only.
 KINDS = (

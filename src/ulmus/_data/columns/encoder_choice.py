@@ -18,9 +18,13 @@ _MEDIA = {"text": "texts", "image": "pictures"}
 
 
 class EncoderChoice:
-    """Nothing is downloaded until a column needs it."""
+    """Nothing is downloaded until a column needs it. If it ``is_put_off``, no model is run."""
 
-    def __init__(self, encoder: Any, names: Sequence[str] | None, n_columns: int) -> None:
+    def __init__(
+        self, encoder: Any, names: Sequence[str] | None, n_columns: int, *, is_put_off: bool = False
+    ) -> None:
+        self.is_put_off = is_put_off
+        self.chosen: dict[int, Pretrained] = {}  # by column, as they were asked for
         self._given_names, self._n_columns = names, n_columns
         self._general: Any = None if isinstance(encoder, Mapping) else encoder
         own = encoder if isinstance(encoder, Mapping) else {}
@@ -53,6 +57,11 @@ class EncoderChoice:
         return {self._names[j]: kind for j, kind in implied.items()} | dict(columns or {}) or None
 
     def model(self, position: int, medium: str) -> Pretrained | None:
+        if model := self._model(position, medium):
+            self.chosen[position] = model
+        return model
+
+    def _model(self, position: int, medium: str) -> Pretrained | None:
         """A model named for all columns serves those of its medium, and the default the others."""
         if self._general is not None:
             named = self._named
@@ -67,9 +76,9 @@ class EncoderChoice:
             )
         return model
 
-    def refuse_unused(self, used: set[Pretrained]) -> None:
+    def refuse_unused(self) -> None:
         """A model that was asked for by name must have had a column to read."""
-        if (named := self._named) and named not in used:
+        if (named := self._named) and named not in self.chosen.values():
             raise ValueError(
                 f'the encoder "{named.name}" reads {_MEDIA[named.medium]}, and no column holds '
                 "any. Choose another, or leave it out."

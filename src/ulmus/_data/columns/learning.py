@@ -12,7 +12,7 @@ from ulmus._data.columns.column import QUANTITIES
 from ulmus._data.columns.column_type import ColumnType
 from ulmus._data.columns.counters import is_counter, is_needed, labeled_rows, numbers_the_rows
 from ulmus._data.columns.dates import Dates, learn_dates
-from ulmus._data.columns.encoded import Encoded, learn_encoded
+from ulmus._data.columns.encoded import Scattered, learn_encoded
 from ulmus._data.columns.encoder import KINDS, LEFT_OUT, Encoder, Part
 from ulmus._data.columns.encoder_choice import EncoderChoice
 from ulmus._data.columns.frames import typed
@@ -34,12 +34,14 @@ def learn_encoder(
 ) -> Encoder:
     """Fit an encoder to these rows. ``columns`` and ``encoder`` are the user's, unchecked.
 
+    ``encoder`` may also be an `EncoderChoice` already.
     ``y``, which may have blanks, only decides whether a column that counts the rows is used.
     Whoever has read a table, as the command line has, also tells its user what was left out.
     """
     rng = np.random.default_rng(seed)
     seed = int(rng.integers(2**31))
-    choice = EncoderChoice(encoder, table.names, table.n_columns)
+    is_made = isinstance(encoder, EncoderChoice)
+    choice = encoder if is_made else EncoderChoice(encoder, table.names, table.n_columns)
     if table.schema is None:
         columns = choice.declare(table, columns)
     if is_raw := table.schema is None or bool(columns):
@@ -51,7 +53,7 @@ def learn_encoder(
         kind, part = _learn_column(table, position, types.get(position), choice, parts, seed)
         kinds[position] = KINDS.index(kind)
         parts += [part] if part else []
-    choice.refuse_unused({part.model for part in parts if isinstance(part, Encoded)})
+    choice.refuse_unused()
     kept = {position for position, own in types.items() if own.is_kept}
     numbers, counters = _learn_numbers(table, kinds, kept, is_alone=not parts, seed=seed)
     if numbers and counters:
@@ -103,6 +105,8 @@ def _learn_column(
                 f"{table.label(position)} holds pictures, which need an encoder. "
                 'Pass encoder="auto".'
             )
+        if choice.is_put_off:
+            return kind, Scattered(position)
         return kind, learn_encoded(table, position, model, seed)
     if kind in ("date", "time"):
         alike = [p.position for p in earlier if isinstance(p, Dates) and p.kind == kind]
@@ -119,7 +123,7 @@ def _learn_column(
         if are_single and (stems := _learn_stems(table, position, seed)):
             return "text", stems
     if kind == "text":
-        if model := choice.model(position, kind):
+        if (model := choice.model(position, kind)) and not choice.is_put_off:
             return kind, learn_encoded(table, position, model, seed)
         if text := learn_text(position, table.column(position).strings(), seed):
             return kind, text

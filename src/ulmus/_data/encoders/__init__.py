@@ -5,7 +5,8 @@ model and its fingerprint. ``embed`` runs it, once for each distinct value that 
 lacks. The extras' libraries are imported only when a model is used.
 """
 
-from ulmus._data.encoders.embedding import Embedded, embed, fill_cache, running_on
+from ulmus._data.encoders.behind import Behind
+from ulmus._data.encoders.embedding import Embedded, costs_of, embed, fill_cache, running_on
 from ulmus._data.encoders.extras import EncoderError, is_installed
 from ulmus._data.encoders.pictures import PICTURE_SUFFIXES, is_address, thumbnail
 from ulmus._data.encoders.pretrained import Pretrained, default_model, find_model
@@ -13,9 +14,11 @@ from ulmus._data.encoders.shelves import leaving_no_vectors
 
 __all__ = [
     "PICTURE_SUFFIXES",
+    "Behind",
     "Embedded",
     "EncoderError",
     "Pretrained",
+    "costs_of",
     "default_model",
     "embed",
     "fill_cache",

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,7 +22,7 @@ from ulmus._data.encoders.pictures import BadPicture, picture_path, read_picture
 from ulmus._data.encoders.pretrained import Pretrained
 from ulmus._data.encoders.shelves import shelf_of
 from ulmus._progress import task
-from ulmus._types import Floats
+from ulmus._types import Floats, Ints
 
 _PICTURE_SIDE = 512  # pictures are first reduced to this, which is more than models look at
 _MOST_READERS = 8  # each may hold a large picture whole
@@ -31,7 +31,7 @@ _VECTORS_AT_ONCE = 5_000
 _COST_OF_A_TEXT = 10  # beside its characters
 _COSTLIEST_TEXT = 3_000  # of a longer one, only passages are read
 _COST_OF_A_PICTURE = 2_000
-_STEP_COST = 40_000  # for each thread
+_STEP_COST = 20_000  # for each thread
 
 _damaged: dict[bytes, str] = {}  # by digest, so that each is decoded once
 _hardware: ContextVar[tuple[int | None, str]] = ContextVar("hardware", default=(None, "cpu"))
@@ -80,6 +80,13 @@ def fill_cache(model: Pretrained, values: Iterable[str | None]) -> dict[str, str
     return faults | _damaged_among(keys)
 
 
+def costs_of(medium: str, values: Collection[str]) -> Ints:
+    """Return how much work each value is to encode, in characters of text."""
+    if medium != "text":
+        return np.full(len(values), _COST_OF_A_PICTURE)
+    return np.minimum(np.fromiter(map(len, values), np.intp), _COSTLIEST_TEXT) + _COST_OF_A_TEXT
+
+
 def _keys(medium: str, values: Iterable[str | None]) -> tuple[dict[str, bytes], dict[str, str]]:
     distinct = dict.fromkeys(filter(None, values))
     if medium == "text":
@@ -110,10 +117,10 @@ def _run(
     n_threads = n_threads or cpu_count()
     if model.medium == "text":
         keys.sort(key=lambda key: len(values[key]))  # alike lengths fill batches
-        costs = np.minimum([len(values[key]) for key in keys], _COSTLIEST_TEXT) + _COST_OF_A_TEXT
         what, work = "texts", _embed_texts
     else:
-        costs, what, work = np.full(len(keys), _COST_OF_A_PICTURE), "pictures", _embed_pictures
+        what, work = "pictures", _embed_pictures
+    costs = costs_of(model.medium, [values[key] for key in keys])
     steps = np.cumsum(costs) // (_STEP_COST * n_threads)
     network = partial(_network, model, folder, "cpu" if model.is_onnx else device)
     with task(f"Encoding {len(keys):,} {what}", float(costs.sum())) as advance:

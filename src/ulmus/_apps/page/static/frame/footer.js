@@ -28,11 +28,19 @@ function figure(quality, checksForFigure) {
   return checksForFigure > 0 && h("span", `${measure} needs ${checksMissing()}`);
 }
 
-const drawStanding = whenChanged((nAnswered, quality, checksForFigure, { word, sentence }) => {
+// There is no figure until the rows are encoded.
+function encoding({ doing, share }) {
+  const bar = h("progress", { "aria-label": doing });
+  if (share) bar.value = share;
+  return h("span.encoding", share ? `${doing}: ${Math.floor(100 * share)}%` : `${doing}…`, bar);
+}
+
+const drawStanding = whenChanged((nAnswered, quality, checksForFigure, advice, work) => {
+  const { word, sentence } = advice;
   fill(
     part("standing"),
     h("span.answers", counted(nAnswered, "answer")),
-    figure(quality, checksForFigure),
+    work ? encoding(work) : figure(quality, checksForFigure),
     h("span.badge", word),
   );
   part("standing").title = sentence;
@@ -42,7 +50,8 @@ export function updateFooter() {
   if (!state.isReady) return;
   document.querySelector("footer").hidden = false;
   drawLast(state.last, state.undo);
-  drawStanding(state.nAnswered, state.quality, state.checksForFigure, state.advice);
+  const work = state.isDrafting && (state.work ?? { doing: "Comparing rows" });
+  drawStanding(state.nAnswered, state.quality, state.checksForFigure, state.advice, work);
 }
 
 // A click leaves the focus where the next answer will be typed.
