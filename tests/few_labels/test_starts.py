@@ -154,3 +154,16 @@ def test_a_common_guess_is_a_class_although_no_label_has_it_yet():
     model = SemiSupervisedELMClassifier().fit(X, first(y, 2), guesses=guesses)
     assert model.classes_.tolist() == NAMES.tolist()
     assert np.mean(model.transduction_ == y) > 0.95
+
+
+@pytest.mark.parametrize("classes", [DESCRIBED.keys(), pd.Index(NAMES), pd.Series(DESCRIBED)])
+def test_classes_in_any_container_are_saved(classes, tmp_path):
+    X, y = numbers(30)
+    SemiSupervisedELMClassifier(classes=classes).fit(X, first(y, 6)).save(tmp_path / "m.ulmus")
+    assert ulmus.load(tmp_path / "m.ulmus").classes_.tolist() == NAMES.tolist()
+
+
+def test_a_model_without_labels_has_a_report():
+    X = texts(90)[0]
+    page = ulmus.report(SemiSupervisedELMClassifier(classes=DESCRIBED).fit(X), X, [None] * 90)
+    assert "cannot be estimated" in page._repr_html_()

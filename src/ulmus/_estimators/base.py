@@ -1,7 +1,7 @@
 """What every estimator shares."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
@@ -144,8 +144,8 @@ def _storable(parameter: Any) -> Any:
         return os.fspath(parameter)
     if isinstance(parameter, dict):
         return {key: _storable(value) for key, value in parameter.items()}
-    if isinstance(parameter, set | frozenset | range):
-        return sorted(parameter)
     if hasattr(parameter, "to_dict"):  # a pandas series of priors or weights
         return parameter.to_dict()
+    if isinstance(parameter, Collection) and not isinstance(parameter, str | tuple | np.ndarray):
+        return list(parameter)  # classes may be a set, a dict's keys or a pandas index
     return repr(parameter) if hasattr(parameter, "get_params") else parameter

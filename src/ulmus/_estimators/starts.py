@@ -24,7 +24,11 @@ def described_classes(classes: Any) -> dict[Any, str]:
         raise ValueError(
             f"classes must be a list of names or a dict of names and descriptions, not {classes!r}."
         )
-    described = dict(classes) if isinstance(classes, Mapping) else dict.fromkeys(classes)
+    # A pandas series is a dict if its index has names, and else a list.
+    is_named = hasattr(classes, "to_dict") and all(isinstance(k, str) for k in classes.to_dict())
+    described = (
+        dict(classes) if is_named or isinstance(classes, Mapping) else dict.fromkeys(classes)
+    )
     if len(described) < 2 or find_blanks(_objects(described)).any():
         raise ValueError(
             f"classes must name two classes or more, none blank: got {list(described)}."
@@ -80,6 +84,8 @@ def _guessed(guesses: Values, labels: list[Any], markers: tuple[Any, ...]) -> li
     if len(labels) > 1:
         least = _COMMON * np.count_nonzero(~find_blanks(guesses)) / (len(labels) + 1)
     names = [name for name, count in counts.items() if count >= least and name not in markers]
+    if labels and not isinstance(labels[0], str):  # Read from a file, a guess of 2 may be "2".
+        names = [int(own) if isinstance(own, str) and own.isdecimal() else own for own in names]
     if not (kinds := [isinstance(name, str) for name in labels or names]):
         return []
     return [name for name in names if isinstance(name, str) == kinds[0]]

@@ -58,7 +58,7 @@ def may_be_training(fitted: Fitted, left_out: LeftOut | None, source: Source) ->
     if (source.n_rows, len(y)) != (fitted.n_rows, len(left_out.given)):
         return False
     ours, theirs = (np.sort(fitted.targets.encode(own), axis=0) for own in (left_out.given, y))
-    return np.allclose(ours, theirs, atol=1e-4 * np.ptp(ours))
+    return not len(y) or np.allclose(ours, theirs, atol=1e-4 * np.ptp(ours))
 
 
 def _is_labeled(fitted: Fitted, batch: Batch) -> Bools:

@@ -47,7 +47,9 @@ class Block:
         else:
             found = embed(self.part.model, own).vectors
             vectors = np.array([found[phrase] for phrase in own])
-        directions[named] = vectors - vectors.mean(axis=0)
+        directions[named] = vectors
+        if (speaks := directions.any(axis=1)).sum() > 1:  # No text may have a name's words.
+            directions[speaks] -= directions[speaks].mean(axis=0)
         return directions
 
 
