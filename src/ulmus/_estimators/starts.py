@@ -63,7 +63,7 @@ def classes_for(tally: Tally, names: list[Any], guesses: Values | None, unlabele
     if not names and guesses is not None:
         if is_auto(unlabeled) and tally.n_blank and len(labels) < len(tally.rows):
             markers, labels = (), list(tally.rows)  # Beside true blanks, -1 is a class.
-        names = labels + _guessed(guesses, labels, markers)
+        names = labels + guessed_classes(guesses, labels, markers)
     if len(names) < 2:
         raise ValueError(
             "the labels and the guesses name fewer than two classes. List them with classes=[...]."
@@ -77,7 +77,7 @@ def classes_for(tally: Tally, names: list[Any], guesses: Values | None, unlabele
     return classes
 
 
-def _guessed(guesses: Values, labels: list[Any], markers: tuple[Any, ...]) -> list[Any]:
+def guessed_classes(guesses: Values, labels: list[Any], markers: tuple[Any, ...]) -> list[Any]:
     """Few labels miss some classes. Beside them, a rare name is more likely the guesser's own."""
     counts = classes_of_guesses(guesses, labels)
     least = 0.0

@@ -11,6 +11,7 @@ import numpy as np
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.voices import Person
+from ulmus._labeling.guessing import GuessAgreement
 from ulmus._labeling.tasks import Task
 from ulmus._model.estimate.agreement import Disagreement, cohen, krippendorff
 from ulmus._phrases import counted, first_few, percent
@@ -62,6 +63,7 @@ class Agreement:
     pairs: tuple[Pair, ...] = ()
     classes: tuple[ClassAgreement, ...] = ()
     conflicts: tuple[Conflict, ...] = ()  # that are still to be settled
+    guesses: tuple[GuessAgreement, ...] = ()  # each column of them, against the checks
 
     @classmethod
     def of(cls, task: Task, evidence: Evidence) -> "Agreement":
@@ -119,7 +121,9 @@ class Agreement:
 
     def __repr__(self) -> str:
         unsettled = [f"{counted(len(self.conflicts), 'conflict')} to settle."]
-        return "\n".join([" ".join(self.sentences), *unsettled * bool(self.conflicts)])
+        people = [" ".join(self.sentences)] * bool(self.n_rows or not self.guesses)
+        guesses = (own.sentence for own in self.guesses)
+        return "\n".join([*guesses, *people, *unsettled * bool(self.conflicts)])
 
 
 def name_of(person: Person) -> str:

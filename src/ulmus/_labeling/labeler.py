@@ -32,7 +32,11 @@ class Labeler:
         with no blank, -1 is one too. Tags are lists, cells such as "price; staff" or "none", or
         0/1 columns.
     classes : list, or dict of names and descriptions, optional
-        Classes known beforehand. Others may still appear.
+        Classes known beforehand. Others may still appear. For texts they are enough to start from.
+    guesses : column or columns, optional
+        Each row's class according to a language model, a rule or an earlier model: loosely
+        spelled, and blank where there is none. They teach the model, `ask` starts where they are
+        likely wrong, and `agreement` says how good they are. Leave them out of X.
     find : label, optional
         A rare class, of which nearly all rows are to be found. `ask` then gives the likeliest
         rows first, and later rows at random, until the recall can be promised. It starts from the
@@ -61,6 +65,7 @@ class Labeler:
         y: Any = None,
         *,
         classes: Any = None,
+        guesses: Any = None,
         find: Any = None,
         min_recall: float | None = None,
         store: Any = None,
@@ -76,6 +81,7 @@ class Labeler:
                 X,
                 y,
                 classes=classes,
+                guesses=guesses,
                 find=find,
                 min_recall=min_recall,
                 store=store,
@@ -128,6 +134,9 @@ class Labeler:
         ``kappa`` Cohen's; each of ``classes`` has both, and each of ``pairs`` its kappa. Each of
         ``conflicts`` has a ``row`` and everybody's ``answers``. Such a row has no label until you
         `settle` it.
+
+        Each of ``guesses`` is a column's ``accuracy`` on the checks, with its 90% interval from
+        ``low`` to ``high``, and its ``confusions``.
         """
         return self._sitting.agreement()
 

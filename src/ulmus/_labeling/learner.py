@@ -2,7 +2,7 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,7 +19,7 @@ from ulmus._data.sources.source import MemorySource
 from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool
 from ulmus._fits.few_labels.labels import Labels
-from ulmus._fits.few_labels.request import Request
+from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.few_labels.review import reviewed
 from ulmus._fits.finding.ranker import Ranker
 from ulmus._fits.supervised.layer import LayerRequest
@@ -80,20 +80,24 @@ class Learner:
         given = np.setdiff1d(evidence.rows, list(evidence.answered))
         rows = np.append(np.random.default_rng(0).permutation(given), list(evidence.answered))
         rows = np.sort(rows[~np.isin(rows, without)][-_MOST_LABELS:].astype(np.intp))
-        if not task.can_learn(evidence.codes[rows]):
-            return None
-        with self.working():
-            return task.glance(self.pool, evidence, rows)
+        if task.can_learn(evidence.codes[rows]) or task.can_start(evidence):
+            with self.working(), suppress(NothingToLearn):
+                return task.glance(self.pool, evidence, rows)
+        return None
 
     def model(self, task: Task, evidence: Evidence, codes: Ints) -> "Model | None":
-        """Return the model for each row's code, if the labels are enough."""
+        """Return the model for each row's code, if there is enough to learn from."""
         rows = np.flatnonzero(codes != UNLABELED)
-        if not task.can_learn(codes[rows]):
-            return None
-        labels = task.lesson(evidence, rows, codes[rows])
+        if task.can_learn(codes[rows]) or task.can_start(evidence):
+            with suppress(NothingToLearn):
+                return self._model(task, task.lesson(evidence, rows, codes[rows]))
+        return None
+
+    def _model(self, task: Task, labels: Labels) -> "Model":
         if (key := (task, labels.key)) not in self._models:
             layer = {name: self.options.get(name, "auto") for name in ("nodes", "n_nodes")}
             with self.working():
+                labels = task.narrowed(self.pool, labels)
                 fitted, left_out = task.fit(self.pool, labels, Request(layer=LayerRequest(**layer)))
                 fitted = reviewed(fitted, left_out, self.pool, labels)
             self._models[key] = Model(self, task, labels, fitted, left_out)
@@ -152,7 +156,7 @@ class Model:
 
     @cached_property
     def on_pool(self) -> Prediction:
-        return self._predict(self.learner.pool.table)
+        return self._predict(self.learner.pool.positions, self.learner.pool.table)
 
     @cached_property
     def on_all(self) -> Prediction:
@@ -160,8 +164,8 @@ class Model:
         if len(self.learner.pool.positions) == table.n_rows:
             return self.on_pool
         is_large = table.n_rows * len(self.on_pool.classes) > _MOST_PROBABILITIES
-        starts = range(0, table.n_rows, _ROWS_AT_ONCE)
-        parts = (self._predict(table.slice(start, start + _ROWS_AT_ONCE)) for start in starts)
+        rows = np.split(np.arange(table.n_rows), range(_ROWS_AT_ONCE, table.n_rows, _ROWS_AT_ONCE))
+        parts = (self._predict(own, table.slice(own[0], own[-1] + 1)) for own in rows)
         return Prediction.joined(
             [replace(part, probabilities=None) if is_large else part for part in parts]
         )
@@ -175,8 +179,9 @@ class Model:
     def on(self, rows: Ints) -> Prediction:
         if ((places := self.learner.pool.places(rows)) >= 0).all():
             return self.on_pool.take(places)
-        return self._predict(self.learner.table.take(rows))
+        return self._predict(rows, self.learner.table.take(rows))
 
-    def _predict(self, table: Table) -> Prediction:
+    def _predict(self, rows: Ints, table: Table) -> Prediction:
         with self.learner.working():
-            return self.task.predict(self.fitted, table, self.learner.pool.engine)
+            engine = self.learner.pool.engine
+            return self.task.predict_rows(self.fitted, self.labels, rows, table, engine)

@@ -39,6 +39,11 @@ def disputes_of(evidence: Evidence, name_row: Callable[[int], str]) -> Iterator[
         )
 
 
+def unread_guesses(evidence: Evidence) -> Iterator[str]:
+    if (matched := evidence.guessed) is not None and (said := matched.note()):
+        yield said[0].upper() + said[1:]
+
+
 def notes_of(journal: Journal, name_row: Callable[[int], str]) -> Iterator[str]:
     evidence = journal.evidence
     yield from set_aside(journal, name_row)

@@ -131,7 +131,7 @@ class Outcome:
     def _filled(self, goal: Fill) -> tuple[Ints, Promise | None]:
         goal.suits(self.moment.task)
         rows, promise = goal.filled(self.moment, self.review)
-        if not len(self.moment.evidence.rows):
+        if not len(self.moment.evidence.rows) and self.moment.model is None:
             rows = rows[:0]
         elif len(rows) and (model := self.moment.model) is not None:
             rows = rows[~model.is_unread[rows]]

@@ -19,9 +19,10 @@ from ulmus._labeling.findings import Findings
 from ulmus._labeling.follower import Follower
 from ulmus._labeling.goals import Fill, Find, Goal, Promise
 from ulmus._labeling.goals.filling import Plan, draw_aimed
+from ulmus._labeling.guessing import against_checks, classes_guessed, guess_columns
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
-from ulmus._labeling.notes import disputes_of, notes_of
+from ulmus._labeling.notes import disputes_of, notes_of, unread_guesses
 from ulmus._labeling.questions import Question
 from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.rows import Cells, Layout
@@ -48,6 +49,7 @@ class Sitting:
         y: Any = None,
         *,
         classes: Any = None,
+        guesses: Any = None,
         find: Any = None,
         min_recall: float | None = None,
         store: Any = None,
@@ -77,7 +79,8 @@ class Sitting:
         store = store if isinstance(store, Store) else Store(store)
         try:
             given = self._read_given(y, [name for name, _ in named], find, store)
-            given = replace(given, person=person_name(person))
+            guessed = guess_columns(guesses, self.n_rows)
+            given = replace(given, person=person_name(person), guesses=guessed)
             y = None if y is None else given.decode(given.codes)
             self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
             self.goal: Goal = Fill(store.setting("max_error"))
@@ -95,6 +98,7 @@ class Sitting:
             self.goal = Fill(store.setting("max_error"))
             unused = given.classes.keys() - given.named_at.keys()  # columns without a mark
             self._declare([*((given.values[code], "") for code in sorted(unused)), *named])
+            self._take_guesses()
             self.seek(find, min_recall)
         except BaseException:
             store.close()
@@ -132,6 +136,7 @@ class Sitting:
                 *self._read_notes,
                 *self._left_out,
                 *notes_of(self.journal, self._name_row),
+                *(unread_guesses(self.evidence) if self.task is CLASSES else ()),
                 *failed,
             ]
 
@@ -299,7 +304,10 @@ class Sitting:
         return replace(Status.of(self.task, evidence, figures), is_learning=is_learning)
 
     def agreement(self) -> Agreement:
-        return Agreement.of(self.task, self.evidence)
+        with self.journal.lock:
+            evidence, sample = self.evidence, None if self.is_search else self.journal.sample
+        guesses = against_checks(evidence, sample) if self.task is CLASSES else ()
+        return replace(Agreement.of(self.task, evidence), guesses=guesses)
 
     def segments(self, by: Any = None, weights: Any = None, cells: Any = None) -> Segments:
         """Names are of columns in ``cells``, if given, and else in X."""
@@ -376,6 +384,16 @@ class Sitting:
             for name, text in named
             if identity(name) not in known or text not in ("", known[identity(name)])
         ])  # fmt: skip
+
+    def _take_guesses(self) -> None:
+        """Unless somebody has listed the classes, the guesses do."""
+        if self.evidence.guesses is None:
+            return
+        if not self.task.has_classes:
+            raise ValueError("guesses are for classes. Beside amounts, make them a column of X.")
+        self._task = self.task
+        if self.task is CLASSES and not self.journal.declared():
+            self._declare([(name, "") for name in classes_guessed(self.evidence)])
 
     def _read_given(self, y: Any, names: list[Label], find: Any, store: Store) -> Evidence:
         if self._task is None and find in (None, ""):

@@ -22,7 +22,7 @@ from ulmus._fits.few_labels.copies import copy_logits
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.labels_alone import Part, Parts, side_by_side
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
-from ulmus._fits.few_labels.request import Request
+from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.reference.class_sizes import balance
 from ulmus._fits.reference.evidence import probabilities_of
 from ulmus._fits.reference.reference import Reference
@@ -53,7 +53,7 @@ def fit_classifier(
     if not len(labels) and not isinstance(request.structure, str):
         raise ValueError("no row has a label. Label a few rows, or use the frozen model itself.")
     if (found := class_reference(rows, codes, n_classes, request)) is None:
-        raise ValueError(_NOTHING_TO_GO_BY)
+        raise NothingToLearn(_NOTHING_TO_GO_BY)
     reference = found.reference
     parts = {
         name: make

@@ -10,6 +10,10 @@ from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._types import Floats, Ints
 
 
+class NothingToLearn(ValueError):  # noqa: N818
+    """Neither labels, names nor guesses tell two classes apart."""
+
+
 @dataclass(frozen=True)
 class Clusterer:
     cluster: Callable[[Floats], Ints]

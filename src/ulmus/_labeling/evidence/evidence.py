@@ -11,7 +11,10 @@ import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.values import find_blanks
+from ulmus._data.columns.words import fold
 from ulmus._data.tables.sources import ANSWERED, CONFLICT, GIVEN
+from ulmus._fits.guesses import Matched
+from ulmus._labeling.evidence.guesses import GuessColumns
 from ulmus._labeling.evidence.labels import ONE_LABEL, Label, as_label, as_tags, identity, objects
 from ulmus._labeling.evidence.lines import Entry
 from ulmus._labeling.evidence.voices import Person, Said, Voices
@@ -57,6 +60,7 @@ class Evidence:
     # Of tags, by their codes: the step that first named each, and the table's rows that omit it.
     named_at: dict[int, int] = field(default_factory=dict)
     open_cells: dict[int, Ints] = field(default_factory=dict)
+    guesses: GuessColumns | None = None
 
     @classmethod
     def of(
@@ -129,6 +133,16 @@ class Evidence:
         disputed = (self.members(said.code) for own in self.disputes.values() for said in own)
         used = np.flatnonzero(self.class_sizes).tolist()
         return sorted({*self.classes, *used}.union(*disputed))
+
+    @cached_property
+    def guessed(self) -> Matched | None:
+        """The guesses as codes of single classes. They follow a class that is renamed or merged."""
+        if self.guesses is None:
+            return None
+        present = {identity(self.values[code]): code for code in self.class_codes}
+        taken = set(map(fold, present))
+        former = {name: code for name, code in self.formerly.items() if fold(name) not in taken}
+        return self.guesses.matched(present | former)
 
     @property
     def n_blank(self) -> int:

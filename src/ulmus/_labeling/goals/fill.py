@@ -90,7 +90,7 @@ class Fill:
             return review
         checks = Checks.of(moment.sample, evidence)
         measure = _measure(moment, model, checks)
-        n_answers, n_labels = len(evidence.answered), len(evidence.rows)
+        n_answers, n_labels = len(evidence.answered), max(len(evidence.rows), 1)
         earlier = [point for point in moment.history if point.n_answers < n_answers]
         share = GAIN_AT_FIRST / (1 + n_labels / (LABELS_TO_HALVE * measure.n_kinds))
         progress = Progress(

@@ -57,7 +57,9 @@ class Filling:
 
     def promise(self, max_error: float) -> Promise:
         (rows, look), n_blank = self._best(max_error), len(self._blank)
-        is_taught = np.count_nonzero(np.bincount(self._evidence.lessons() + 1)[1:]) > 1
+        lessons = self._evidence.lessons()
+        is_taught = np.count_nonzero(np.bincount(lessons + 1)[1:]) > 1
+        is_taught = is_taught or np.ptp(self._predict(lessons).codes) > 0  # by names or guesses
         offer = self._offer(max_error, len(rows)) if is_taught and len(rows) < n_blank else None
         said = (
             (offer.more_checks, offer.likely, max(offer.low, len(rows)), offer.high)

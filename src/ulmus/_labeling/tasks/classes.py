@@ -1,26 +1,31 @@
 """The task of giving each row one class."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 
 from ulmus._data.columns import Table
-from ulmus._data.columns.labels import UNLABELED, Tally, learn_classes
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.targets import ClassTargets
 from ulmus._elm.moments import Engine
-from ulmus._fits.few_labels import Pool, classify, pick_next
-from ulmus._fits.few_labels.classifier import fit_classifier
+from ulmus._fits.few_labels import Pool, doubt_of_guesses, pick_next
 from ulmus._fits.few_labels.labels import Labels
-from ulmus._fits.few_labels.request import Request
+from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects, spelling
+from ulmus._labeling.tasks.class_lesson import ClassLesson
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._labeling.tasks.task import Task
 from ulmus._model.estimate.checked import Judged, finds_of, of_classes, unseen_share
 from ulmus._model.estimate.left_out import LeftOut
+from ulmus._model.records.kinds import lowered
 from ulmus._model.records.network import Fitted
 from ulmus._phrases import quoted
 from ulmus._types import Floats, Ints, Values
 
 NO_CLASS = UNLABELED - 1  # the code of a class that the evidence no longer has
+_MOST_LESSONS = 1500  # behind a pick
 
 
 class Classes(Task):
@@ -34,6 +39,9 @@ class Classes(Task):
     def can_learn(self, codes: Ints) -> bool:
         return len(np.unique(codes)) > 1
 
+    def can_start(self, evidence: Evidence) -> bool:
+        return bool(evidence.classes) and len(evidence.class_codes) > 1
+
     def spell(self, evidence: Evidence, codes: Ints) -> Values:
         """Labels must be of one type: text, unless all are whole numbers or booleans."""
         used, places = np.unique(codes, return_inverse=True)
@@ -45,28 +53,66 @@ class Classes(Task):
             return names.astype(np.int64)[places]
         return objects(map(spelling, names))[places]
 
-    def lesson(self, evidence: Evidence, rows: Ints, codes: Ints) -> Labels:
-        return Labels(rows, self.spell(evidence, codes))
+    def lesson(self, evidence: Evidence, rows: Ints, codes: Ints) -> ClassLesson:
+        """A class that only other rows have is left out, so that no frozen model hears of them."""
+        used = np.union1d(codes, np.array(list(evidence.classes), np.intp))
+        names = self.spell(evidence, used)
+        used, names = used[order := np.argsort(names)], names[order]
+        places = np.full(len(evidence.values) + 1, UNLABELED, np.int32)
+        places[used] = np.arange(len(used))
+        records = [evidence.classes.get(code) for code in used.tolist()]
+        return ClassLesson(
+            rows,
+            names[places[codes]],
+            names,
+            tuple(own.description if own else "" for own in records),
+            np.array([own is not None for own in records]),
+            None if evidence.guessed is None else places[evidence.guessed.codes],
+        )
+
+    def narrowed(self, pool: Pool, labels: Labels) -> ClassLesson:
+        assert isinstance(labels, ClassLesson)
+        return labels.heard(pool)
 
     def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
-        used, codes = np.unique(evidence.codes[rows], return_inverse=True)
-        names = evidence.decode(used).tolist()  # beside texts, they are evidence too
-        answers = classify(pool, rows, codes, len(used), quick=True, names=names)
-        return Prediction.of_classes(answers.probabilities, names)
+        own = self.lesson(evidence, rows, evidence.codes[rows]).heard(pool).glance(pool)
+        names = evidence.decode(_codes(own.classes, evidence))
+        return replace(own, classes=names.tolist())
 
     def pick(
         self, pool: Pool, evidence: Evidence, codes: Ints, taken: Ints, count: int, closed: Ints
     ) -> Ints:
-        return pick_next(pool, taken, count, codes=codes[taken], exclude=closed)
+        """Beside guesses, the rows on which those are likely wrong come first."""
+        doubt = None
+        if evidence.guesses is not None and self.can_start(evidence):
+            rows = np.flatnonzero(codes != UNLABELED)
+            rows = rows[:: len(rows) // _MOST_LESSONS + 1]
+            with suppress(NothingToLearn):
+                lesson = self.lesson(evidence, rows, codes[rows]).heard(pool)
+                P = lesson.glance(pool).probabilities
+                assert P is not None
+                assert lesson.guesses is not None
+                doubt = doubt_of_guesses(P, lesson.guesses[pool.positions])
+        return pick_next(pool, taken, count, codes=codes[taken], exclude=closed, doubt=doubt)
 
     def fit(self, pool: Pool, labels: Labels, request: Request) -> tuple[Fitted, LeftOut]:
-        return fit_classifier(pool, labels, learn_classes(Tally.of(labels.values)), request)
+        assert isinstance(labels, ClassLesson)
+        return labels.fit(pool, request)
 
-    def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction:
-        targets = fitted.targets
-        assert isinstance(targets, ClassTargets)
-        P = fitted.probabilities(table, engine)
-        return Prediction.of_classes(P, targets.classes.values.tolist())
+    def predict(
+        self, fitted: Fitted, table: Table, engine: Engine, guesses: Ints | None = None
+    ) -> Prediction:
+        assert isinstance(fitted.targets, ClassTargets)
+        P, unknown = fitted.among_classes(table, engine, guesses)
+        own = Prediction.of_classes(lowered(P, unknown), fitted.targets.classes.values.tolist())
+        return replace(own, unknown=unknown)
+
+    def predict_rows(
+        self, fitted: Fitted, labels: Labels, rows: Ints, table: Table, engine: Engine
+    ) -> Prediction:
+        assert isinstance(labels, ClassLesson)
+        guesses = None if labels.guesses is None else labels.guesses[rows]
+        return self.predict(fitted, table, engine, guesses)
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         return evidence.decode(self.codes(prediction, evidence).clip(UNLABELED))
@@ -104,16 +150,22 @@ class Classes(Task):
         truth, P = column_of[evidence.first_codes], left_out.probabilities
         own = truth[left_out.rows]
         others = Judged(own, P, P.argmax(axis=1) == own).take(~np.isin(left_out.rows, checked.rows))
-        checks, sizes = _judge(checked, left_out, truth, evidence), evidence.sizes
-        unseen, wrong = unseen_share(sizes), left_out.rows[P.argmax(axis=1) != own]
+        checks, sizes = _judge(checked, left_out, truth, evidence), evidence.sizes.copy()
+        sizes[list(evidence.classes)] *= 2  # one label of a named class tells of no further ones
+        # Rows of no known class count once, and alike for the blank rows and the checks.
+        assert blank.unknown is not None
+        unseen = max(unseen_share(sizes), float(blank.unknown.mean()))
+        known = blank.probabilities - blank.unknown[:, None] / len(blank.classes)
+        known /= 1 - blank.unknown[:, None]
+        wrong = left_out.rows[P.argmax(axis=1) != own]
         estimate = of_classes(
             checks,
-            blank.probabilities,
+            known,
             unseen=unseen,
             n_unknown=checked.n_unknown,
             aside=checked.aside(wrong),
         )
-        opinion = (1 - unseen) * float(blank.probabilities.max(axis=1).mean())
+        opinion = (1 - unseen) * float(known.max(axis=1).mean())
         error = 1 - (opinion if estimate is None else estimate.estimate)
         finds = finds_of(checks, others, blank.probabilities, evidence.n_blank, error)
         return Measure(estimate, error, len(blank.classes), finds)
@@ -161,8 +213,8 @@ def _judge(checked: Checked, left_out: LeftOut, truth: Ints, evidence: Evidence)
     _, here, there = np.intersect1d(checked.rows, left_out.rows, return_indices=True)
     is_twin = np.isin(here, list(checked.twins))
     P[here[~is_twin]] = left_out.probabilities[there[~is_twin]]
-    # Without a class's only label, the class would be unknown.
-    alone = np.flatnonzero(evidence.sizes[evidence.codes[checked.rows]] == 1)
+    # Without a class's only label, the class would be unknown, unless the fit has judged that.
+    alone = np.setdiff1d(np.flatnonzero(evidence.sizes[evidence.codes[checked.rows]] == 1), here)
     P[alone] += 1e-12
     P[alone, own[alone]] = 0
     P /= P.sum(axis=1, keepdims=True)

@@ -22,6 +22,7 @@ class Prediction:
     probabilities: Floats | None = None  # (rows, classes), unless that is too many to keep
     low: Floats | None = None  # of an amount's 90% interval
     high: Floats | None = None
+    unknown: Floats | None = None  # the chance of no known class, which is spread over the classes
 
     @classmethod
     def of_classes(cls, P: Floats, classes: Sequence[Label]) -> "Prediction":

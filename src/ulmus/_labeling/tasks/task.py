@@ -63,6 +63,10 @@ class Task(ABC):
     def can_learn(self, codes: Ints) -> bool:
         """Whether labels with these codes are enough for a model."""
 
+    def can_start(self, evidence: Evidence) -> bool:
+        """Whether names or guesses may be enough. If not, fits raise `NothingToLearn` after all."""
+        return False
+
     def prepare(self, pool: Pool) -> None:
         """Do the slow work that needs no label."""
         prepare(pool)
@@ -70,6 +74,10 @@ class Task(ABC):
     @abstractmethod
     def lesson(self, evidence: Evidence, rows: Ints, codes: Ints) -> Labels:
         """Return these rows' labels as a fit takes them, and as a model's file keeps them."""
+
+    def narrowed(self, pool: Pool, labels: Labels) -> Labels:
+        """Return what a fit to this pool can use of a lesson."""
+        return labels
 
     @abstractmethod
     def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
@@ -86,6 +94,12 @@ class Task(ABC):
 
     @abstractmethod
     def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction: ...
+
+    def predict_rows(
+        self, fitted: Fitted, labels: Labels, rows: Ints, table: Table, engine: Engine
+    ) -> Prediction:
+        """Predict the sitting's own ``rows``, in ``table``. The lesson may have their guesses."""
+        return self.predict(fitted, table, engine)
 
     @abstractmethod
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:

@@ -81,10 +81,14 @@ class Kinds:
         return np.column_stack([is_far | is_uncovered, familiar < self.usual_familiar])
 
 
-def lowered(probabilities: Floats, unknown: Floats) -> Floats:
-    """Spread each row's chance of being of no known class evenly over the classes."""
+def counted_chances(unknown: Floats) -> Floats:
+    """Return how much of each row's chance of being of no known class counts against it."""
     start, end = RAMP
-    share = np.clip((unknown - start) * (end / (end - start)), 0, unknown)
+    return np.clip((unknown - start) * (end / (end - start)), 0, unknown)
+
+
+def lowered(probabilities: Floats, share: Floats) -> Floats:
+    """Spread this share of each row evenly over the classes."""
     rows = np.flatnonzero(share)
     probabilities[rows] += share[rows, None] * (1 / probabilities.shape[1] - probabilities[rows])
     return probabilities

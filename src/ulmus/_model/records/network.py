@@ -19,7 +19,7 @@ from ulmus._elm.readout.weights import Weights
 from ulmus._model.estimate.review import Review
 from ulmus._model.records.guess_weights import GuessWeights
 from ulmus._model.records.importance import importances
-from ulmus._model.records.kinds import RAMP, Kinds, lowered
+from ulmus._model.records.kinds import RAMP, Kinds, counted_chances, lowered
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints, Precision, Values
 
@@ -133,6 +133,12 @@ class Fitted:
 
     def probabilities(self, table: Table, engine: Engine, guesses: Ints | None = None) -> Floats:
         """Return a classifier's, given any ``guesses``: (rows, columns) of class numbers."""
+        return lowered(*self.among_classes(table, engine, guesses))
+
+    def among_classes(
+        self, table: Table, engine: Engine, guesses: Ints | None = None
+    ) -> tuple[Floats, Floats]:
+        """Return the probabilities if each row is of some class, and the chance that it is not."""
         calibration, kinds, unknown = self.uncertainty, self.kinds, np.zeros(table.n_rows)
         assert isinstance(calibration, Calibration)
         familiar = unknown if kinds is None else familiar_shares(self.network.encoder, table)
@@ -144,7 +150,7 @@ class Fitted:
         P = self.network.outputs(table, engine, calibration.probabilities, measure)
         if guesses is not None and self.guesses is not None:
             P = softmax(self.guesses.inform(np.log(P + 1e-30), guesses), axis=1)
-        return P if kinds is None else lowered(P, unknown)
+        return P, counted_chances(unknown)
 
     def unknown(self, table: Table, engine: Engine) -> Floats:
         """Return each row's chance of being of none of the classes."""

@@ -89,7 +89,8 @@ class Adviser:
         if self.facts["task"] == "tags":  # a search is for one class among others
             return None
         shares = (sizes := progress.finds.sizes + self._sizes) / sizes.sum()
-        return int(shares.argmin()) if shares.min() < _RARE and shares.max() > _MOSTLY else None
+        rarest = int(np.where(self._is_seen, shares, 1).argmin())
+        return rarest if shares[rarest] < _RARE and shares.max() > _MOSTLY else None
 
     def _objections(self) -> Iterator[Advice]:
         """The weightiest first."""
@@ -160,7 +161,7 @@ class Adviser:
         if (progress := self.review.progress) is None or (finds := progress.finds) is None:
             return ""
         recall = finds.recall[0 if progress.was_finished else 1]
-        if not len(missed := np.flatnonzero(finds.is_rare & (recall < _MOSTLY))):
+        if not len(missed := np.flatnonzero(finds.is_rare & (recall < _MOSTLY) & self._is_seen)):
             return ""
         how = "misses" if (finds.recall[2, missed] < _MOSTLY).all() else "may miss"
         return f"{how} most rows of {self._names(missed[np.argsort(finds.recall[0, missed])])}"
@@ -198,6 +199,11 @@ class Adviser:
 
     def _names(self, classes: Any) -> str:
         return listed([self.facts["classes"][k] for k in classes])
+
+    @property
+    def _is_seen(self) -> Any:
+        """A listed class may have no row in this table."""
+        return self._sizes > 0 if len(self._sizes) else True
 
     @property
     def _sizes(self) -> Any:

@@ -1,0 +1,27 @@
+"""Columns of guesses, as a source of evidence. They come with the table, and no store keeps them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ulmus._data.columns.labels import UNLABELED
+from ulmus._fits.guesses import Matched, match_guesses
+from ulmus._types import Values
+
+
+@dataclass(frozen=True, eq=False)
+class GuessColumns:
+    names: tuple[str, ...]
+    values: Values  # (rows, columns), as they were written
+    _last: list[tuple[dict[str, int], Matched]] = field(default_factory=list)
+
+    def matched(self, code_of: Mapping[str, int]) -> Matched:
+        """Read them as these names' codes. The last result is kept, since every fit asks."""
+        for known, matched in self._last:
+            if known == code_of:
+                return matched
+        matched = match_guesses(self.values, list(code_of))
+        codes = np.array([*code_of.values(), UNLABELED], np.int32)[matched.codes]
+        self._last[:] = [(dict(code_of), matched := replace(matched, codes=codes))]
+        return matched

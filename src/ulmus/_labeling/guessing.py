@@ -1,0 +1,98 @@
+"""A caller's guesses: reading them, the classes that they name, and how good they are."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ulmus._estimators.starts import guessed_classes, read_guesses
+from ulmus._fits.guesses import judge_guesses
+from ulmus._labeling.evidence import Evidence, Label
+from ulmus._labeling.evidence.guesses import GuessColumns
+from ulmus._labeling.evidence.labels import as_label, spelling
+from ulmus._labeling.evidence.samples import Sample
+from ulmus._labeling.goals.checks import Checks
+from ulmus._model.estimate.checked import LEAST_CHECKS
+from ulmus._phrases import counted, percent, quoted
+
+_MOST_CONFUSIONS = 3  # in a sentence
+
+
+def guess_columns(guesses: Any, n_rows: int) -> GuessColumns | None:
+    """Each column keeps its name, if it has one."""
+    if guesses is None:
+        return None
+    values = read_guesses(guesses, n_rows)
+    names = getattr(guesses, "column_names", getattr(guesses, "columns", ()))
+    names = list(guesses if isinstance(guesses, Mapping) else names)
+    if len(names) != (count := values.shape[1]):
+        own = getattr(guesses, "name", None) or "guesses"
+        names = [own] if count == 1 else [f"guesses {k + 1}" for k in range(count)]
+    return GuessColumns(tuple(map(str, names)), values)
+
+
+def classes_guessed(evidence: Evidence) -> list[Label]:
+    """Return the labels' classes, and those that the guesses often name, if there are guesses."""
+    if evidence.guesses is None:
+        return []
+    labels = [evidence.values[code] for code in evidence.class_codes]
+    names = map(as_label, guessed_classes(evidence.guesses.values, labels, ()))
+    return [*labels, *(name for name in names if name is not None)]
+
+
+class Confusion(NamedTuple):
+    guess: Label
+    answer: Label
+    n_checks: int
+
+
+@dataclass(frozen=True)
+class GuessAgreement:
+    """One column of guesses against the checks. The figures are of the rows that have a guess."""
+
+    name: str
+    n_guessed: int  # rows whose guess names a class
+    n_checks: int = 0
+    accuracy: float | None = None  # None until a check has a guess
+    low: float | None = None  # of the 90% interval
+    high: float | None = None
+    confusions: tuple[Confusion, ...] = ()  # the commonest first
+
+    @property
+    def sentence(self) -> str:
+        whose = "The guesses" + f" in {quoted(self.name)}" * (self.name != "guesses")
+        if self.accuracy is None or self.low is None or self.high is None:
+            return f"{whose} are not measured yet: only random checks do that."
+        if (n := self.n_checks) < LEAST_CHECKS:
+            right = f"{round(self.accuracy * n)} of {counted(n, 'check')}"
+            return f"{whose} are right in {right}, too few for a figure."
+        said = (
+            f"{whose} are right in {percent(self.accuracy)} of {n:,} blind checks "
+            f"(90% interval {percent(self.low)} to {percent(self.high)})."
+        )
+        mistakes = ", ".join(
+            f"{quoted(spelling(guess))} for {quoted(spelling(answer))} ({count})"
+            for guess, answer, count in self.confusions[:_MOST_CONFUSIONS]
+        )
+        return said + f" Their commonest mistakes: {mistakes}." * bool(mistakes)
+
+
+def against_checks(evidence: Evidence, sample: Sample | None) -> tuple[GuessAgreement, ...]:
+    """Picks go where guesses are wrong, so those that fell within the checks' sample count too."""
+    if evidence.guesses is None or (matched := evidence.guessed) is None:
+        return ()
+    rows = np.arange(0)
+    if sample is not None:
+        checks = Checks.of(sample, evidence)
+        rows = np.setdiff1d(np.append(checks.rows, checks.among), list(evidence.disputes))
+
+    def judged(name: str, codes: Any) -> GuessAgreement:
+        n_guessed, values = int(np.count_nonzero(codes >= 0)), evidence.values
+        if (own := judge_guesses(codes[rows], evidence.first_codes[rows])) is None:
+            return GuessAgreement(name, n_guessed)
+        confusions = tuple(Confusion(values[a], values[b], n) for a, b, n in own.confusions)
+        figures = own.accuracy.estimate, own.accuracy.low, own.accuracy.high
+        return GuessAgreement(name, n_guessed, own.n_checks, *figures, confusions)
+
+    return tuple(map(judged, evidence.guesses.names, matched.codes.T))
