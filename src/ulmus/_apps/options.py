@@ -233,7 +233,32 @@ class Finding:
     min_recall: float | None = None
 
 
-AS_STORED = Finding()
+@Parameter(name="*", group=Group("Starting without labels", sort_key=0))
+@dataclass(frozen=True, kw_only=True)
+class Start:
+    """What there is to go by, besides labels.
+
+    Parameters
+    ----------
+    classes
+        Names between commas, or a file with a name and a description in each row.
+    guesses
+        A column that a language model or a rule has filled in. Can be repeated.
+    earlier
+        A table that was labeled before, or its model, to learn from. Can be repeated.
+    """
+
+    classes: str | None = None
+    guesses: tuple[str, ...] = ()
+    earlier: tuple[Path, ...] = ()
+
+    @property
+    def files(self) -> list[str | Path | None]:
+        """All that may be read, and so must not be written."""
+        return [self.classes, *self.earlier]
+
+
+AS_STORED, FROM_LABELS = Finding(), Start()
 
 Scheduler = Annotated[
     str | None, Parameter(help="The address of a Dask scheduler whose workers can read the file.")

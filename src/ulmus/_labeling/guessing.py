@@ -1,11 +1,14 @@
 """A caller's guesses: reading them, the classes that they name, and how good they are."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ulmus._data.columns.values import find_blanks
+from ulmus._data.columns.words import fold
 from ulmus._estimators.starts import guessed_classes, read_guesses
 from ulmus._fits.guesses import judge_guesses
 from ulmus._labeling.evidence import Evidence, Label
@@ -33,12 +36,30 @@ def guess_columns(guesses: Any, n_rows: int) -> GuessColumns | None:
 
 
 def classes_guessed(evidence: Evidence) -> list[Label]:
-    """Return the labels' classes, and those that the guesses often name, if there are guesses."""
-    if evidence.guesses is None:
-        return []
+    """Return the labels' classes, and those that the guesses often name."""
+    assert evidence.guesses is not None
     labels = [evidence.values[code] for code in evidence.class_codes]
-    names = map(as_label, guessed_classes(evidence.guesses.values, labels, ()))
-    return [*labels, *(name for name in names if name is not None)]
+    values = evidence.guesses.values
+    names = [own for own in map(as_label, guessed_classes(values, labels, ())) if own is not None]
+    if len(labels) + len(names) < 2 or 2 * len(names) > np.count_nonzero(~find_blanks(values)):
+        raise ValueError(
+            "the guesses do not tell what the classes are: they name only one, or nearly all "
+            "differ. List the classes, or check that this is the column of guesses."
+        )
+    return [*labels, *names]
+
+
+def respellings(evidence: Evidence) -> list[list[Label]]:
+    """Pair each named class that has no row with a label that differs only in case or spacing."""
+
+    def key(code: int) -> str:
+        return re.sub(r"(?<=\w)[\s_-]+", "", fold(spelling(evidence.values[code])))
+
+    if not (unused := [code for code in evidence.classes if not evidence.class_sizes[code]]):
+        return []
+    used = {key(code): code for code in evidence.class_codes if code not in evidence.classes}
+    pairs = ((code, used[key(code)]) for code in unused if key(code) in used)
+    return [[evidence.values[code] for code in pair] for pair in pairs]
 
 
 class Confusion(NamedTuple):

@@ -21,6 +21,8 @@ from ulmus._model.records.semi_details import SemiDetails
 from ulmus._model.records.tag_details import TagDetails
 from ulmus._types import Bools, Ints, Values
 
+_SILENT = " The classes' names say nothing about these rows."
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -120,7 +122,8 @@ class Outcome:
         """Return the model as a scikit-learn estimator, with every row's label."""
         if (model := self.moment.model) is None or self.fitted is None:
             noun = self.moment.task.noun
-            raise ValueError(f"a model needs labels for two {noun}. Answer more questions.")
+            why = _SILENT * self.moment.task.can_start(self.moment.evidence)
+            raise ValueError(f"a model needs labels for two {noun}.{why} Answer more questions.")
         filled = self.moment.task.transduction(model.fitted, model.labels, model.on_all)
         return self._estimator(replace(self.fitted, transduction=filled))
 

@@ -19,7 +19,7 @@ from ulmus._labeling.findings import Findings
 from ulmus._labeling.follower import Follower
 from ulmus._labeling.goals import Fill, Find, Goal, Promise
 from ulmus._labeling.goals.filling import Plan, draw_aimed
-from ulmus._labeling.guessing import against_checks, classes_guessed, guess_columns
+from ulmus._labeling.guessing import against_checks, classes_guessed, guess_columns, respellings
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.notes import disputes_of, notes_of, unread_guesses
@@ -100,6 +100,7 @@ class Sitting:
             self._declare([*((given.values[code], "") for code in sorted(unused)), *named])
             self._take_guesses()
             self.seek(find, min_recall)
+            self._respell()
         except BaseException:
             store.close()
             raise
@@ -254,6 +255,7 @@ class Sitting:
             telling = Telling(self.evidence, set(self._follower.queue.pending), chosen, over_table)
             pairs = dict(zip(positions, values, strict=True)).items()
             self._write([telling.line(*pair) for pair in pairs])
+            self._respell()
 
     def skip(self, rows: Any) -> None:
         with self.journal.lock:
@@ -384,6 +386,11 @@ class Sitting:
             for name, text in named
             if identity(name) not in known or text not in ("", known[identity(name)])
         ])  # fmt: skip
+
+    def _respell(self) -> None:
+        """A listed "Billing" and an answer "billing" are one class."""
+        pairs = [] if self.is_search else respellings(self.evidence)
+        self._write([Line("rename", None, pair, {"merge": True}) for pair in pairs])
 
     def _take_guesses(self) -> None:
         """Unless somebody has listed the classes, the guesses do."""

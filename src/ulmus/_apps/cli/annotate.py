@@ -19,9 +19,6 @@ def annotate(
     target: Annotated[
         str | None, Parameter(alias="-t", help="The column to fill in. It need not exist yet.")
     ] = None,
-    classes: Annotated[
-        str | None, Parameter(help="Classes to offer from the start, separated by commas.")
-    ] = None,
     person: shared.Person = None,
     answers: Annotated[
         shared.Answers,
@@ -36,6 +33,7 @@ def annotate(
     ] = 0,
     no_browser: Annotated[bool, Parameter(help="Only print the page's address.")] = False,
     seed: shared.Seed = 0,
+    start: shared.Start = shared.FROM_LABELS,
     finding: shared.Finding = shared.AS_STORED,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
@@ -49,8 +47,7 @@ def annotate(
     from ulmus._apps.page import open_page
 
     target = require_target(target, reading, table)
-    names = [name.strip() for name in (classes or "").split(",") if name.strip()]
-    options = vars(finding) | {"classes": names, "seed": seed, "person": person, "answers": answers}
+    options = vars(finding) | {"start": start, "seed": seed, "person": person, "answers": answers}
     keep_as_private_as([table, reading.labels])
     with (
         open_page(table, target, reading, columns, port=port, **options) as page,

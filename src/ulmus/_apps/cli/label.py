@@ -28,6 +28,7 @@ def label(
     probabilities: shared.Probabilities = False,
     force: shared.Force = False,
     scheduler: shared.Scheduler = None,
+    start: shared.Start = shared.FROM_LABELS,
     finding: shared.Finding = shared.AS_STORED,
     found_only: Annotated[bool, Parameter(help="With --find, write only the found rows.")] = False,
     columns: shared.Columns = shared.ALL_COLUMNS,
@@ -35,7 +36,7 @@ def label(
     layer: shared.Layer = shared.AUTOMATIC,
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
-    """Fill in the blanks of a column, from the few rows that have a label.
+    """Fill in the blanks of a column, from a few labels, a list of classes, or guesses.
 
     Writes the table back, and marks which labels were predicted, and how surely.
     """
@@ -47,7 +48,7 @@ def label(
 
     output, target = to_file(output), require_target(target, reading, table)
     check_outputs([table, reading.labels], table=output, model=model, report=report, force=force)
-    check_outputs(answers, table=output, model=model, report=report)
+    check_outputs([*answers, *start.files], table=output, model=model, report=report)
     if max_error is not None and min_confidence is not None:
         raise ValueError("--max-error and --min-confidence both choose the rows to fill. Give one.")
     if max_error is not None and not answers:
@@ -55,11 +56,14 @@ def label(
             "--max-error rests on random checks. Fill in a sheet from ulmus suggest --checks, "
             "and pass it with --answers."
         )
-    if answers and scheduler is not None:
-        raise ValueError("label --answers works in memory. Leave out --scheduler.")
+    is_started = start != shared.FROM_LABELS
+    if (answers or is_started) and scheduler is not None:
+        raise ValueError(
+            "with answers, classes or guesses, label works in memory. Leave out --scheduler."
+        )
     files, showing = Files(output, model, report), Showing(min_confidence, probabilities)
     job = FillJob(table, target, reading, columns, Recipe(layer, hardware), files, showing)
-    if answers or found_only or finding != shared.AS_STORED:
-        job.from_answers(answers, max_error, finding, found_only=found_only)
+    if answers or is_started or found_only or finding != shared.AS_STORED:
+        job.from_answers(answers, max_error, start, finding, found_only=found_only)
     else:
         job.from_labels(scheduler)

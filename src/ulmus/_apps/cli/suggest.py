@@ -28,6 +28,7 @@ def suggest(
     ] = False,
     output: shared.TableOutput = None,
     seed: shared.Seed = 0,
+    start: shared.Start = shared.FROM_LABELS,
     finding: shared.Finding = shared.AS_STORED,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
@@ -48,7 +49,7 @@ def suggest(
     if reading.labels is not None or answers or checks or is_media_folder(table):
         target = require_target(target, reading, table)
     output = to_file(output)
-    check_outputs([table, reading.labels, *answers], table=output)
+    check_outputs([table, reading.labels, *answers, *start.files], table=output)
     suggest_rows(
         table,
         target,
@@ -60,6 +61,7 @@ def suggest(
         checks=checks,
         conflicts=conflicts,
         person=person,
+        start=start,
         finding=finding,
         max_error=max_error,
         seed=seed,

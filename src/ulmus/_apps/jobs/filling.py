@@ -8,11 +8,11 @@ from ulmus._apps.jobs.cells import Showing
 from ulmus._apps.jobs.cluster import connected
 from ulmus._apps.jobs.dataset import checked_target, open_dataset, unlabeled_hint
 from ulmus._apps.jobs.encoding import naming_faults_later
-from ulmus._apps.jobs.labeling import open_labeling
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
+from ulmus._apps.jobs.starts import open_started
 from ulmus._apps.jobs.training import Recipe, train
 from ulmus._apps.messages import note, uncapitalized, warn
-from ulmus._apps.options import Columns, Finding, Reading
+from ulmus._apps.options import Columns, Finding, Reading, Start
 from ulmus._data.tables import check_format
 from ulmus._phrases import counted
 
@@ -54,13 +54,14 @@ class FillJob:
         self,
         answers: Sequence[Path],
         max_error: float | None,
+        start: Start,
         finding: Finding,
         *,
         found_only: bool,
     ) -> None:
-        source = self.table, self.target, self.reading, self.columns
+        source = self.table, self.target, self.reading, self.columns, start
         options = self.recipe.for_sitting() | vars(finding)
-        with naming_faults_later(), open_labeling(*source, answers=answers, **options) as labeling:
+        with naming_faults_later(), open_started(*source, answers=answers, **options) as labeling:
             if labeling.sitting.is_search:
                 if max_error is not None or self.showing != Showing():
                     raise ValueError(

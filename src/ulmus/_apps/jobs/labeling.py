@@ -60,7 +60,9 @@ class Labeling:
         sitting, showing = self.sitting, showing or Showing()
         # Mistakes are found before the slow part.
         check_format(files.table, self.dataset.table.grid, self.dataset.table.n_rows)
-        showing.check(is_numeric=checked_target(self.answered(sitting.evidence)).is_numeric)
+        if not sitting.task.can_start(sitting.evidence):
+            checked_target(self.answered(sitting.evidence))
+        showing.check(is_numeric=not sitting.task.has_classes)
         Fill(max_error).suits(sitting.task)
         evidence, result, model = sitting.finish(max_error)
         dataset = self.answered(evidence)
@@ -216,6 +218,8 @@ def join_answers(
         enter_sheets(sitting, dataset, list(zip(sheets, targets, strict=True)))
         if (agreement := sitting.agreement()).n_rows:
             note(uncapitalized(" ".join(agreement.sentences)))
+        for own in agreement.guesses:
+            note(uncapitalized(own.sentence))
         for sentence in (*sitting.notes, *sitting.dispute_notes):
             warn(uncapitalized(sentence))
         yield Labeling(dataset, name, store, sitting)

@@ -10,6 +10,7 @@ from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.sheet_keys import write_keys
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, write_table
 from ulmus._labeling import Sitting
+from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.notes import voices_of
 from ulmus._labeling.questions import Question
 
@@ -46,7 +47,16 @@ def write_sheet(
     answers = map(add, dataset.table.take(np.array([row for row, _ in questions])))
     fills = None if dataset.target is None else dataset.target.column.position
     names = [name] * is_new + [*columns, "row"]
-    write_table(Output(grid, answers, names, fills, whole=False, decimal=dataset.decimal), path)
+    # Without a header, the answers are found again by their column's position.
+    hidden = guess_positions(dataset, evidence) if grid.header is not None else []
+    output = Output(grid, answers, names, fills, False, dataset.decimal, hidden=hidden)
+    write_table(output, path)
+
+
+def guess_positions(dataset: Dataset, evidence: Evidence) -> list[int]:
+    """Return the columns that whoever answers must not see, or the checks would not be blind."""
+    names = () if evidence.guesses is None else evidence.guesses.names
+    return [j for j, name in enumerate(dataset.table.grid.names) if name in names]
 
 
 def row_numbers(rows: FileRows) -> NewCells:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._apps.jobs.cells import Answerer, Ready, Showing
-from ulmus._apps.jobs.dataset import Dataset, checked_target
+from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.encoding import naming_faults_later
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.report.page import make_report
@@ -73,7 +73,8 @@ def write_labeled(
     client: Any = None,
 ) -> None:
     """Write the table with its target's blanks filled: as a ``result`` has it, or by the model."""
-    target = checked_target(dataset)
+    target = dataset.target
+    assert target is not None
     style = target.column.style if target.is_numeric else NumberStyle(dataset.decimal)
     ready = Ready(dataset.row_numbers(np.arange(len(result.labels))), result) if result else None
     answerer = Answerer(model, dataset.schema, style, showing, target, ready=ready)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import ulmus
-from ulmus._apps.jobs.dataset import Dataset, open_dataset, unlabeled_hint
+from ulmus._apps.jobs.dataset import Dataset, unlabeled_hint
 from ulmus._apps.jobs.found import tell_search
-from ulmus._apps.jobs.labeling import Labeling, join_answers
+from ulmus._apps.jobs.labeling import Labeling
 from ulmus._apps.jobs.new_sheet import row_numbers, write_sheet
 from ulmus._apps.jobs.sheets import holds_new_answers
+from ulmus._apps.jobs.starts import join_started, open_beside_guesses
 from ulmus._apps.messages import note
-from ulmus._apps.options import Columns, Finding, Reading
+from ulmus._apps.options import Columns, Finding, Reading, Start
 from ulmus._data.tables import Answer, Output, check_format, write_table
 from ulmus._data.tables.grid import distinct_names
 from ulmus._labeling.questions import Question
@@ -30,12 +31,13 @@ def suggest_rows(
     checks: bool,
     conflicts: bool,
     person: str | None,
+    start: Start,
     finding: Finding,
     max_error: float | None,
     seed: int,
     output: Path | None,
 ) -> None:
-    with open_dataset(table, target, reading, columns, filling=True, may_be_new=True) as dataset:
+    with open_beside_guesses(table, target, reading, columns, start) as dataset:
         check_format(output, dataset.table.grid, count)
         n_cells = dataset.table.n_rows * len(dataset.schema.names)
         if n_cells > _MOST_SHEET_CELLS and not (answers or checks or person or finding.find):
@@ -46,8 +48,16 @@ def suggest_rows(
             target = distinct_names([*dataset.table.grid.names, "label"])[-1]
             note(f"the answers go in a new column {quoted(target)}. For another, use --target.")
         options = vars(finding)
-        with join_answers(
-            dataset, target, columns, answers=answers, seed=seed, person=person, **options
+        with join_started(
+            dataset,
+            target,
+            reading,
+            columns,
+            start,
+            answers=answers,
+            seed=seed,
+            person=person,
+            **options,
         ) as labeling:
             labeling.sitting.aim(max_error)
             _spare_answers(labeling, output)

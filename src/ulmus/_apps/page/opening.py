@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._apps.jobs.labeling import Labeling, open_labeling
+from ulmus._apps.jobs.labeling import Labeling
+from ulmus._apps.jobs.new_sheet import guess_positions
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.results import Files
+from ulmus._apps.jobs.starts import open_started
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.page.cards import Cards
@@ -60,7 +62,8 @@ class Page:
             self._read(sitting.begin)
             encoder = sitting.encoder()
             at = target.position if target else None
-            cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, at))
+            hidden = [at, *guess_positions(dataset, sitting.evidence)]
+            cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, hidden))
         sitting.journal.prepare()
         style = target.style if target and target.is_quantity else NumberStyle(dataset.decimal)
         counting = Counting(self.labeling)
@@ -125,14 +128,14 @@ class Page:
 def open_page(
     table: str, target: str, reading: Reading, columns: Columns, *, port: int = 0, **options: Any
 ) -> Iterator[Page]:
-    """Read the table, and serve the page. The options are those of `open_labeling`."""
+    """Read the table, and serve the page. The options are those of `open_started`."""
     path = Path(table).absolute()
     if table == "-" or (path.exists() and not (path.is_file() or path.is_dir())):
         raise ValueError("annotate keeps its answers beside the table. Give the name of a file.")
     if (is_unasked := columns.encoder is None) and is_installed("text"):
         columns = replace(columns, encoder="auto")
     with (
-        open_labeling(
+        open_started(
             table, target, reading, columns, keep=True, background=True, **options
         ) as labeling,
         _sharing(labeling.store) as is_shared,

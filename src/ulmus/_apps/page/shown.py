@@ -1,5 +1,6 @@
 """A file's columns as a person wrote them, each with its part on the page."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,16 +26,16 @@ class Shown:
 
 
 def shown_columns(
-    file: FileTable, typed: Table, encoder: Encoder, target: int | None
+    file: FileTable, typed: Table, encoder: Encoder, hidden: Collection[int | None]
 ) -> tuple[list[Shown], Ints]:
-    """Return all columns but the target, and the rows' numbers in the file."""
+    """Return all columns but the ``hidden`` ones, and the rows' numbers in the file."""
     typed = encoder.align(typed)
     learned = {note.name: (j, note.kind) for j, note in enumerate(encoder.notes())}
     pieces = [rows for rows in file.rows() if len(rows)]
     unread = np.broadcast_to(np.nan, file.n_rows)
     columns = []
     for position, name in enumerate(file.grid.names):
-        if position != target:
+        if position not in hidden:
             j, kind = learned.get(name, (None, "dropped"))
             cells = pa.chunked_array([rows.column(position) for rows in pieces])
             values = unread if j is None else typed.column(j).values

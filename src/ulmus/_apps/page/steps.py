@@ -16,7 +16,7 @@ def _answer(step: Step, rows: str) -> str:
 
 
 def _rename(step: Step, _: str) -> str:
-    (entry,) = step.entries
+    entry = step.entries[0]
     old, new = map(cell_text, entry.value)
     is_merge = entry.details.get("merge")
     return f"the merge of {old} into {new}" if is_merge else f"the renaming of {old} to {new}"

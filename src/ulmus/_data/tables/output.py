@@ -63,6 +63,7 @@ class Output:
     as_records: bool = False  # for programs: no empty lines, and nulls for a row set aside
     with_lists: bool = False  # whether labels that stood in lists are put into lists again
     also_fills: Sequence[int] = ()  # further columns, of tags that have one each
+    hidden: Sequence[int] = ()  # the positions of columns that a sheet of examples leaves out
 
     @cached_property
     def names(self) -> list[str]:
@@ -95,10 +96,11 @@ class Output:
         new = dict(enumerate(self.added, width))
         heirs = {earlier.places[name]: k for k, name in new.items() if name in earlier.places}
         own = (heirs.get(j, j) for j in range(width) if j in heirs or j not in earlier.positions)
+        own = (j for j in own if j not in self.hidden)
         return [*own, *(k for k in new if k not in heirs.values())]
 
     def _arranged(self, row: list[Any]) -> list[Any]:
-        return [row[k] for k in self.order] if self.grid.earlier.positions else row
+        return [row[k] for k in self.order] if self.grid.earlier.positions or self.hidden else row
 
     def _added_under(self, names: Sequence[str]) -> list[str]:
         """The added columns' names. One that had to take a number in an earlier run keeps it."""

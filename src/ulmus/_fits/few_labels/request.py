@@ -10,7 +10,7 @@ from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._types import Floats, Ints
 
 
-class NothingToLearn(ValueError):  # noqa: N818
+class NothingToLearn(ValueError):
     """Neither labels, names nor guesses tell two classes apart."""
 
 

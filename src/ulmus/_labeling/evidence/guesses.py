@@ -1,4 +1,4 @@
-"""Columns of guesses, as a source of evidence. They come with the table, and no store keeps them."""
+"""Columns of guesses, as a source of evidence. They come with the table, not from a store."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ulmus._data.columns.labels import UNLABELED, Classes
+from ulmus._data.columns.labels import UNLABELED, Tally, learn_classes
 from ulmus._fits.few_labels import Pool, classify
 from ulmus._fits.few_labels.classifier import fit_classifier
 from ulmus._fits.few_labels.columns import names_speak
@@ -57,14 +57,14 @@ class ClassLesson(Labels):
 
     def glance(self, pool: Pool) -> Prediction:
         P = self._quickly(pool, np.ones(len(self), bool))
-        if len(np.unique(self.codes)) < 2 and (P == P[0]).all():
+        if len(np.unique(self.codes)) < 2 and (P[0] == P).all():
             raise NothingToLearn
         return Prediction.of_classes(P, self.names.tolist())
 
     def fit(self, pool: Pool, request: Request) -> tuple[Fitted, LeftOut]:
         """The left-out probabilities are given the rows' guesses, as the sitting's are."""
         request = replace(request, hints=self.hints)
-        fitted, own = fit_classifier(pool, self, Classes(self.names), request)
+        fitted, own = fit_classifier(pool, self, learn_classes(Tally.of(self.names)), request)
         assert own.rows is not None
         P = own.probabilities if own.with_guesses is None else own.with_guesses
         assert P is not None
