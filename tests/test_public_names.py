@@ -27,8 +27,8 @@ SIGNATURES = {
         "ELMFeatures": f"*, {LAYER}, {RUN}",
         "ELMRegressor": f"*, {LAYER}, alpha='auto', {RUN}",
         "Labeler": (
-            "X, y=None, *, classes=None, find=None, min_recall=None, store=None, person=None, "
-            "task='auto', columns=None, encoder=None, random_state=0"
+            "X, y=None, *, classes=None, guesses=None, find=None, min_recall=None, store=None, "
+            "person=None, task='auto', columns=None, encoder=None, random_state=0"
         ),
         "SemiSupervisedELMClassifier": (
             f"*, classes=None, {BIASED}, loss='squared', selection='loo', class_prior=None, "

@@ -14,12 +14,13 @@ LEARNING = f"{READING} {COLUMNS} {HARDWARE} --n-nodes --nodes --seed"
 ANSWERING = "--output -o --min-confidence --probabilities --force --scheduler"
 SPARSE = "--sparse --max-nodes --max-bytes"
 FINDING = "--find --min-recall"
-ASKING = f"{READING} {COLUMNS} {FINDING} --seed --person --answers"
+STARTING = "--classes --guesses --earlier"
+ASKING = f"{READING} {COLUMNS} {FINDING} {STARTING} --seed --person --answers"
 COMMANDS = {
     "demo": "--report",
-    "annotate": f"TABLE {ASKING} --classes --port --no-browser",
+    "annotate": f"TABLE {ASKING} --port --no-browser",
     "label": f"TABLE {LEARNING} {ANSWERING} {FINDING} --found-only --model --report --answers "
-    "--max-error",
+    f"--max-error {STARTING}",
     "suggest": f"TABLE {ASKING} --count -n --output -o --checks --conflicts --max-error",
     "shares": f"TABLE {READING} {COLUMNS} --seed --answers --by --weight --output -o --report",
     "fit": f"TABLE {LEARNING} --output -o {SPARSE} --report --scheduler --answers",

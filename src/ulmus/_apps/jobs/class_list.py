@@ -1,6 +1,7 @@
 """``--classes``: names between commas, or a file of names and descriptions."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -14,7 +15,7 @@ from ulmus._phrases import listed, quoted
 _FILE = re.compile(r"[^,]*\.(csv|tsv|txt|xlsx?|ods|jsonl?|parquet)", re.IGNORECASE)
 _NAMES = re.compile(r"(\w+[ _])?(names?|class(es)?|categor(y|ies)|labels?|topics?|tags?|themes?)")
 _DESCRIPTIONS = re.compile(r"(\w+[ _])?(descriptions?|definitions?|meaning)")
-_DASH = re.compile(r"\t|:\s|\s[-\u2013\u2014]\s")
+_DASH = re.compile(r":\s|\s[-\u2013\u2014]\s")
 _LONG = 3  # words: beside such descriptions, one of a single word is a heading
 
 
@@ -36,12 +37,15 @@ def class_list(flag: str, target: str) -> dict[str, str]:
 def _rows(path: str) -> list[list[str]]:
     """A list this short gives a reader too little to tell its header by, so all rows are kept."""
     options = ReadOptions(header=0, all_rows=True, exact_case=True)
-    if Path(path).suffix.lower() in (".json", ".jsonl", ".parquet"):
-        options = ReadOptions(all_rows=True, exact_case=True)
+    if (suffix := Path(path).suffix.lower()) in (".json", ".jsonl", ".parquet"):
+        options = replace(options, header=None)
+    with open_grid(path, options, ignore) as grid:
+        if grid.format == "text" and (suffix == ".txt" or grid.dialect.separator == " "):
+            options = replace(options, separator="tab")  # names and sentences stay whole
     with open_grid(path, options, ignore) as grid:
         rows = [] if grid.header is None else [grid.header]
-        for own in survey(grid, options, ignore).rows():
-            columns = (as_text(own.column(j)).to_pylist() for j in range(grid.width))
+        for piece in survey(grid, options, ignore).rows():
+            columns = (as_text(piece.column(j)).to_pylist() for j in range(grid.width))
             rows += map(list, zip(*columns, strict=True))
     rows = [own for row in rows if any(own := [(cell or "").strip() for cell in row])]
     if all(len(row) == 1 and _DASH.search(row[0]) for row in rows):

@@ -1,0 +1,74 @@
+"""--classes, --guesses and --earlier."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.few_labels.test_starts import DESCRIBED, numbers, spoiled, texts
+from ulmus._apps.jobs.class_list import class_list
+
+TWO = {"billing": "a charge or a refund", "login": "cannot get in"}
+BARE = dict.fromkeys(TWO, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("c.csv", "billing,a charge or a refund\nlogin,cannot get in\n", TWO),
+        ("c.csv", "Kategorie;Inhalt\nbilling;a charge or a refund\n\nlogin;cannot get in\n", TWO),
+        (
+            "c.csv",
+            "id,Definition,Class\n1,a charge or a refund,billing\n2,cannot get in,login",
+            TWO,
+        ),
+        ("c.csv", "\ufefftopic\r\nbilling\r\n login \r\n", BARE),
+        ("c.txt", "billing\nlogin\n", BARE),
+        ("c.csv", "card lost\ncard found\n", {"card lost": "", "card found": ""}),
+        ("c.txt", "billing: a charge or a refund\nlogin - cannot get in\n", TWO),
+        (
+            "c.txt",
+            "a: red, or pink\nb: blue, or gray\n",
+            {"a": "red, or pink", "b": "blue, or gray"},
+        ),
+        ("c.jsonl", '{"name": "billing"}\n{"name": "login"}\n', BARE),
+    ],
+)
+def test_a_list_of_classes_as_people_save_it(tmp_path, name, content, expected):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert class_list(str(tmp_path / name), "topic") == expected
+
+
+def test_label_needs_neither_a_label_nor_the_column(ulmus):
+    X, y = texts(90)
+    pd.DataFrame(X).to_csv("t.csv", index_label="id")
+    pd.Series(DESCRIBED).to_csv("classes.csv", header=False)
+    result = ulmus("label t.csv -t topic --classes classes.csv")
+    assert np.mean(result.column("topic") == y) > 0.95
+    assert "not known yet" in result.err
+    assert "clases.csv" in ulmus("label t.csv -t topic --classes clases.csv", status=2).err
+    ulmus("label t.csv -t topic --classes classes.csv -o classes.csv", status=2)
+
+
+def test_a_blind_sheet_measures_the_guesses_and_teaches_the_next_table(ulmus):
+    X, y = numbers(150)
+    guesses = spoiled(y, 0.4)
+    table = pd.DataFrame(X, columns=[*"abcd"]).assign(gpt=[own.title() for own in guesses])
+    table.to_csv("may.csv", index=False)
+    ulmus("suggest may.csv -t topic --guesses gpt --checks -n 20 -o sheet.xlsx")
+    sheet = pd.read_excel("sheet.xlsx", engine="openpyxl")
+    assert "gpt" not in sheet
+    sheet.assign(topic=y[rows := sheet["row"] - 2]).to_csv("sheet.csv", index=False)
+    result = ulmus("label may.csv -t topic --guesses gpt --answers sheet.csv -o done.csv")
+    assert f"right in {np.mean(guesses[rows] == y[rows]):.0%} of 20 blind checks" in result.err
+    assert np.mean(pd.read_csv("done.csv")["topic"] == y) > 0.9
+
+    X, y = numbers(90, seed=1)
+    pd.DataFrame(X, columns=[*"abcd"]).to_csv("june.csv", index=False)
+    result = ulmus("label june.csv -t topic --earlier done.csv")
+    assert np.mean(result.column("topic") == y) > 0.9
+    assert "from 20 labels" in result.err
+    assert "not known yet" in result.err
+    assert "a new column" in ulmus("label may.csv -t gpt --guesses gpt", status=2).err
+    assert not list(Path().glob("*.answers"))
