@@ -45,6 +45,7 @@ nav:
       - few-labels.md
       - supervised.md
       - sparse.md
+      - family.md
       - baselines.md
       - export.md
       - trust.md

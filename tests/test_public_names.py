@@ -23,9 +23,10 @@ BOUND = "H, y, *, alpha, trust=1.0, reference=None, delta=0.05"
 
 SIGNATURES = {
     "ulmus": {
-        "ELMClassifier": f"*, {LAYER}, alpha='auto', class_weight=None, {RUN}",
+        "ELMAutoencoder": f"*, {LAYER}, alpha='auto', {RUN}",
+        "ELMClassifier": f"*, {LAYER}, alpha='auto', forget=1.0, class_weight=None, {RUN}",
         "ELMFeatures": f"*, {LAYER}, {RUN}",
-        "ELMRegressor": f"*, {LAYER}, alpha='auto', {RUN}",
+        "ELMRegressor": f"*, {LAYER}, alpha='auto', forget=1.0, {RUN}",
         "Labeler": (
             "X, y=None, *, classes=None, guesses=None, find=None, min_recall=None, store=None, "
             "person=None, task='auto', columns=None, encoder=None, random_state=0"
@@ -101,11 +102,12 @@ WITH_GUESSES = {  # each in place of the one before it
 }
 PRUNED = {"l1_", "l2_", "paths_", "support_"}
 RIVAL = PREDICTS | CLASSIFIES | {"fit(X, y)"}
+HIDDEN = {"weights_", "biases_", "encode(X)"}
 TRANSFORMS = {"fit(X, y=None)", "transform(X)", "get_feature_names_out(input_features=None)"}
 
 MEMBERS = {
     "ELMClassifier": FULL_CLASSIFIER | {"alpha_"},
-    "ELMFeatures": COLUMNS | SAVES | TRANSFORMS,
+    **dict.fromkeys(["ELMFeatures", "ELMAutoencoder"], COLUMNS | SAVES | TRANSFORMS | HIDDEN),
     "ELMRegressor": FULL_REGRESSOR | {"alpha_"},
     "SemiSupervisedELMClassifier": (CLASSIFIER | SEMI) ^ WITH_GUESSES
     | {"label_issues_", "predict_unknown(X)"},

@@ -8,7 +8,8 @@ Three families share the same columns, hidden layer and model file:
 - ``SparseELMClassifier`` and ``SparseELMRegressor`` prune it to a small model (L1-L2-ELM).
 
 ``Labeler`` starts from no label: it asks for some, learns as they come, and bounds its own error.
-``ELMFeatures`` is the hidden layer alone, and ``load`` opens what any of them has saved.
+``ELMFeatures`` is the hidden layer alone, and ``ELMAutoencoder`` one learned without labels.
+``load`` opens what any of them has saved.
 ``read_table``, ``evaluate`` and ``report`` read a file, cross-validate and describe a model as the
 command line does.
 The public modules are ``baselines``, ``bounds``, ``export`` and ``model_selection``.
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ulmus import baselines, bounds, export, model_selection  # noqa: F401
     from ulmus._apps.report.page import report
     from ulmus._data.tables.reading import read_table
+    from ulmus._estimators.autoencoder import ELMAutoencoder
     from ulmus._estimators.features import ELMFeatures
     from ulmus._estimators.loading import load
     from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from ulmus.model_selection._evaluation import evaluate
 
 __all__ = [
+    "ELMAutoencoder",
     "ELMClassifier",
     "ELMFeatures",
     "ELMRegressor",
@@ -51,6 +54,7 @@ __all__ = [
 
 # Names load on first use: scikit-learn takes a second to import, and `ulmus --help` needs none.
 _HOMES = {
+    "ELMAutoencoder": "_estimators.autoencoder",
     "ELMClassifier": "_estimators.ridge",
     "ELMFeatures": "_estimators.features",
     "ELMRegressor": "_estimators.ridge",

@@ -44,9 +44,23 @@ def expected_failures(estimator):
 @parametrize_with_checks([cls() for cls in ESTIMATORS], expected_failed_checks=expected_failures)
 def test_scikit_learn_checks(estimator, check):
     if PLUMBING.search(check.func.__name__) and check.keywords.get("X_dtype") != "float32":
-        estimator = clone(estimator).set_params(nodes="laplace", n_nodes=60)
+        estimator = clone(estimator).set_params(nodes="tanh", n_nodes=60)
         if "structure" in estimator.get_params():
             estimator.set_params(structure="none")
+    check(estimator)
+
+
+VARIANTS = [
+    ulmus.ELMClassifier(nodes="kernel"),
+    ulmus.ELMRegressor(nodes=np.arctan, n_nodes=60, forget=0.9999),
+]
+
+
+@pytest.mark.filterwarnings("ignore:The first batch fixes .* only 1[05] rows")
+@parametrize_with_checks(VARIANTS, expected_failed_checks=expected_failures)
+def test_scikit_learn_checks_of_the_family(estimator, check):
+    if PLUMBING.search(check.func.__name__):
+        estimator = clone(estimator).set_params(width=1.0)
     check(estimator)
 
 

@@ -68,6 +68,9 @@ def fitted_models():
         "listed_tags": tagger.fit(X, listed),
         "labeled": labeler.model(),
         "features": ulmus.ELMFeatures(nodes=kinds, **small).fit(X),
+        "autoencoder": ulmus.ELMAutoencoder(**small).fit(X),
+        "kernel": ulmus.ELMRegressor(nodes="kernel").fit(X[EXPORTABLE], numbers),
+        "fading": ulmus.ELMRegressor(forget=0.9, **small).partial_fit(X, numbers),
         "wide": ulmus.ELMFeatures(n_nodes=2).fit(wide_table()),
         "classifier": ulmus.ELMClassifier(class_weight={"ash": 2.0}, **small).fit(X, classes),
         "multilabel": ulmus.ELMClassifier(**small).fit(X, labels),
@@ -108,6 +111,6 @@ if __name__ == "__main__":
     expected = json.loads(path.read_text()) if path.exists() else {}
     for name, model in (fitted_models() | {"encoded": encoded_model()}).items():
         if name in (sys.argv[1:] or [name]):
-            model.save(folder / f"{name}.ulmus", moments=name in ("boxes", "stream"))
+            model.save(folder / f"{name}.ulmus", moments=name in ("boxes", "stream", "fading"))
             expected[name] = {key: value.tolist() for key, value in answers(name, model).items()}
     path.write_text(json.dumps(expected) + "\n")

@@ -14,6 +14,7 @@ from ulmus._checks import generator
 from ulmus._data.columns import Encoder, Table
 from ulmus._data.encoders import leaving_no_vectors, running_on
 from ulmus._data.sources import Batch, Source, open_source
+from ulmus._elm.hidden import Nodes, kinds_of
 from ulmus._elm.moments import Engine
 from ulmus._estimators.parameters import check_shared
 from ulmus._model.container.files import Saved, write_model
@@ -27,7 +28,7 @@ class BaseELM(BaseEstimator):
     """The shared parameters, the fitted state, and saving."""
 
     n_nodes: int | str
-    nodes: str | list[str] | tuple[str, ...]
+    nodes: Nodes
     width: float | str
     columns: dict[Any, str] | None
     encoder: Any
@@ -36,6 +37,7 @@ class BaseELM(BaseEstimator):
     device: str
     verbose: bool | str
 
+    _whole_layers: tuple[str, ...] = ()  # what else a family takes as ``nodes``
     _state: Any  # one frozen record, set only when a fit has succeeded
 
     def __sklearn_tags__(self) -> Tags:
@@ -117,6 +119,11 @@ class BaseELM(BaseEstimator):
         name = type(self).__name__
         if not type(self).__module__.startswith(f"{__package__}."):
             raise TypeError(f"only Ulmus's own estimators can be saved, not {name}. Use pickle.")
+        if any(map(callable, kinds_of(self.nodes))):
+            raise ValueError(
+                "a model file holds no code, so nodes with a function of your own cannot be saved "
+                "in one. Use pickle, or fit again with a named kind of node."
+            )
         stream = self._progress() if moments else None
         if moments and stream is None:
             raise ValueError(

@@ -10,13 +10,13 @@ from ulmus._checks import is_auto
 from ulmus._data.columns import Encoder, learn_encoder
 from ulmus._data.sources import Batch, open_source
 from ulmus._data.sources.sampling import sample_rows
-from ulmus._elm.hidden import HiddenLayer, draw_layer
+from ulmus._elm.hidden import HiddenLayer, NodeGroup, Nodes, apply_metric, draw_layer, kinds_of
 from ulmus._elm.moments import Engine
 from ulmus._estimators.base import BaseELM
 from ulmus._model.records.network import FittedFeatures, encoded_rows
 from ulmus._types import Floats, Precision, Values
 
-_DEFAULT_NODES = 1_000
+DEFAULT_NODES = 1_000
 _LAPLACE_WIDTH = 2.0
 
 
@@ -30,9 +30,10 @@ class ELMFeatures(TransformerMixin, BaseELM):
     ----------
     n_nodes : int or "auto"
         The number of nodes, at most 100,000. Here ``"auto"`` is one a row, up to 1,000.
-    nodes : str, list of str, or "auto"
+    nodes : str, function, list of those, or "auto"
         Additive nodes g(aᵀx + b): ``"sigmoid"``, ``"tanh"``, ``"threshold"``, ``"relu"``,
-        ``"sine"``, ``"linear"``. Radial nodes g(b‖x − a‖): ``"gaussian"``, ``"triangular"``,
+        ``"sine"``, ``"linear"``, or a function g of your own on arrays, such as ``np.arctan``.
+        Radial nodes g(b‖x − a‖): ``"gaussian"`` (or ``"rbf"``), ``"triangular"``,
         ``"laplace"``. A list shares the nodes evenly among its kinds. Radial nodes are centered
         on training rows, so the model holds some of the data. Here ``"auto"`` is ``"laplace"``.
     width : float or "auto"
@@ -63,7 +64,7 @@ class ELMFeatures(TransformerMixin, BaseELM):
         self,
         *,
         n_nodes: int | str = "auto",
-        nodes: str | list[str] = "auto",
+        nodes: Nodes = "auto",
         width: float | str = "auto",
         columns: dict[Any, str] | None = None,
         encoder: Any = None,
@@ -92,9 +93,32 @@ class ELMFeatures(TransformerMixin, BaseELM):
         """The number of nodes, and so of output columns."""
         return self._fitted.layer.n_nodes
 
+    @property
+    def weights_(self) -> Floats:
+        """Each node's a, nodes × the columns of `encode`: its weights or, if radial, its center."""
+        rows = [
+            apply_metric(group.weights, None if group.metric is None else group.metric.T)
+            for group in self._plain_groups()
+        ]
+        return np.vstack([np.empty((0, self._encoder.width)), *rows])
+
+    @property
+    def biases_(self) -> Floats:
+        """Each node's b: its bias or, if radial, one over its radius."""
+        return np.concatenate([np.empty(0), *(group.offsets for group in self._plain_groups())])
+
+    def _plain_groups(self) -> list[NodeGroup]:
+        groups = self._fitted.layer.groups
+        if any(g.kind == "box" or (g.is_radial and g.metric is not None) for g in groups):
+            raise AttributeError(
+                "this layer has trees or a learned distance, which weights and biases cannot "
+                'describe. Fit with a named additive kind, such as nodes="tanh".'
+            )
+        return groups
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the columns' treatment, and draw the nodes. ``y`` only judges a row count."""
-        with self._fitting() as (_, rng):
+        with self._fitting() as (engine, rng):
             table = (sample := sample_rows(open_source(X, y), rng)).table
             encoder = learn_encoder(
                 table,
@@ -103,14 +127,25 @@ class ELMFeatures(TransformerMixin, BaseELM):
                 encoder=self.encoder,
                 y=sample.y,
             )
-            kinds = "laplace" if is_auto(self.nodes) else self.nodes
-            n_nodes = min(table.n_rows, _DEFAULT_NODES) if is_auto(self.n_nodes) else self.n_nodes
-            usual_width = _LAPLACE_WIDTH if set(np.atleast_1d(kinds)) == {"laplace"} else 1.0
-            width = usual_width if is_auto(self.width) else self.width
-            Z = encoder.encode(table, np.float32)
-            layer = draw_layer(Z, kinds, int(n_nodes), float(width), rng)
+            layer = self._layer(encoder.encode(table, np.float32), engine, rng)
         self._state = FittedFeatures(encoder, layer)
         return self
+
+    def _layer(self, Z: Floats, engine: Engine, rng: np.random.Generator) -> HiddenLayer:
+        kinds = kinds_of("laplace" if is_auto(self.nodes) else self.nodes)
+        n_nodes = min(len(Z), DEFAULT_NODES) if is_auto(self.n_nodes) else self.n_nodes
+        usual_width = _LAPLACE_WIDTH if all(kind == "laplace" for kind in kinds) else 1.0
+        width = usual_width if is_auto(self.width) else self.width
+        return draw_layer(Z, kinds, int(n_nodes), float(width), rng)
+
+    def encode(self, X: Any) -> Floats:
+        """Return the rows as the nodes see them, encoded and scaled: rows × encoded columns."""
+        encoder = self._encoder
+
+        def encoded(batch: Batch, engine: Engine) -> Floats:
+            return encoded_rows(encoder, batch.table, np.float64)[0 : batch.table.n_rows]
+
+        return self._map_rows(X, encoded, np.empty((0, encoder.width)))
 
     def transform(self, X: Any) -> Floats:
         """Return the hidden outputs, rows × nodes: float32 for float32 input, else float64."""

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from ulmus._data.columns import Schema
+from ulmus._estimators.autoencoder import ELMAutoencoder
 from ulmus._estimators.base import BaseELM
 from ulmus._estimators.features import ELMFeatures
 from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
@@ -15,6 +16,7 @@ from ulmus._model.container.files import read_model, unknown_model
 ESTIMATORS: dict[str, Any] = {
     estimator.__name__: estimator
     for estimator in (
+        ELMAutoencoder,
         ELMClassifier,
         ELMFeatures,
         ELMRegressor,

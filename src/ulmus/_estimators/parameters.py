@@ -5,6 +5,8 @@ from typing import Any
 
 from ulmus._checks import check_choice, check_number, is_auto, is_integer
 from ulmus._elm.hidden import KINDS
+from ulmus._elm.hidden.kinds import ALIASES
+from ulmus._elm.hidden.own import check_own
 
 MOST_NODES = 100_000
 
@@ -18,11 +20,20 @@ def check_shared(estimator: Any) -> None:
         )
     if isinstance(nodes, list | tuple) and nodes:
         for kind in nodes:
-            check_choice("each of nodes", kind, KINDS)
+            _check_kind("each of nodes", kind, (), estimator.device)
     else:
-        check_choice("nodes", nodes, ["auto", *KINDS, *getattr(estimator, "_own_nodes", ())])
+        _check_kind("nodes", nodes, ("auto", *estimator._whole_layers), estimator.device)
     check_number("width", estimator.width, positive=True)
     if not (n_jobs is None or (is_integer(n_jobs) and n_jobs != 0)):
         raise ValueError(f"n_jobs must be None, a number of cores or -1 for all, not {n_jobs!r}.")
     if not (is_auto(estimator.verbose) or isinstance(estimator.verbose, Integral)):
         raise ValueError(f'verbose must be "auto", True or False, not {estimator.verbose!r}.')
+
+
+def _check_kind(name: str, kind: Any, others: tuple[str, ...], device: Any) -> None:
+    if not callable(kind):
+        check_choice(name, kind, [*others, *KINDS, *ALIASES])
+    elif device != "cpu":
+        raise ValueError('nodes with a function of your own run in NumPy. Use device="cpu".')
+    else:
+        check_own(kind)

@@ -14,6 +14,7 @@ from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes,
 from ulmus._data.columns.tag_targets import TagTargets, tag_values
 from ulmus._data.sources import Source, open_source
 from ulmus._data.sources.source import is_dask
+from ulmus._elm.hidden import Nodes
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.semi_tags import guessed_outputs, learn_tags, tags_of
 from ulmus._estimators.starts import classes_for, described_classes, read_guesses
@@ -78,7 +79,7 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         class_prior: Any = None,
         unlabeled: Any = "auto",
         n_nodes: int | str = "auto",
-        nodes: str | list[str] = "auto",
+        nodes: Nodes = "auto",
         width: float | str = "auto",
         columns: dict[Any, str] | None = None,
         encoder: Any = None,

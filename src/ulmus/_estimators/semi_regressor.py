@@ -11,6 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from ulmus._data.columns.markers import has_target
 from ulmus._data.columns.targets import NumberTargets
 from ulmus._data.columns.values import as_numbers, as_values
+from ulmus._elm.hidden import Nodes
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.tasks import Regressor
@@ -52,7 +53,7 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
         alpha: float | str = "auto",
         trust: float | str = "auto",
         n_nodes: int | str = "auto",
-        nodes: str | list[str] = "auto",
+        nodes: Nodes = "auto",
         width: float | str = "auto",
         columns: dict[Any, str] | None = None,
         encoder: Any = None,

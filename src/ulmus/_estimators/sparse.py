@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from ulmus._data.sources import Source
+from ulmus._elm.hidden import Nodes
 from ulmus._elm.moments import Engine
 from ulmus._elm.readout.elastic_net import ElasticNetPath
 from ulmus._estimators.supervised import (
@@ -28,7 +29,7 @@ class SparseELM(SupervisedELM):
     max_nodes: int | None
     max_bytes: int | None
 
-    _own_nodes = ("rules",)
+    _whole_layers = ("rules",)
 
     @property
     def support_(self) -> Bools:
@@ -103,7 +104,7 @@ class SparseELMClassifier(SupervisedClassifier, SparseELM):
         self,
         *,
         n_nodes: int | str = "auto",
-        nodes: str | list[str] = "auto",
+        nodes: Nodes = "auto",
         width: float | str = "auto",
         l1: float | str = "auto",
         l2: float | str = "auto",
@@ -165,7 +166,7 @@ class SparseELMRegressor(SupervisedRegressor, SparseELM):
         self,
         *,
         n_nodes: int | str = "auto",
-        nodes: str | list[str] = "auto",
+        nodes: Nodes = "auto",
         width: float | str = "auto",
         l1: float | str = "auto",
         l2: float | str = "auto",

@@ -4,6 +4,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
 
 from ulmus._data.columns import Encoder
 from ulmus._data.columns.targets import Targets
@@ -12,7 +13,7 @@ from ulmus._data.sources import Source
 from ulmus._elm.moments import Engine
 from ulmus._estimators.predictor import Predictor
 from ulmus._estimators.tasks import Classifier, Regressor
-from ulmus._fits.supervised.batches import solve_stream, start_stream
+from ulmus._fits.supervised.batches import extend_stream, solve_stream, start_stream
 from ulmus._fits.supervised.fit import fit_supervised
 from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._fits.supervised.plan import Plan
@@ -32,6 +33,10 @@ class SupervisedELM(Predictor):
 
     def _method(self) -> Method:
         raise NotImplementedError
+
+    def _takes_batches(self) -> bool:
+        """scikit-learn asks whether there is a ``partial_fit``. An AttributeError says why not."""
+        return True
 
     def _plan(self, classes: Any = None) -> Plan:
         layer = LayerRequest(self.nodes, self.n_nodes, self.width)
@@ -66,7 +71,7 @@ class SupervisedELM(Predictor):
         with self._fitting() as (engine, rng):
             plan, source = self._plan(classes), self._open(X, y, sample_weight)
             if (stream := self._progress()) is not None:
-                self._stream = stream.extended(source, engine)
+                self._stream = extend_stream(plan, stream, source, engine)
             elif "_state" in vars(self):
                 raise ValueError(
                     "this model has no moments to go on from: it was stored without them, or its "
@@ -112,6 +117,7 @@ class SupervisedClassifier(Classifier, SupervisedELM):
         tags.classifier_tags.multi_label = True
         return tags
 
+    @available_if(lambda model: model._takes_batches())
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn from one more batch. The readout is solved when a prediction next needs it.
 
@@ -131,6 +137,7 @@ class SupervisedClassifier(Classifier, SupervisedELM):
 
 
 class SupervisedRegressor(Regressor, SupervisedELM):
+    @available_if(lambda model: model._takes_batches())
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from one more batch. The readout is solved when a prediction next needs it.
 

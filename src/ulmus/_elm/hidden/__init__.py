@@ -3,6 +3,7 @@
 from ulmus._elm.hidden.activations import ADDITIVE, KINDS, RADIAL, Activation
 from ulmus._elm.hidden.boxes import BoxGroup, LevelReader, LevelScores
 from ulmus._elm.hidden.drawing import draw_layer, median_distance, radial_group
+from ulmus._elm.hidden.kinds import Nodes, kinds_of
 from ulmus._elm.hidden.layer import (
     AnyStage,
     HiddenLayer,
@@ -23,9 +24,11 @@ __all__ = [
     "LevelReader",
     "LevelScores",
     "NodeGroup",
+    "Nodes",
     "Stage",
     "apply_metric",
     "draw_layer",
+    "kinds_of",
     "median_distance",
     "radial_group",
     "run_stages",

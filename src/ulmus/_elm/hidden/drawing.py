@@ -1,12 +1,12 @@
 """Drawing nodes at random, to suit centered and scaled rows."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.spatial.distance import pdist
 
 from ulmus._elm.hidden.activations import RADIAL
+from ulmus._elm.hidden.kinds import Nodes, kinds_of
 from ulmus._elm.hidden.layer import HiddenLayer, NodeGroup, apply_metric
+from ulmus._elm.hidden.own import OwnGroup
 from ulmus._types import Floats
 
 _ROWS_FOR_MEDIAN = 160
@@ -29,7 +29,7 @@ def radial_group(
 
 def draw_layer(
     Z: Floats,
-    kinds: str | Sequence[str],
+    kinds: Nodes,
     n_nodes: int,
     width: float,
     rng: np.random.Generator,
@@ -40,12 +40,13 @@ def draw_layer(
     Additive nodes take a ~ N(0, I / d) / width and b ~ N(0, 1). Radial nodes are centered on rows
     of Z, with a radius of ``width`` times the median distance between rows.
     """
-    names = [kinds] if isinstance(kinds, str) else list(kinds)
-    groups = []
+    names, groups = kinds_of(kinds), []
     for kind, share in zip(names, np.array_split(range(n_nodes), len(names)), strict=True):
         if len(share):
-            draw = _draw_radial if kind in RADIAL else _draw_additive
-            groups.append(draw(kind, Z, len(share), width, rng, metric))
+            name = "linear" if callable(kind) else kind
+            draw = _draw_radial if name in RADIAL else _draw_additive
+            group = draw(name, Z, len(share), width, rng, metric)
+            groups.append(OwnGroup.of(group, kind) if callable(kind) else group)
     return HiddenLayer(tuple(groups))
 
 

@@ -38,6 +38,10 @@ class NodeGroup:
         return self.kind in RADIAL
 
     @property
+    def activation(self) -> Activation:
+        return KINDS[self.kind]
+
+    @property
     def n_nodes(self) -> int:
         return len(self.offsets)
 
@@ -58,7 +62,7 @@ class NodeGroup:
         else:
             matrix = np.column_stack([weights, offsets])
         metric = None if self.metric is None else np.ascontiguousarray(self.metric, dtype)
-        return Stage(self.kind, np.ascontiguousarray(matrix, dtype), metric, KINDS[self.kind])
+        return Stage(self.kind, np.ascontiguousarray(matrix, dtype), metric, self.activation)
 
 
 class Stage(NamedTuple):

@@ -67,6 +67,11 @@ class Moments:
             noise=float(np.hypot(self.noise, other.noise)),
         )
 
+    def times(self, factor: float) -> "Moments":
+        """Return the moments of the same rows, each with its weight times ``factor``."""
+        sums = ("count", "gram", "cross", "target_squares", "noise")
+        return replace(self, **{name: factor * getattr(self, name) for name in sums})
+
     def take(self, nodes: Ints) -> "Moments":
         """Return the moments of only these nodes."""
         return replace(

@@ -24,10 +24,30 @@ class DualSolution:
 def solve_dual(H: Floats, T: Floats, weights: Floats | None, alpha: float | None) -> DualSolution:
     """Solve for ``alpha``; None chooses it by leave-one-out. ``weights`` must be positive."""
     centered = Centered.of(H, T, weights)
-    if len(H) == 1:
-        coef = np.zeros((H.shape[1], T.shape[1]))
-        return DualSolution(Weights(coef, centered.target_mean), alpha or 0.0, T)
-    kernel = centered.H @ centered.H.T
+    dual, left_out, alpha = _solve(centered.H @ centered.H.T, centered, T, alpha)
+    solution = Weights.through(centered.H.T @ dual, centered.hidden_mean, centered.target_mean)
+    return DualSolution(solution, alpha, left_out)
+
+
+def solve_kernel(K: Floats, T: Floats, weights: Floats | None, alpha: float | None) -> DualSolution:
+    """Minimize Σ wᵢ ‖tᵢ − kᵢW − b‖² + alpha tr(WᵀKW), for a kernel K of the rows themselves."""
+    centered = Centered.of(K, T, weights)
+    kernel, roots = centered.H, centered.roots
+    kernel -= (kernel @ roots**2 / (roots @ roots))[:, None]
+    kernel *= roots
+    dual, left_out, alpha = _solve(kernel, centered, T, alpha)
+    coef = dual * roots[:, None]
+    return DualSolution(
+        Weights.through(coef, centered.hidden_mean, centered.target_mean), alpha, left_out
+    )
+
+
+def _solve(
+    kernel: Floats, centered: Centered, T: Floats, alpha: float | None
+) -> tuple[Floats, Floats, float]:
+    """Return the dual coefficients, the left-out outputs and the penalty, using up ``kernel``."""
+    if len(T) == 1:
+        return np.zeros(T.shape), T, alpha or 0.0
     size = float(np.trace(kernel)) or 1.0
     # The intercept's direction has a zero eigenvalue. Lifted above the rest, it is easy to drop.
     constant = centered.roots / np.linalg.norm(centered.roots)
@@ -38,8 +58,7 @@ def solve_dual(H: Floats, T: Floats, weights: Floats | None, alpha: float | None
         dual, residuals = _by_cholesky(kernel, centered.T, constant, 2 * size, alpha)
     else:
         dual, residuals, alpha = _by_eigenvectors(kernel, centered.T, floor, alpha)
-    solution = Weights.through(centered.H.T @ dual, centered.hidden_mean, centered.target_mean)
-    return DualSolution(solution, alpha, T - residuals / centered.roots[:, None])
+    return dual, T - residuals / centered.roots[:, None], alpha
 
 
 def _by_cholesky(

@@ -1,11 +1,11 @@
 """Choose whatever the user left open: the nodes' type, width, number and input metric."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ulmus._elm.hidden import HiddenLayer, draw_layer
+from ulmus._elm.hidden import HiddenLayer, Nodes, draw_layer, kinds_of
 from ulmus._elm.moments import Engine
 from ulmus._elm.moments.blocks import MOST_CHUNK_ROWS
 from ulmus._elm.moments.moments import rounding_noise
@@ -47,7 +47,7 @@ def search_layer(
     trust_distances: bool,
     classification: bool,
     n_rows: int,
-    nodes: str | Sequence[str],
+    nodes: Nodes,
     n_nodes: int | str,
     width: float | str,
     rng: np.random.Generator,
@@ -62,7 +62,7 @@ def search_layer(
     """
     count = None if isinstance(n_nodes, str) else int(n_nodes)
     radius = None if isinstance(width, str) else float(width)
-    kinds = [nodes] if isinstance(nodes, str) else list(nodes)
+    kinds = kinds_of(nodes)
     counted = np.arange(len(Z)) if weights is None else np.flatnonzero(weights)
     if kinds != ["auto"] or len(counted) < _LEAST_ROWS:
         kinds = ["laplace"] if kinds == ["auto"] else kinds

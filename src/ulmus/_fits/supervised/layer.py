@@ -8,6 +8,7 @@ from ulmus._checks import is_auto
 from ulmus._data.columns import Encoder
 from ulmus._data.sources import Batch
 from ulmus._data.sources.sampling import thin
+from ulmus._elm.hidden import Nodes
 from ulmus._elm.moments import Engine
 from ulmus._elm.search import Choice, search_layer
 from ulmus._types import Floats
@@ -19,7 +20,7 @@ _ROWS_FOR_DRAWING = 2_000
 class LayerRequest:
     """What the user fixed about the hidden layer. Whatever is ``"auto"`` is searched."""
 
-    nodes: str | list[str] | tuple[str, ...] = "auto"
+    nodes: Nodes = "auto"
     n_nodes: int | str = "auto"
     width: float | str = "auto"
 

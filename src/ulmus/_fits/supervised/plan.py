@@ -39,6 +39,7 @@ class Plan:
     columns: dict[Any, str] | None = None
     encoder: Any = None
     encoding: Encoder | None = None  # of the columns, if it has been learned already
+    forget: float = 1.0  # how much a row of a stream counts, beside the one after it
 
     def targets(self, source: Source, y: Values) -> Targets:
         """Learn how all of the source's targets are coded. y is a sample of them."""

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 from ulmus._data.columns import Encoder
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
 from ulmus._elm.hidden import BoxGroup, HiddenLayer
+from ulmus._elm.hidden.own import has_own_nodes
 from ulmus._elm.hidden.rules import answers_of, are_rules
 from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.intervals import Intervals
@@ -73,6 +74,11 @@ def describe(
     uncertainty: Calibration | Intervals | None,
     kinds: Kinds | None = None,
 ) -> Model:
+    if has_own_nodes(layer):
+        raise ValueError(
+            "cannot export nodes with a function of your own, as its formula is unknown. Fit "
+            "again with a named kind of node."
+        )
     inputs = describe_inputs(encoder)
     outputs = _outputs(inputs.encoded, layer, weights)
     if isinstance(uncertainty, Calibration) and kinds is not None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._elm.hidden.own import has_own_nodes
 from ulmus._model.formulas.c_source import Array, Source
 from ulmus._model.formulas.inputs import obstacle
 from ulmus._model.formulas.network import Model, describe_fitted
@@ -33,7 +34,7 @@ def data_bytes(model: Model) -> dict[str, int]:
 def describe_size(fitted: Fitted) -> tuple[list[str], dict[str, Any]]:
     """Say where the bytes go and which columns are spared, in lines and as facts for a summary."""
     encoder = fitted.network.encoder
-    if obstacle(encoder):
+    if obstacle(encoder) or has_own_nodes(fitted.network.layer):
         return [], {}
     sizes = data_bytes(describe_fitted(fitted))
     parts, total = ", ".join(f"{own} {size:,}" for own, size in sizes.items()), sum(sizes.values())

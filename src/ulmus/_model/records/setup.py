@@ -1,6 +1,6 @@
 """What a supervised fit fixes before its pass over the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ulmus._data.sources import Batch, Source
 from ulmus._elm.hidden import BoxGroup, HiddenLayer
 from ulmus._elm.moments import Engine, LazyRows, Moments, Rows
 from ulmus._model.records.network import encoded_rows
-from ulmus._types import Floats, Precision
+from ulmus._types import Floats, Ints, Precision
 
 CHECK_ROWS = 1_000
 
@@ -26,6 +26,27 @@ class CheckRows:
     # If these rows helped to choose the layer: the factor by which their residuals are too small.
     optimism: float | None = None
     boxes: Floats | None = None  # the box nodes' predictions, from trees that did not see the row
+
+    def take(self, rows: Ints) -> "CheckRows":
+        weights, boxes = (None if own is None else own[rows] for own in (self.weights, self.boxes))
+        return CheckRows(self.Z[rows], self.T[rows], weights, self.optimism, boxes)
+
+    def times(self, factor: float) -> "CheckRows":
+        return replace(self, weights=factor * self._counts)
+
+    def __add__(self, other: "CheckRows") -> "CheckRows":
+        boxes = [own.boxes for own in (self, other) if own.boxes is not None]
+        return CheckRows(
+            np.concatenate([self.Z, other.Z]),
+            np.concatenate([self.T, other.T]),
+            np.concatenate([self._counts, other._counts]),
+            self.optimism,
+            np.concatenate(boxes) if boxes else None,
+        )
+
+    @property
+    def _counts(self) -> Floats:
+        return np.ones(len(self.Z)) if self.weights is None else self.weights
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What ``partial_fit`` carries from batch to batch (OS-ELM): the moments, and a reservoir."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ulmus._model.records.setup import CHECK_ROWS, CheckRows, Setup
 class Stream:
     setup: Setup
     moments: Moments | None  # None if none were needed, as the reservoir holds every row
-    reservoir: CheckRows  # an even sample of all rows so far
+    reservoir: CheckRows  # an even sample of all rows so far, or the latest if they fade
     seed: int
 
     @classmethod
@@ -44,22 +44,16 @@ class Stream:
         )
 
     def extended(self, source: Source, engine: Engine) -> "Stream":
-        self.setup.encoder.align(source.take(np.arange(1)).table)
         rng = np.random.default_rng(self.seed)
         new = Stream.of(self.setup, source, engine, int(rng.integers(2**62)))
         n_old, n_new = self.n_rows, new.n_rows
         size = min(CHECK_ROWS, n_old + n_new)
         from_new = np.count_nonzero(draw_positions(n_old + n_new, size, rng) >= n_old)
-        parts = [(self.reservoir, size - from_new), (new.reservoir, from_new)]
-        picks = [(rows, draw_positions(len(rows.Z), int(count), rng)) for rows, count in parts]
-        weights = [np.ones(len(own)) if r.weights is None else r.weights[own] for r, own in picks]
-        boxes = [rows.boxes[own] for rows, own in picks if rows.boxes is not None]
-        optimism = self.reservoir.optimism  # it fades, as the new rows did not choose the layer
-        reservoir = CheckRows(
-            np.concatenate([rows.Z[own] for rows, own in picks]),
-            np.concatenate([rows.T[own] for rows, own in picks]),
-            np.concatenate(weights),
-            optimism and optimism ** (n_old / (n_old + n_new)),
-            np.concatenate(boxes) if boxes else None,
+        old, fresh = (
+            rows.take(draw_positions(len(rows.Z), int(count), rng))
+            for rows, count in [(self.reservoir, size - from_new), (new.reservoir, from_new)]
         )
+        # The optimism fades, as the new rows did not choose the layer.
+        optimism = old.optimism and old.optimism ** (n_old / (n_old + n_new))
+        reservoir = replace(old + fresh, optimism=optimism)
         return Stream(self.setup, self.total(engine) + new.total(engine), reservoir, new.seed)
