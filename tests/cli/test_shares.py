@@ -1,5 +1,6 @@
 """``ulmus shares``"""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,7 @@ def test_two_peoples_sheets_come_to_shares_and_a_report(ulmus, survey):
         ulmus(f"suggest t.csv -t mood --checks -n 60 --person {name} -o {name}.csv")
         sheet = pd.read_csv(f"{name}.csv", dtype=str)
         sheet["mood"] = survey["mood"].to_numpy()[sheet["row"].astype(int) - 2]
+        sheet.loc[0, "mood"] = "sad" if name == "ana" else "<glad>"  # the first is common
         sheet.to_csv(f"{name}.csv", index=False)
     done = ulmus(
         "shares t.csv -t mood --answers ana.csv --answers ben.csv --by area --report r.html"
@@ -52,4 +54,5 @@ def test_two_peoples_sheets_come_to_shares_and_a_report(ulmus, survey):
     page = Path("r.html").read_text(encoding="utf-8")
     assert "<glad>" not in page
     assert page.count('class="span"') == 4
-    assert "alpha is 1.00" in page
+    assert re.search(r"alpha is 0\.\d\d", done.err)[0] in page
+    assert f"<td>{sheet['row'][0]}</td><td><bdi>ana</bdi> said <bdi>sad</bdi>." in page

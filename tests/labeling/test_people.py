@@ -205,3 +205,11 @@ def test_in_a_search_one_yes_is_enough_to_be_found():
         say(own, "ben", [0], ["yes"])
         findings = own.findings()
         assert (findings.found().tolist(), findings.read().source[0]) == ([0], "conflict")
+
+
+def test_the_classes_that_people_confuse_are_named():
+    truth = np.resize(["a", "b", "c", "d"], 40)
+    with opened(tickets(40)) as sitting:
+        say(sitting, "ana", range(40), truth)
+        say(sitting, "ben", range(40), np.where((truth == "c") & (np.arange(40) < 20), "d", truth))
+        assert 'Alpha is lowest for "c" (0.59), "d" (0.71).' in sitting.agreement().sentences

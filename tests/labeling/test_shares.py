@@ -153,6 +153,14 @@ def test_an_offer_keeps_its_word(blind):
         assert shares(sitting).margin == pytest.approx(offer.margin, rel=0.1)
 
 
+@pytest.mark.parametrize(("n", "amounts"), [(9, np.arange(N) / 7), (50, np.zeros(N))])
+def test_a_mean_that_nothing_bounds_is_refused(blind, n, amounts):
+    with opened(rows_of(0)[0], task="regression") as sitting:
+        check(sitting, amounts, n)
+        with pytest.raises(ValueError, match="Answer more checks"):
+            shares(sitting)
+
+
 @pytest.mark.statistical
 @pytest.mark.parametrize("task", ["classification", "tags", "regression"])
 def test_a_good_model_narrows_the_interval(task):

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import combinations
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +15,7 @@ from ulmus._labeling.evidence.voices import Person
 from ulmus._labeling.guessing import GuessAgreement
 from ulmus._labeling.tasks import Task
 from ulmus._model.estimate.agreement import Disagreement, cohen, krippendorff
-from ulmus._phrases import counted, first_few, percent
+from ulmus._phrases import counted, first_few, percent, quoted
 from ulmus._types import Floats
 
 Codes: TypeAlias = Mapping[int, int]  # one source's answers, by row
@@ -26,6 +27,7 @@ _VERDICTS = {
     -np.inf: "That is too low to rely on. Talk over the conflicts before you go on.",
 }
 _FEWEST_ROWS = 30  # with fewer, alpha's 90% interval spans all three verdicts
+_MOST_NAMED = 5  # classes
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,11 @@ class Agreement:
             verdict = next(words for low, words in _VERDICTS.items() if self.alpha >= low)
             verdict = "These are too few rows to judge." if self.n_rows < _FEWEST_ROWS else verdict
             said += [f"Krippendorff's alpha is {self.alpha:.2f}{kappa}.", verdict]
+        measured = [(own.alpha, own) for own in self.classes if own.alpha is not None]
+        doubtful = sorted((own for own in measured if own[0] < max(_VERDICTS)), key=itemgetter(0))
+        if doubtful and len(measured) > 2 and self.n_rows >= _FEWEST_ROWS:
+            each = (f"{quoted(own.name)} ({alpha:.2f})" for alpha, own in doubtful[:_MOST_NAMED])
+            said.append(f"Alpha is lowest for {first_few(each, len(doubtful))}.")
         if self.ceiling is not None and 0 < self.agreed < 1:
             said.append(
                 "Accuracy is measured against one person's answers, so on such rows even a perfect "

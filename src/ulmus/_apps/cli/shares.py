@@ -39,11 +39,11 @@ def shares(
     check_own_format(output)
     with open_labeling(table, target, reading, columns, answers=answers, seed=seed) as labeling:
         dataset, sitting = labeling.dataset, labeling.sitting
-        counted = sitting.shares(Split(by, weight).segments(dataset, sitting))
+        counted = labeling.shares(Split(by, weight))
         write_shares(counted, dataset, output)
         tell_shares(counted)
         if counted.margin and dataset.offers_encoder and dataset.encoder is None:
             offer_encoder(sitting.encoder())
         if report is not None:
-            title = Path(dataset.table.grid.name).name
-            report_shares(counted, sitting.agreement(), title, labeling.name).save(report)
+            title, sections = Path(dataset.table.grid.name).name, labeling.sections(counted)
+            report_shares(sections, title, labeling.name, sitting.n_rows).save(report)

@@ -1,7 +1,7 @@
 """A table together with answers that are kept apart from it: on sheets, or in a store."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,13 @@ from ulmus._apps.jobs.sheets import Sheet, open_sheet
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
-from ulmus._apps.report.shares import sections_of
+from ulmus._apps.report.sections import sections_of
 from ulmus._data.columns import ColumnType, as_table, is_labeled
 from ulmus._data.columns.tag_columns import TagsInCells
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format
 from ulmus._labeling import Sitting
+from ulmus._labeling.counting import Shares, TooFewLabels
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects, spelling
 from ulmus._labeling.evidence.store import Store, is_store, store_beside
@@ -36,7 +37,6 @@ from ulmus._labeling.result import Result
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.tasks import AMOUNTS, TAGS, Task
 from ulmus._labeling.tasks.tags import Tags
-from ulmus._model.estimate.checked import LEAST_CHECKS
 from ulmus._types import Values
 
 
@@ -68,7 +68,11 @@ class Labeling:
         dataset = self.answered(evidence)
         if dataset.offers_encoder and dataset.encoder is None:
             offer_encoder(sitting.encoder())
-        judge_and_save(model, dataset, files, result, files.report and self._sections(split))
+        shares = None
+        if files.report is not None and (evidence.checks or not evidence.n_blank):
+            with suppress(TooFewLabels):
+                shares = self.shares(split or Split())
+        judge_and_save(model, dataset, files, result, self.sections(shares))
         write_labeled(model, dataset, files.table, showing, result=result)
         return result
 
@@ -82,7 +86,7 @@ class Labeling:
             self.sitting.model().save(files.model)
         if files.report is not None:
             title = Path(dataset.table.grid.name).name
-            report_search(findings, title, self.name).save(files.report)
+            report_search(findings, title, self.name, **self.sections(None)).save(files.report)
         write_findings(findings, dataset, files.table, found_only=found_only)
         if files.found is not None:
             write_findings(findings, dataset, files.found, found_only=True)
@@ -116,11 +120,12 @@ class Labeling:
         )
         return replace(dataset, target=target)
 
-    def _sections(self, split: Split | None) -> dict[str, Any]:
-        sitting, shares = self.sitting, None
-        if (status := sitting.status()).n_checks >= LEAST_CHECKS or not status.n_blank:
-            shares = sitting.shares((split or Split()).segments(self.dataset, sitting))
-        return sections_of(shares, sitting.agreement())
+    def shares(self, split: Split) -> Shares:
+        """This waits for a few quick fits."""
+        return self.sitting.shares(split.segments(self.dataset, self.sitting))
+
+    def sections(self, shares: Shares | None) -> dict[str, Any]:
+        return sections_of(shares, self.sitting.agreement(), self.dataset.row_numbers)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.shares import Split, typed_columns, write_shares
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.report.shares import describe_shares
-from ulmus._labeling.counting import Shares
+from ulmus._labeling.counting import TooFewLabels
 from ulmus._labeling.counting.segments import MOST_SEGMENTS
 from ulmus._labeling.counting.shares import USUAL_CHECKS
 
@@ -24,24 +24,23 @@ class Counting:
 
     def show(self, split: Split) -> dict[str, Any]:
         """This waits for a few quick fits."""
-        shares, self.split = self._shares(split), split
-        evidence = shares.count.moment.evidence
-        first = min(USUAL_CHECKS, evidence.n_blank) * shares.needs_checks
-        return describe_shares(shares) | self._columns | {"nFirstChecks": first}
+        first = min(USUAL_CHECKS, self._labeling.sitting.evidence.n_blank)
+        try:
+            shares, self.split = self._labeling.shares(split), split
+        except TooFewLabels as error:
+            return {"basis": str(error).capitalize(), "nFirstChecks": first}
+        drawn = describe_shares(shares) | {"nFirstChecks": first * shares.needs_checks}
+        return drawn | self._columns
 
     def save(self, outputs: Outputs, *, replace: bool) -> None:
         split, labeling = self.split, self._labeling
-        shares, by = self._shares(split), re.sub(r"\W+", "-", split.by or "")[:40].strip("-")
+        shares, by = labeling.shares(split), re.sub(r"\W+", "-", split.by or "")[:40].strip("-")
         path = outputs.beside("shares" + f"-by-{by}" * bool(by) + "-weighted" * bool(split.weight))
         check_outputs([labeling.dataset.table.grid.name, labeling.store], table=path)
         with outputs.claiming([path], replace=replace):
             write_shares(shares, labeling.dataset, path)
         self.saved = {"file": str(path), "revision": shares.count.moment.evidence.revision}
         self.saved |= {"by": split.by or "", "weight": split.weight or ""}
-
-    def _shares(self, split: Split) -> Shares:
-        sitting = self._labeling.sitting
-        return sitting.shares(split.segments(self._labeling.dataset, sitting))
 
     @cached_property
     def _columns(self) -> dict[str, list[str]]:

@@ -102,7 +102,7 @@ def make_report(
 ) -> Report:
     """With the ``result`` of a sitting, the page counts what that has filled.
 
-    ``sections`` are those of `shares.sections_of`.
+    ``sections`` are those of `sections_of`.
     """
     fitted, source = fitted_of(model), source_of(model, X, y)
     page, describe = _PAGES.get(type(fitted.targets), (None, None))

@@ -15,7 +15,7 @@ from ulmus._version import __version__
 _WORDS = 15
 
 
-def report_search(findings: Findings, title: str, target: str) -> Report:
+def report_search(findings: Findings, title: str, target: str, **sections: Any) -> Report:
     search, reading = findings.search, findings.reading
     encoder = findings.moment.learner.ranker.encoder
     template = environment().get_template("search.html")
@@ -35,6 +35,7 @@ def report_search(findings: Findings, title: str, target: str) -> Report:
             file=title,
             target=target,
             version=__version__,
+            **sections,
         )
     )
 

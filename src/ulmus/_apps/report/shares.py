@@ -1,9 +1,9 @@
 """The shares as the report and the page draw them, and a report of them alone."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from ulmus._apps.report.page import Report, environment
-from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.counting import Shares
 from ulmus._labeling.evidence.labels import spelling
 from ulmus._version import __version__
@@ -43,12 +43,6 @@ def describe_shares(shares: Shares) -> dict[str, Any]:
     }
 
 
-def sections_of(shares: Shares | None, agreement: Agreement) -> dict[str, Any]:
-    """Return what a sitting adds to a report."""
-    return {"shares": shares and describe_shares(shares), "agreement": agreement}
-
-
-def report_shares(shares: Shares, agreement: Agreement, title: str, target: str) -> Report:
-    about = {"file": title, "target": target, "n_rows": len(shares.segments.codes)}
-    template = environment().get_template("shares.html")
-    return Report(template.render(sections_of(shares, agreement) | about, version=__version__))
+def report_shares(sections: Mapping[str, Any], title: str, target: str, n_rows: int) -> Report:
+    about = {"file": title, "target": target, "n_rows": n_rows, "version": __version__}
+    return Report(environment().get_template("shares.html").render(sections, **about))

@@ -10,6 +10,7 @@ from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.counting.folds import Predicted
 from ulmus._labeling.goals import Moment
 from ulmus._labeling.goals.checks import Checks
+from ulmus._model.estimate.checked import LEAST_CHECKS
 from ulmus._model.estimate.shares import Blank, Residuals
 from ulmus._types import Floats, Ints
 
@@ -18,6 +19,10 @@ from ulmus._types import Floats, Ints
 # so. A pick weighs less, as it is chosen without regard to its label.
 _BEARABLE, _PICK_WEIGHT = 0.01, 0.2
 _ROWS_AT_ONCE = 20_000
+
+
+class TooFewLabels(ValueError):
+    pass
 
 
 class Counted(NamedTuple):
@@ -42,8 +47,14 @@ class Count:
     def of(cls, moment: Moment) -> "Count":
         evidence, order = moment.evidence, moment.sample.order
         if not (len(evidence.rows) and moment.task.columns(evidence)):
-            raise ValueError("no row has a label yet, so there is nothing to count.")
+            raise TooFewLabels("there is nothing to count yet. Label some rows first.")
         checks = Checks.of(moment.sample, evidence)
+        is_spread = len(checks.rows) >= LEAST_CHECKS and np.count_nonzero(evidence.sizes) > 1
+        if evidence.n_blank and not (moment.task.has_classes or is_spread):
+            raise TooFewLabels(
+                f"a mean needs {LEAST_CHECKS} random checks at least, and amounts that differ, or "
+                "nothing bounds it. Answer more checks."
+            )
         late = _late(moment, checks)
         partial = evidence.rows[moment.task.omitted(evidence, evidence.rows).any(axis=1)]
         held_out = order[np.isin(order, np.r_[checks.rows, late])]

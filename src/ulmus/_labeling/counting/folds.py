@@ -9,7 +9,7 @@ from ulmus._labeling.goals import Moment
 from ulmus._model.estimate.shares import tempered
 from ulmus._types import Floats, Ints
 
-_FOLDS = 5
+_FOLDS, _SLOW_FOLDS = 5, 2  # of quick fits, and of whole ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,8 @@ class Predicted:
         Each row of ``held_out`` is predicted by the one model that lacks its label.
         """
         rows = np.union1d(moment.learner.pool.positions, wanted)
-        folds = [held_out[k::_FOLDS] for k in range(np.clip(len(held_out), 1, _FOLDS))]
+        n = _FOLDS if len(rows) == len(moment.learner.pool.positions) else _SLOW_FOLDS
+        folds = [held_out[k::n] for k in range(np.clip(len(held_out), 1, n))]
         mean = np.zeros((len(rows), len(moment.task.columns(moment.evidence))))
         is_held = np.isin(rows, held_out)
         for fold in folds:

@@ -61,17 +61,19 @@ function figures({ pairs, classes }) {
 export function peopleScreen() {
   const about = h("section.card");
   const tables = h("div.stack");
+  const details = h("details.measures", h("summary", "The figures in detail"), tables);
   const conflicts = cardsScreen(DISPUTES);
   const draw = whenChanged(async () => {
     const own = await look("agreement");
     if (!own) return;
     const how = "Under a name, one question in five is a row that everybody answers. ";
     fill(about, heading("Agreement", how, own.sentences.join(" ")));
-    fill(tables, own.pairs.length > 0 && figures(own));
+    details.hidden = !own.pairs.length;
+    fill(tables, figures(own));
   });
   function update() {
     draw(state.revision);
     conflicts.update();
   }
-  return { node: h("div.stack", about, conflicts.node, tables), update };
+  return { node: h("div.stack", about, details, conflicts.node), update };
 }

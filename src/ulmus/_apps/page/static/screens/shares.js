@@ -1,7 +1,7 @@
 // Each class's share of all rows, or the mean amount, with its interval.
 
 import { look, post, state } from "../frame/link.js";
-import { button, empty, fill, h, heading, menu, whenChanged } from "../parts/dom.js";
+import { button, fill, h, heading, menu, whenChanged } from "../parts/dom.js";
 import { count, counted } from "../parts/format.js";
 import { chip } from "../parts/row.js";
 import { runChecks } from "./runs.js";
@@ -25,7 +25,7 @@ function drawing({ groups, isSplit, areAmounts, nHidden }) {
   return h("section.card.stack", h("ul.spans", groups.map(group)), rest);
 }
 
-function offered({ offers, nFirstChecks }) {
+function offered({ offers = [], nFirstChecks }) {
   const checks = (kind, n, words) =>
     button(kind, () => runChecks(n), `Answer ${counted(n, "check")}${words}`);
   const buttons = nFirstChecks
@@ -37,10 +37,10 @@ function offered({ offers, nFirstChecks }) {
 function shown(own) {
   const list = (sentences) => sentences.map((sentence) => h("p", sentence));
   return [
-    h("section.card.stack", list([own.basis, ...own.cautions]), offered(own)),
+    h("section.card.stack", list([own.basis, ...(own.cautions ?? [])]), offered(own)),
     own.isSplit &&
       h("section.card.differences", h("h3", "Do the segments differ?"), list(own.comparisons)),
-    drawing(own),
+    own.groups && drawing(own),
   ];
 }
 
@@ -51,22 +51,24 @@ export function sharesScreen() {
   const choose = (field) => (name) => ((split[field] = name), update());
   const menus = { by: menu("Split by", choose("by")), weight: menu("Weights", choose("weight")) };
   let nLoads = 0;
+  let drawn = null;
 
   function offer(field, names = []) {
     menus[field].node.hidden = !names.length;
-    menus[field].offer([["", "None"], ...names.map((name) => [name, name])], split[field]);
+    const options = ["", ...names].map((name) => [name, name || "None"]);
+    menus[field].offer(options, split[field]);
   }
 
   const load = whenChanged(async () => {
     const mine = ++nLoads;
     save.disabled = true;
-    if (!(state.nAnswered + state.nGiven))
-      return fill(body, empty("There is nothing to count yet."));
-    fill(body, h("progress", { "aria-label": "Counting" }));
+    // While a colleague answers, the last figures stay until the next are ready.
+    if (drawn !== JSON.stringify(split)) fill(body, h("progress", { "aria-label": "Counting" }));
     const own = await look("shares", split);
     if (mine !== nLoads) return;
     fill(body, own && shown(own));
-    if (!own) return;
+    drawn = own && JSON.stringify(split);
+    if (!own?.groups) return;
     offer("by", own.segments);
     offer("weight", own.weights);
     save.disabled = false;
