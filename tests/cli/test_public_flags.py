@@ -22,7 +22,8 @@ COMMANDS = {
     "label": f"TABLE {LEARNING} {ANSWERING} {FINDING} --found-only --model --report --answers "
     f"--max-error {STARTING}",
     "suggest": f"TABLE {ASKING} --count -n --output -o --checks --conflicts --max-error",
-    "shares": f"TABLE {READING} {COLUMNS} --seed --answers --by --weight --output -o --report",
+    "shares": f"TABLE {READING} {COLUMNS} {STARTING} --seed --answers --by --weight --output -o "
+    "--report",
     "fit": f"TABLE {LEARNING} --output -o {SPARSE} --report --scheduler --answers",
     "predict": f"MODEL TABLE {READING} {HARDWARE} {ANSWERING} --drop",
     "evaluate": f"TABLE {LEARNING} --group --time --folds {SPARSE} --json --answers",

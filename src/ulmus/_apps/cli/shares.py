@@ -20,6 +20,7 @@ def shares(
     output: shared.TableOutput = None,
     report: shared.Report = None,
     seed: shared.Seed = 0,
+    start: shared.Start = shared.FROM_LABELS,
     columns: shared.Columns = shared.ALL_COLUMNS,
     reading: shared.Reading = shared.GUESSED,
 ) -> None:
@@ -29,15 +30,16 @@ def shares(
     """
     from ulmus._apps.jobs.dataset import require_target
     from ulmus._apps.jobs.encoding import offer_encoder
-    from ulmus._apps.jobs.labeling import open_labeling
     from ulmus._apps.jobs.shares import Split, tell_shares, write_shares
+    from ulmus._apps.jobs.starts import open_started
     from ulmus._apps.report.shares import report_shares
     from ulmus._data.tables.own_table import check_own_format
 
     output, target = to_file(output), require_target(target, reading, table)
-    check_outputs([table, reading.labels, *answers], table=output, report=report)
+    check_outputs([table, reading.labels, *answers, *start.files], table=output, report=report)
     check_own_format(output)
-    with open_labeling(table, target, reading, columns, answers=answers, seed=seed) as labeling:
+    source = table, target, reading, columns, start
+    with open_started(*source, answers=answers, seed=seed) as labeling:
         dataset, sitting = labeling.dataset, labeling.sitting
         counted = labeling.shares(Split(by, weight))
         write_shares(counted, dataset, output)
