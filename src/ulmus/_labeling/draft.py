@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -56,9 +57,9 @@ class Draft(Learner):
             pick_next(self.pool, np.arange(0), 1)  # the first pick compares the rows
         _ = self.is_unread
 
-    def glance(self, task: Task, evidence: Evidence) -> Prediction | None:
+    def glance(self, task: Task, evidence: Evidence, without: Any = ()) -> Prediction | None:
         is_blind = any(model.medium == "image" for model in self._values)
-        return None if is_blind else super().glance(task, evidence)
+        return None if is_blind else super().glance(task, evidence, without)
 
     def model(self, task: Task, evidence: Evidence, codes: Ints) -> None:
         return None
