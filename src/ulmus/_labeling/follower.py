@@ -8,7 +8,7 @@ from ulmus._labeling.counting import Count
 from ulmus._labeling.draft import FIRST_QUESTIONS, Draft
 from ulmus._labeling.evidence import Journal, StoreError
 from ulmus._labeling.findings import Findings
-from ulmus._labeling.goals import Find, Goal, Moment
+from ulmus._labeling.goals import Fill, Find, Goal, Moment
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.questions import Queue
@@ -20,6 +20,7 @@ from ulmus._phrases import advising, cures
 _PICKS_AHEAD = 16  # in the background: enough for a quick person during a slow fit
 _MOST_STALE_PICKS = 4  # then new picks come before new guesses
 _PAUSE_SECONDS = 1.0  # then the whole fit runs
+_ANY_ERROR = 0.01  # all promises rest on the same fits, and a strict one needs each of them
 
 
 class Follower:
@@ -37,6 +38,7 @@ class Follower:
         self.is_background, self.queue = background, Queue()
         self.glance: tuple[int, Prediction | None] = (-1, None)  # with its revision
         self.outcome: Outcome | None = None  # of the last whole fit
+        self._prepared: Outcome | None = None  # whose promises need no further fit
         self._count: Count | None = None
         self._fitting = threading.RLock()  # taken before the journal's lock, never inside it
         self._starting = threading.Lock()  # that one is never taken inside it
@@ -205,11 +207,23 @@ class Follower:
                         self.glance = moment.evidence.revision, guesses
         elif queue.picked_at != evidence.revision:
             self.pick(_PICKS_AHEAD)
-        elif self.is_current or self.is_drafting:
+        elif self.is_drafting or (self.is_current and not self._expects_finish()):
             return False
         elif self._worker.pauses(_PAUSE_SECONDS):
-            self._assess()
+            if self.is_current:
+                self._prepare_finish()
+            else:
+                self._assess()
         return True
+
+    def _expects_finish(self) -> bool:
+        outcome = self.outcome
+        return outcome is not None and outcome is not self._prepared and outcome.is_near_finish
+
+    def _prepare_finish(self) -> None:
+        with self.settled() as outcome:
+            self._prepared = outcome
+            outcome.promise(Fill(_ANY_ERROR))
 
     def _assess(self) -> Outcome:
         with self._fitting:
