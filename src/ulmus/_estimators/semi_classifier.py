@@ -246,7 +246,9 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
     def _describe(self) -> tuple[list[str], dict[str, Any]]:
         if isinstance(self._targets, TagTargets):
             return describe_tags(self._fitted)
-        return describe_classifier(self._fitted.details)
+        lines, facts = describe_classifier(self._fitted.details)
+        shortcut = self._fitted.network.shortcut
+        return [*lines, shortcut.sentence] if shortcut else lines, facts
 
 
 def _matched(guesses: Values, classes: Values) -> Matched:

@@ -27,6 +27,7 @@ from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.tasks import Prediction, Task
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
+from ulmus._progress import task as progress_of
 from ulmus._threads import limit_blas
 from ulmus._types import Bools, Ints
 
@@ -165,10 +166,13 @@ class Model:
             return self.on_pool
         is_large = table.n_rows * len(self.on_pool.classes) > _MOST_PROBABILITIES
         rows = np.split(np.arange(table.n_rows), range(_ROWS_AT_ONCE, table.n_rows, _ROWS_AT_ONCE))
-        parts = (self._predict(own, table.slice(own[0], own[-1] + 1)) for own in rows)
-        return Prediction.joined(
-            [replace(part, probabilities=None) if is_large else part for part in parts]
-        )
+        parts = []
+        with progress_of(f"Predicting {table.n_rows:,} rows", table.n_rows) as advance:
+            for own in rows:
+                part = self._predict(own, table.slice(own[0], own[-1] + 1))
+                parts.append(replace(part, probabilities=None) if is_large else part)
+                advance(len(own))
+        return Prediction.joined(parts)
 
     @cached_property
     def is_unread(self) -> Bools:

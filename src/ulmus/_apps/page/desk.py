@@ -1,11 +1,12 @@
 """What the routes talk to, from the moment that the server listens."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ulmus._apps.page.actions import perform
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.page.refusals import Stale
+from ulmus._apps.page.rows import Query
 from ulmus._apps.page.screen import Screen
 from ulmus._apps.page.state import describe
 from ulmus._progress import listening
@@ -34,6 +35,11 @@ class Desk:
         if self._screen is not None:
             self.screen.rank_columns()
         return self._state()
+
+    def view(self, show: Callable[[Screen, Query], Any], query: Query) -> Any:
+        """Some views wait for every row to be predicted, and the state says how far that is."""
+        with listening(self.show_work):
+            return show(self.screen, query)
 
     def act(self, details: Mapping[str, Any]) -> dict[str, Any]:
         screen = self.screen

@@ -33,8 +33,7 @@ from ulmus._labeling.result import Result
 from ulmus._phrases import Cures, advising
 from ulmus._progress import listening
 
-# Writing the table encodes every row, and one core does a few hundred a second.
-_MOST_ENCODED_UNASKED = 100_000
+_LONGEST_SEARCH = 100_000  # rows. A search encodes them all before its first question.
 _LONG_TEXT = 500  # characters a row. A search finds those as soon by their words alone.
 _CURES = Cures(
     suggest="the labeling page",
@@ -81,7 +80,7 @@ class Page:
             return step()
         if dataset.encoder is None:
             why_not = 'To read their meaning too, run pip install "ulmus[text]".'
-        elif dataset.table.n_rows > _MOST_ENCODED_UNASKED or self._searches_long_texts():
+        elif sitting.is_search and self._is_long():
             why_not = "To read their meaning too, which takes long here, use --encoder auto."
         else:
             try:
@@ -94,12 +93,12 @@ class Page:
             note(self.notes[-1])
         return step()
 
-    def _searches_long_texts(self) -> bool:
-        table = (sitting := self.labeling.sitting).table
+    def _is_long(self) -> bool:
+        table = self.labeling.sitting.table
         some = table.take(np.arange(0, table.n_rows, table.n_rows // 200 + 1))
-        columns = map(some.column, range(some.n_columns) if sitting.is_search else ())
+        columns = map(some.column, range(some.n_columns))
         cells = (cell or "" for own in columns if own.holds_strings for cell in own.values)
-        return sum(map(len, cells)) > _LONG_TEXT * some.n_rows
+        return table.n_rows > _LONGEST_SEARCH or sum(map(len, cells)) > _LONG_TEXT * some.n_rows
 
     def _usual_output(self) -> Path:
         """Beside the input, and in its format if that can be written."""

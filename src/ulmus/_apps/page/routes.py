@@ -43,7 +43,7 @@ def make_app(desk: Desk, token: str) -> Starlette:
     def view(request: Request) -> Response:
         if (show := VIEWS.get(request.path_params["name"])) is None:
             raise HTTPException(404)
-        return _reply(lambda: show(desk.screen, request.query_params), "That cannot be shown.")
+        return _reply(partial(desk.view, show, request.query_params), "That cannot be shown.")
 
     async def act(request: Request) -> Response:
         details = await _details(request)

@@ -1,6 +1,6 @@
 """Free text, as hashed terms weighted by TF-IDF and reduced by SVD."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from ulmus._data.columns.terms import N_HASHES, WORD, count_terms, count_words
 from ulmus._data.columns.wide import leading_directions
 from ulmus._types import Floats, Ints, Precision, Values
 
-__all__ = ["TEXT_SIZE", "WORD", "Text", "learn_text"]
+__all__ = ["TEXT_SIZE", "WORD", "Text", "learn_terms", "learn_text"]
 
 _MOST_TERMS = 16_384  # with the components, this bounds the projection at 13 MB
 _FEWEST_COMPONENTS, _MOST_COMPONENTS = 16, 384
@@ -49,7 +49,14 @@ class Text:
         return self.components((count_terms if self.has_pieces else count_words)(strings))
 
     def components(self, counts: Matrix) -> Floats:
-        return _weigh(_select(counts, self.words), self.rarity) @ self._widened
+        return self.weighted(counts) @ self._widened
+
+    def weighted(self, counts: Matrix) -> Matrix:
+        return _weigh(_select(counts, self.words), self.rarity)
+
+    def n_known(self, counts: Matrix) -> Floats:
+        """Return how many of each row's terms are used."""
+        return _select(counts, self.words).sum(axis=1)
 
     def actions(self) -> dict[int, str]:
         what = "words, pairs and pieces" if self.has_pieces else "words"
@@ -62,24 +69,34 @@ class Text:
         return self.projection.astype(np.float32, copy=False)
 
 
-def learn_text(position: int, strings: Values, seed: int) -> Text | None:
-    """Fit the encoding, or return None if no word is in some rows and not in others."""
-    counts = count_terms(strings)
-    n_rows_with = np.bincount(counts.indices, minlength=1)
-    shared = np.flatnonzero((n_rows_with > 1) & (n_rows_with < len(strings)))
+def learn_terms(position: int, counts: Matrix, most: int) -> Text | None:
+    """Choose and weigh the terms, with no components yet.
+
+    Return None if no word is in some rows and not in others.
+    """
+    n_rows, n_rows_with = counts.shape[0], np.bincount(counts.indices, minlength=1)
+    shared = np.flatnonzero((n_rows_with > 1) & (n_rows_with < n_rows))
     if not shared.size or shared[0] >= N_HASHES:
         return None
-    used = np.sort(shared[np.argsort(-n_rows_with[shared], kind="stable")[:_MOST_TERMS]])
-    rarity = 1 + np.log(len(strings) / n_rows_with[used])
+    used = np.sort(shared[np.argsort(-n_rows_with[shared], kind="stable")[:most]])
+    rarity = 1 + np.log(n_rows / n_rows_with[used])
     rarity = (rarity * np.where(used < N_HASHES, 1, _MINOR_TERM)).astype(np.float32)
-    weighted = _weigh(_select(counts, used), rarity)
+    return Text(position, used, rarity, np.zeros((len(used), 0)), np.zeros(0), has_pieces=True)
+
+
+def learn_text(position: int, strings: Values, seed: int) -> Text | None:
+    """Fit the encoding, or return None as `learn_terms` does."""
+    counts = count_terms(strings)
+    if (terms := learn_terms(position, counts, _MOST_TERMS)) is None:
+        return None
+    weighted = terms.weighted(counts)
     wanted = min(_COMPONENTS_PER_TERM * weighted.nnz // len(strings), len(strings) // 2)
     n_components = int(np.clip(wanted, _FEWEST_COMPONENTS, _MOST_COMPONENTS))
     stride = min(1 + weighted.nnz // _MOST_CELLS, max(1, len(strings) // (8 * n_components)))
     directions = leading_directions(weighted[::stride], n_components, seed)[0]
     projection = np.ascontiguousarray(directions, np.float16)
     offset = _same_length(weighted @ projection.astype(np.float32)).mean(axis=0)
-    return Text(position, used, rarity, projection, offset, has_pieces=True)
+    return replace(terms, projection=projection, offset=offset)
 
 
 def _same_length(scores: Floats) -> Floats:

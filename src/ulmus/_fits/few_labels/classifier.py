@@ -23,6 +23,7 @@ from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.labels_alone import Part, Parts, side_by_side
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.few_labels.request import NothingToLearn, Request
+from ulmus._fits.few_labels.shortcut import with_shortcut
 from ulmus._fits.reference.class_sizes import balance
 from ulmus._fits.reference.evidence import probabilities_of
 from ulmus._fits.reference.reference import Reference
@@ -81,7 +82,8 @@ def fit_classifier(
     )
     if request.class_prior is not None:
         step = _meet_prior(step, request.class_prior, rows, start.layer, engine)
-    return assess(rows, codes, classes, found, start.layer, step, request.hints.guesses)
+    fitted, judged = assess(rows, codes, classes, found, start.layer, step, request.hints.guesses)
+    return with_shortcut(fitted, pool), judged
 
 
 def _targets(codes: Ints, n_classes: int) -> Floats:

@@ -36,6 +36,7 @@ from ulmus._model.records.kinds import Cells, Kinds
 from ulmus._model.records.network import Fitted, FittedFeatures, Network
 from ulmus._model.records.semi_details import RegressorDetails, SemiDetails
 from ulmus._model.records.setup import BoxNodes, CheckRows, Setup
+from ulmus._model.records.shortcut import Shortcut
 from ulmus._model.records.stream import Stream
 from ulmus._model.records.tag_details import GuessedTags, TagDetails
 
@@ -85,6 +86,7 @@ RECORDS: dict[str, type] = {
         SemiDetails,
         Separated,
         Setup,
+        Shortcut,
         SparseDetails,
         Stems,
         Stream,

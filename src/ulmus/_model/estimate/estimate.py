@@ -49,6 +49,10 @@ class Estimate:
         """Widen the interval by a ``loss`` on sampled rows, which may be double on the others."""
         return replace(self, low=max(self.low - 2 * loss, 0.0))
 
+    def lowered(self, loss: float) -> "Estimate":
+        """Allow for an accuracy that is likely ``loss`` lower, and may be no lower at all."""
+        return replace(self, estimate=max(self.estimate - loss, 0.0), low=max(self.low - loss, 0.0))
+
     def to_dict(self) -> dict[str, float]:
         names = ("estimate", "low", "high", "precision", "recall")
         return {name: own for name in names if (own := getattr(self, name)) is not None}

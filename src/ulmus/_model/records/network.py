@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,12 @@ from ulmus._model.estimate.review import Review
 from ulmus._model.records.guess_weights import GuessWeights
 from ulmus._model.records.importance import importances
 from ulmus._model.records.kinds import RAMP, Kinds, counted_chances, lowered
+from ulmus._model.records.shortcut import Shortcut
+from ulmus._progress import task
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints, Precision, Values
 
-_PROBE_ROWS, _SCANNED_ROWS = 128, 1024
+_PROBE_ROWS, _SCANNED_ROWS, _SORTED_ROWS = 128, 1024, 10_000
 # Weights this many times the outputs' spread turn float32's rounding into a thousandth of it.
 _LARGEST_FLOAT32_GAIN = 3e3
 _FLOAT32_RANGE = 1e25  # of the weights; it leaves room for their products and sums
@@ -42,13 +44,17 @@ def encoded_rows(encoder: Encoder, table: Table, dtype: Precision) -> LazyRows:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Outputs are ``layer.activate(encoder.encode(X)) @ weights.coef + weights.intercept``."""
+    """Outputs are ``layer.activate(encoder.encode(X)) @ weights.coef + weights.intercept``.
+
+    In the rows that a ``shortcut`` is sure of, they are its own.
+    """
 
     encoder: Encoder
     layer: HiddenLayer
     weights: Weights
     importances: Floats  # for each of the user's columns; they sum to 1, or are all 0
     needs_float64: bool
+    shortcut: Shortcut | None = None  # a few-label classifier's, of a long table of texts
 
     @classmethod
     @limit_blas(1)  # too little work to be worth waking BLAS's threads
@@ -85,12 +91,39 @@ class Network:
         table: Table,
         engine: Engine,
         finish: Callable[[Floats], Values] = lambda outputs: outputs,
-        watch: Callable[[slice, Floats], None] = lambda span, Z: None,
+        watch: Callable[[slice | Ints, Floats], None] = lambda span, Z: None,
     ) -> Values:
         """Return ``finish(outputs)``, computed chunk by chunk. float32 input is run in float32.
 
         ``watch`` is shown each span of encoded rows, which spares it encoding them again.
         """
+        if self.shortcut is None or not table.n_rows:
+            return self._through_nodes(table, engine, finish, watch)
+        shortcut, aligned = self.shortcut, self.encoder.align(table)
+
+        def sorted_out(start: int) -> Values:
+            some = aligned.slice(start, start + _SORTED_ROWS)
+            outputs, is_sure = shortcut.outputs(self.encoder, some)
+            if len(rows := np.flatnonzero(~is_sure)):
+                outputs[rows] = self._through_nodes(
+                    replace(some.take(rows), is_rough=table.is_rough),
+                    engine,
+                    lambda raw: raw,
+                    lambda span, Z: watch(start + rows[span], Z),
+                )
+            advance(some.n_rows)
+            return finish(outputs)
+
+        with task(f"Predicting {table.n_rows:,} rows", table.n_rows) as advance:
+            return np.concatenate([*map(sorted_out, range(0, table.n_rows, _SORTED_ROWS))])
+
+    def _through_nodes(
+        self,
+        table: Table,
+        engine: Engine,
+        finish: Callable[[Floats], Values],
+        watch: Callable[[slice, Floats], None],
+    ) -> Values:
         is_single = (table.is_rough or table.is_float32) and not self.needs_float64
         dtype: Precision = np.float32 if is_single else np.float64
         coef, intercept = self.weights.coef, self.weights.intercept.astype(np.float64)
@@ -143,7 +176,7 @@ class Fitted:
         assert isinstance(calibration, Calibration)
         familiar = unknown if kinds is None else familiar_shares(self.network.encoder, table)
 
-        def measure(span: slice, Z: Floats) -> None:
+        def measure(span: slice | Ints, Z: Floats) -> None:
             if kinds is not None:
                 unknown[span] = kinds.unknown(Z, familiar[span], least=RAMP[0])
 
@@ -163,7 +196,7 @@ class Fitted:
         intervals, distances = self.uncertainty, np.zeros(table.n_rows)
         assert isinstance(intervals, Intervals)
 
-        def measure(span: slice, Z: Floats) -> None:
+        def measure(span: slice | Ints, Z: Floats) -> None:
             if intervals.reach is not None:
                 distances[span] = intervals.reach.distances(Z)
 

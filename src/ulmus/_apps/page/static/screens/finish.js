@@ -66,6 +66,7 @@ export function finishScreen() {
   const result = h("div.result", { role: "status" });
   const writing = h("button.primary", "Write the files");
   const work = workBar();
+  const waiting = workBar("The model is going through all rows");
   const name = h("input", {
     type: "text",
     value: chosen.name,
@@ -112,12 +113,7 @@ export function finishScreen() {
 
   const drawOffers = whenChanged(() => {
     for (const each of levels) each.show(offer(each.maxError));
-    if (!offers)
-      fill(
-        summary,
-        h("progress", { "aria-label": "Working" }),
-        h("p.soft", "The model is going through all rows…"),
-      );
+    if (!offers) fill(summary, waiting.node);
     else if (offer(state.maxError)) fill(summary, outcome(offer(state.maxError)));
     else fill(summary, h("p", `The model needs two ${task().noun} before it can fill in any row.`));
   });
@@ -147,6 +143,7 @@ export function finishScreen() {
     drawResult(isWriting, Boolean(offers), state.written, isWritten());
     writing.disabled = isWriting || !offer(state.maxError);
     work.update();
+    waiting.update();
   }
 
   const choices = h(

@@ -4,12 +4,12 @@ import { state } from "../frame/link.js";
 import { fill, h, whenChanged } from "../parts/dom.js";
 import { counted } from "../parts/format.js";
 
-export function workBar() {
+export function workBar(usual = "Working") {
   const words = h("p.soft", { role: "status" });
   const meter = h("progress", { "aria-label": "Progress" });
   const say = whenChanged((doing) => fill(words, `${doing}…`));
   function update() {
-    say(state.work?.doing ?? "Working");
+    say(state.work?.doing ?? usual);
     if (state.work?.share) meter.value = state.work.share;
     else meter.removeAttribute("value");
   }
