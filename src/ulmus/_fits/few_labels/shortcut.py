@@ -93,7 +93,7 @@ def _surest(margins: Floats, P: Floats, chances: Floats) -> Bools:
     losses = (P.max(axis=1) - chances)[order]
     weights = 1 / np.maximum(np.bincount(best), _SMALLEST_CLASS)[best[order]]
     worst = np.maximum(np.cumsum(losses) / len(P), np.cumsum(losses * weights) / weights.sum())
-    count = min(np.count_nonzero(worst <= _MOST_LOSS), int((1 - _LEAST_ENCODED) * len(P)))
+    count = min(int(np.sum(worst <= _MOST_LOSS)), int((1 - _LEAST_ENCODED) * len(P)))
     return np.asarray(margins > margins[order[count]])
 
 
