@@ -7,6 +7,7 @@ still open.
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn.cluster import KMeans
 
 import ulmus
 from ulmus._model.container import FORMAT_VERSION
+from ulmus._model.records.shortcut import Shortcut
 
 FOLDER = Path(__file__).parent
 WORDS = ["quick", "late", "broken", "parcel", "refund", "thanks", "great", "price", "again", "slow"]
@@ -85,8 +87,20 @@ def fitted_models():
             X, few_classes
         ),
         "guessed": ulmus.SemiSupervisedELMClassifier(**small).fit(X, few_classes, guesses=classes),
+        "shortcut": with_shortcut(X, few_classes),
         "semi_regressor": ulmus.SemiSupervisedELMRegressor(**small).fit(X, few_numbers),
     }
+
+
+def with_shortcut(X, y):
+    """Only a long table with a pretrained model would get one by itself."""
+    model = ulmus.SemiSupervisedELMClassifier(n_nodes=18).fit(X[["size", "comment"]], y)
+    network, text = model._state.network, model._encoder.parts[-1]
+    text = replace(text, projection=text.projection[:, :3], offset=np.zeros(3))
+    slopes = np.sin(np.arange(3 * network.encoder.width)).reshape(-1, 3)
+    shortcut = Shortcut((text,), slopes, np.arange(3) / 10, 0.5, 0.8, 0.5)
+    model._state = replace(model._state, network=replace(network, shortcut=shortcut))
+    return model
 
 
 def encoded_model():
