@@ -1,11 +1,12 @@
 """Several tags a row, beside one logistic regression for each tag.
 
-    python benchmarks/tags.py DATA [--part PART ...] [--sets NAME ...] [--seeds 5]
+    python benchmarks/tags.py DATA [--part PART ...] [--sets NAME ...] [--seeds 3]
 
 "random" prints micro / macro F1 on the unlabeled rows, after 100 and 300 random labels, and "words"
-the same without a pretrained model. "asked" compares the Labeler's questions with random rows, and
-what its status states with the truth. "speed" times an answer, at 4,000 rows and 48 tags. "link"
-prints the weights that 300 labels give the scores, beside which ``link.PRIORS`` were set.
+the same without a pretrained model. "names" starts from the tags' names, with next to no label.
+"asked" compares the Labeler's questions with random rows, and what its status states with
+the truth. "speed" times an answer, at 4,000 rows and 48 tags. "link" prints the weights that 300
+labels give the scores, beside which ``link.PRIORS`` were set.
 
 DATA holds tags/NAME.csv.gz. The method was developed on banking, goemotions and the two halves of
 hwu64's class names. Restaurant and mixsnips only judge it.
@@ -86,6 +87,13 @@ def at_random(root: Path, sets: list[str], seeds: int, encoder: str | None) -> I
             cases.append(np.mean(runs, axis=0))
             yield [name, size, *pairs(cases[-1])]
     yield ["**mean**", "", *pairs(np.mean(cases, axis=0))]
+
+
+def from_names(root: Path, sets: list[str]) -> Iterator[list]:
+    for name in sets:
+        X, Y = load(root, name)
+        draws = (draw(len(Y), size, 0) for size in (0, 10))
+        yield [name, *pairs(np.array([f1(Y, ours(X, Y, rows, "auto"), rows) for rows in draws]))]
 
 
 def lists(Y: pd.DataFrame) -> list[list[str]]:
@@ -171,8 +179,8 @@ def link(root: Path, sets: list[str]) -> None:
 
 
 def main() -> None:
-    parser = parser_for(__doc__, SETS, 5)
-    parts = ["random", "words", "asked", "speed", "link"]
+    parser = parser_for(__doc__, SETS, 3)
+    parts = ["random", "words", "names", "asked", "speed", "link"]
     parser.add_argument("--part", nargs="+", choices=parts, default=parts[:-1])
     options = parser.parse_args()
     root, sets, seeds = options.data, options.sets, options.seeds
@@ -180,6 +188,8 @@ def main() -> None:
         if part in ("random", "words"):
             rows = at_random(root, sets, seeds, "auto" if part == "random" else None)
             print_table(["set", "labels", "logistic", "Ulmus"], rows)
+        elif part == "names":
+            print_table(["set", "no label", "10 labels"], from_names(root, sets))
         elif part == "asked":
             header = ["set", "answers", "random", "asked", "accuracy held", "tags' ranges held"]
             print_table(header, asked(root, sets, seeds))

@@ -152,3 +152,14 @@ def test_fit_takes_tags_and_the_rest_say_why_not(ulmus):
         "label t.csv -t theme,cod": 'Did you mean "code"',
     }.items():
         assert cause in ulmus(line, status=2).err
+
+
+def test_guesses_a_list_and_an_earlier_model_are_enough_to_start(ulmus):
+    names = ["price, fees", *TAGS[1:]]
+    named = Y.set_axis(names, axis=1)
+    X.assign(llm=cells(named, "|")).to_csv("t.csv", index=False)
+    pd.DataFrame({"name": names}).to_csv("tags.csv", index=False)
+    out = ulmus("label t.csv -t theme --guesses llm --classes tags.csv --model m.ulmus")
+    assert np.mean(np.array(out.column("theme")) == out.column("llm")) > 0.9
+    out = ulmus("label t.csv -t theme --drop llm --earlier m.ulmus")
+    assert is_good([cell.replace(", fees", "").split("; ") for cell in out.column("theme")])

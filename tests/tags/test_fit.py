@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -14,6 +16,7 @@ from tests.tags.surveys import TAGS, cells, hidden, lists, measurements, survey
 from ulmus._fits.tags.cuts import best_cuts
 from ulmus._fits.tags.link import PRIORS, _newton
 from ulmus._fits.tags.ridge import TagRidge
+from ulmus._model.estimate.tags import Tagged, finds_of_tags
 
 
 def fit(X, y, **options):
@@ -162,3 +165,18 @@ def test_a_tiny_table(n_labels):
 def test_mistakes_are_named(Y, options, words):
     with pytest.raises(ValueError, match=words):
         fit(measurements(n=12)[0], Y, **options)
+
+
+def test_a_rare_tags_range_allows_for_all_of_its_few_rows_being_found():
+    rng = np.random.default_rng(0)
+
+    def rows(n):
+        truth = rng.random((n, 300)) < 0.02
+        has = truth & (rng.random(truth.shape) < 0.9)
+        return Tagged(has, np.where(has, 0.95, 0.002), np.ones(n), truth.astype(float))
+
+    checks, blank = rows(200), rows(500)
+    finds = finds_of_tags(checks, checks.take(slice(0)), replace(blank, truth=None), 500)
+    hits, true, _ = blank.outcomes()
+    recall = hits / np.maximum(true, 1)
+    assert np.mean((finds.recall[1] <= recall) & (recall <= finds.recall[2])) > 0.88

@@ -60,7 +60,7 @@ def learn_tags(
     described = described_classes(classes)
     descriptions = tuple(described.get(name, "") for name in targets.names)
     if guesses is not None:
-        guesses = guessed_tags(in_memory(guesses, "guesses"), targets, pool.source.n_rows)
+        guesses = guessed_tags(in_memory(guesses, "guesses"), targets.names, pool.source.n_rows)
     labels = TagLabels(positions, Y, targets, descriptions, guesses)
     return labels, *fit_tags(pool, labels, request)
 
@@ -71,7 +71,7 @@ def guessed_outputs(model: Predictor, X: Any, guesses: Any) -> Tagged:
     if fitted.details.guessed is None:
         raise ValueError("the model was fitted without guesses. Pass none, or fit it with them.")
     outputs = np.asarray(model._outputs(X, np.asarray))
-    G = guessed_tags(in_memory(guesses, "guesses"), fitted.targets, len(outputs))
+    G = guessed_tags(in_memory(guesses, "guesses"), fitted.targets.names, len(outputs))
     return tagged_by(fitted, outputs, G)
 
 

@@ -13,20 +13,29 @@ from ulmus._estimators.starts import guessed_classes, read_guesses
 from ulmus._fits.guesses import judge_guesses
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.guesses import GuessColumns
-from ulmus._labeling.evidence.labels import as_label, spelling
+from ulmus._labeling.evidence.labels import as_label, objects, spelling
 from ulmus._labeling.evidence.samples import Sample
 from ulmus._labeling.goals.checks import Checks
+from ulmus._labeling.tasks import TAGS, Task
+from ulmus._labeling.tasks.tag_guesses import tag_columns
+from ulmus._labeling.tasks.tags import Tags
 from ulmus._model.estimate.checked import LEAST_CHECKS
+from ulmus._model.estimate.tags import Tagged
 from ulmus._phrases import counted, percent, quoted
+from ulmus._types import Floats
 
 _MOST_CONFUSIONS = 3  # in a sentence
 
 
-def guess_columns(guesses: Any, n_rows: int) -> GuessColumns | None:
+def guess_columns(
+    guesses: Any, task: Task | None, given: Evidence, classes: list[Label]
+) -> GuessColumns | None:
     """Each column keeps its name, if it has one."""
     if guesses is None:
         return None
-    values = read_guesses(guesses, n_rows)
+    if isinstance(task, Tags) and not isinstance(guesses, str):
+        return tag_columns(guesses, len(given.codes), classes or task.columns(given))
+    values = read_guesses(guesses, len(given.codes))
     names = getattr(guesses, "column_names", getattr(guesses, "columns", ()))
     names = list(guesses if isinstance(guesses, Mapping) else names)
     if len(names) != (count := values.shape[1]):
@@ -35,11 +44,13 @@ def guess_columns(guesses: Any, n_rows: int) -> GuessColumns | None:
     return GuessColumns(tuple(map(str, names)), values)
 
 
-def classes_guessed(evidence: Evidence) -> list[Label]:
+def classes_guessed(task: Task, evidence: Evidence) -> list[Label]:
     """Return the labels' classes, and those that the guesses often name."""
     assert evidence.guesses is not None
     labels = [evidence.values[code] for code in evidence.class_codes]
     values = evidence.guesses.values
+    if isinstance(task, Tags):
+        values = objects(word for own in values.flat for word in own or ())
     names = [own for own in map(as_label, guessed_classes(values, labels, ())) if own is not None]
     if len(labels) + len(names) < 2 or 2 * len(names) > np.count_nonzero(~find_blanks(values)):
         raise ValueError(
@@ -79,6 +90,8 @@ class GuessAgreement:
     low: float | None = None  # of the 90% interval
     high: float | None = None
     confusions: tuple[Confusion, ...] = ()  # the commonest first
+    precision: float | None = None  # of tags, for which ``accuracy`` is by whole rows
+    recall: float | None = None
 
     @property
     def sentence(self) -> str:
@@ -92,6 +105,11 @@ class GuessAgreement:
             f"{whose} are right in {percent(self.accuracy)} of {n:,} blind checks "
             f"(90% interval {percent(self.low)} to {percent(self.high)})."
         )
+        if self.precision is not None and self.recall is not None:
+            return (
+                f"{said} {Tags.unit} Of their tags {percent(self.precision)} are right, and they "
+                f"find {percent(self.recall)} of the true ones."
+            )
         mistakes = ", ".join(
             f"{quoted(spelling(guess))} for {quoted(spelling(answer))} ({count})"
             for guess, answer, count in self.confusions[:_MOST_CONFUSIONS]
@@ -99,9 +117,11 @@ class GuessAgreement:
         return said + f" Their commonest mistakes: {mistakes}." * bool(mistakes)
 
 
-def against_checks(evidence: Evidence, sample: Sample | None) -> tuple[GuessAgreement, ...]:
+def against_checks(
+    task: Task, evidence: Evidence, sample: Sample | None
+) -> tuple[GuessAgreement, ...]:
     """Picks go where guesses are wrong, so those that fell within the checks' sample count too."""
-    if evidence.guesses is None or (matched := evidence.guessed) is None:
+    if evidence.guesses is None:
         return ()
     rows = np.arange(0)
     if sample is not None:
@@ -116,4 +136,20 @@ def against_checks(evidence: Evidence, sample: Sample | None) -> tuple[GuessAgre
         figures = own.accuracy.estimate, own.accuracy.low, own.accuracy.high
         return GuessAgreement(name, n_guessed, own.n_checks, *figures, confusions)
 
-    return tuple(map(judged, evidence.guesses.names, matched.codes.T))
+    def judged_tags(name: str, G: Floats) -> GuessAgreement:
+        is_guessed = ~np.isnan(G.sum(axis=1))
+        own = rows[is_guessed[rows]]
+        checks = Tagged(G[own] == 1, G[own], np.ones(len(own)), TAGS.matrix(evidence, own, tags))
+        if (quality := judge_guesses(np.zeros(len(own), np.intp), 1 - checks.is_right)) is None:
+            return GuessAgreement(name, int(is_guessed.sum()))
+        hits, true, given = np.sum(checks.outcomes(), axis=1).tolist()
+        figures = quality.accuracy.estimate, quality.accuracy.low, quality.accuracy.high
+        shares = (hits / total if total else None for total in (given, true))
+        return GuessAgreement(name, int(is_guessed.sum()), len(own), *figures, (), *shares)
+
+    names, tags = evidence.guesses.names, task.columns(evidence)
+    if isinstance(task, Tags):
+        each = evidence.guesses.tagged(evidence.spellings, evidence.class_codes)
+        return tuple(map(judged_tags, names, each))
+    assert evidence.guessed is not None
+    return tuple(map(judged, names, evidence.guessed.codes.T))

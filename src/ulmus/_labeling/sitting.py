@@ -9,6 +9,7 @@ import numpy as np
 
 from ulmus._checks import check_choice, check_count, generator, is_integer
 from ulmus._data.columns import Encoder, as_table
+from ulmus._data.columns.values import as_values, find_blanks
 from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.arguments import class_name, named_classes, person_name, positions_of
 from ulmus._labeling.combining import combine
@@ -28,7 +29,16 @@ from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.seeking import keep_goal, wanted_goal
 from ulmus._labeling.status import Status
-from ulmus._labeling.tasks import CLASSES, TAGS, TASKS, Task, task_of, task_of_answers, task_of_y
+from ulmus._labeling.tasks import (
+    CLASSES,
+    TAGS,
+    TASKS,
+    Task,
+    task_of,
+    task_of_answers,
+    task_of_guesses,
+    task_of_y,
+)
 from ulmus._labeling.telling import Telling
 from ulmus._phrases import quoted
 from ulmus._types import Ints
@@ -78,8 +88,8 @@ class Sitting:
         self._read_task: tuple[int, Task] = (-1, CLASSES)
         store = store if isinstance(store, Store) else Store(store)
         try:
-            given = self._read_given(y, [name for name, _ in named], find, store)
-            guessed = guess_columns(guesses, self.n_rows)
+            given = self._read_given(y, names := [name for name, _ in named], guesses, find, store)
+            guessed = guess_columns(guesses, self._task, given, names)
             given = replace(given, person=person_name(person), guesses=guessed)
             y = None if y is None else given.decode(given.codes)
             self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
@@ -308,7 +318,7 @@ class Sitting:
     def agreement(self) -> Agreement:
         with self.journal.lock:
             evidence, sample = self.evidence, None if self.is_search else self.journal.sample
-        guesses = against_checks(evidence, sample) if self.task is CLASSES else ()
+        guesses = against_checks(self.task, evidence, sample)
         return replace(Agreement.of(self.task, evidence), guesses=guesses)
 
     def segments(self, by: Any = None, weights: Any = None, cells: Any = None) -> Segments:
@@ -399,15 +409,19 @@ class Sitting:
         if not self.task.has_classes:
             raise ValueError("guesses are for classes. Beside amounts, make them a column of X.")
         self._task = self.task
-        if self.task is CLASSES and not self.journal.declared():
-            self._declare([(name, "") for name in classes_guessed(self.evidence)])
+        if not self.journal.declared():
+            self._declare([(name, "") for name in classes_guessed(self.task, self.evidence)])
 
-    def _read_given(self, y: Any, names: list[Label], find: Any, store: Store) -> Evidence:
+    def _read_given(
+        self, y: Any, names: list[Label], guesses: Any, find: Any, store: Store
+    ) -> Evidence:
         if self._task is None and find in (None, ""):
             if store.setting("task") == TAGS.name:
                 self._task = TAGS
             elif not store.has_answers():
                 self._task, self._read_notes = task_of_y(y, names)
+                if self._task is None and (y is None or find_blanks(as_values(y)).all()):
+                    self._task, self._read_notes = task_of_guesses(guesses, self.n_rows, names)
         if self._task is None and (names or find not in (None, "")):
             self._task = CLASSES
         task, given = (self._task or CLASSES).given(y, self.n_rows, names)

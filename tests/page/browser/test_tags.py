@@ -12,6 +12,7 @@ def test_tags_are_ticked_confirmed_offered_again_and_written(person, serve, tabl
     X, Y = survey(n=200)
     X.to_csv("survey.csv", index=False)
     client, truth = serve("survey.csv", "theme", task="tags", classes=TAGS[:3]), lists(Y)
+    client.act("checks", count=5)
     person.visit(client.address).sees("Save with no tag")
     person.keys.press("Enter")
     person.sees("Press Enter again for no tag")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from sklearn.base import is_classifier
 
 from ulmus._apps.jobs.dataset import Dataset, find_columns, read_options
 from ulmus._apps.jobs.identity import ignore
@@ -17,6 +16,7 @@ from ulmus._apps.jobs.new_table import load_predictor
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns.cells import cell_text
+from ulmus._data.columns.tag_targets import tag_sets
 from ulmus._data.columns.words import find_name
 from ulmus._data.tables import open_grid
 from ulmus._labeling.evidence.store import is_store, store_beside
@@ -39,13 +39,19 @@ def guesses_of_earlier(
         model, described = _learn(
             path, target, reading, _shared(path, target, reading, columns, dataset)
         )
-    if not is_classifier(model) or model.summary().to_dict()["task"] != "classification":
-        raise ValueError(f'--earlier is for one class a row, and "{path}" has other labels.')
+    if (task := model.summary().to_dict()["task"]) not in ("classification", "tags"):
+        raise ValueError(f'--earlier is for classes or tags, and "{path}" has other labels.')
     names = list(map(cell_text, model.classes_.tolist()))
+    described = {name: described.get(name, "") for name in names}
+    if task == "tags":
+        sets, places = tag_sets(
+            model.decision_function(dataset.source).reshape(-1, len(names)) > 0, names
+        )
+        return described, np.fromiter(sets, object)[places]
     guesses = np.array(names, object)[model.predict_proba(dataset.source).argmax(axis=1)]
     if hasattr(model, "predict_unknown"):
         guesses[model.predict_unknown(dataset.source) >= LIKELY] = None
-    return {name: described.get(name, "") for name in names}, guesses
+    return described, guesses
 
 
 def _shared(

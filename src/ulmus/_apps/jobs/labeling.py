@@ -17,14 +17,14 @@ from ulmus._apps.jobs.identity import cells_of
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
 from ulmus._apps.jobs.shares import Split
 from ulmus._apps.jobs.sheet_answers import enter_sheets
-from ulmus._apps.jobs.sheet_labels import shown_task, tags_form, type_answers
+from ulmus._apps.jobs.sheet_labels import shown_task, tags_form, type_answers, with_names
 from ulmus._apps.jobs.sheets import Sheet, open_sheet
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
 from ulmus._apps.report.sections import sections_of
 from ulmus._data.columns import ColumnType, as_table, is_labeled
-from ulmus._data.columns.tag_columns import TagsInCells
+from ulmus._data.columns.tag_columns import TagsInCells, TagsInColumns
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format
 from ulmus._labeling import Sitting
@@ -116,7 +116,7 @@ class Labeling:
             is_answer[rows],
             np.isin(rows, list(evidence.disputes)),
             is_new=dataset.target is None,
-            tags=_tags_of(dataset, self.sitting.task),
+            tags=_tags_of(dataset, self.sitting.task, evidence),
         )
         return replace(dataset, target=target)
 
@@ -198,6 +198,7 @@ def join_answers(
             for path in answers
             if path not in stores
         ]
+        dataset = with_names(dataset, list(options.get("classes") or ()), columns)
         task = columns.task or _known_task(dataset, kept, sheets, options.get("find"))
         dataset, targets, task = type_answers(dataset, sheets, task, columns.unlabeled)
         dataset = _naming_target(dataset, name, is_amounts=task == "regression")
@@ -249,10 +250,12 @@ def _spelled(labels: Sequence[Label]) -> Values:
     return objects([*texts, None])
 
 
-def _tags_of(dataset: Dataset, task: Task) -> TagsInCells | None:
+def _tags_of(dataset: Dataset, task: Task, evidence: Evidence) -> TagsInCells | None:
     if not isinstance(task, Tags):
         return None
-    return (dataset.target and dataset.target.tags) or TagsInCells(task.form)
+    if dataset.target is not None and isinstance(dataset.target.tags, TagsInColumns):
+        return dataset.target.tags
+    return TagsInCells(task.form.renamed(task.columns(evidence)))
 
 
 def _column(dataset: Dataset, name: str, *, is_amounts: bool) -> ColumnType:

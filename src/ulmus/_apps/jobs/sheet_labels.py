@@ -11,14 +11,13 @@ from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.identity import ignore
 from ulmus._apps.jobs.sheets import Sheet
 from ulmus._apps.messages import note
+from ulmus._apps.options import Columns
 from ulmus._data.columns import ColumnType, Target, learn_target
 from ulmus._data.columns.tag_cells import TagCells
 from ulmus._data.columns.tag_columns import TagsInCells, TagsInColumns
 from ulmus._data.columns.tags import tag_form
 from ulmus._data.columns.words import SURE_GAPS, fold
-from ulmus._data.tables import (
-    FileTable,
-)
+from ulmus._data.tables import FileTable
 from ulmus._data.tables.options import Note
 from ulmus._data.tables.typed import typer_for
 
@@ -32,13 +31,7 @@ def type_answers(
     """
 
     def learn(table: FileTable, at: int, counts: Any, say: Note = ignore) -> Target:
-        typer, n_rows = typer_for(table, say), dataset.table.n_rows
-        reading: dict[str, Any] = {
-            "task": task,
-            "unlabeled": unlabeled,
-            "form": table.grid.listed.get(at),
-        }
-        return learn_target(typer, at, counts, n_rows, filling=True, **reading)
+        return _learn(dataset, table, at, counts, say, task=task, unlabeled=unlabeled)
 
     def placed(target: Target, at: int, *missing: str) -> Target:
         column = replace(target.column, position=at, missing=(*target.column.missing, *missing))
@@ -48,9 +41,9 @@ def type_answers(
     if known is not None and isinstance(flags := known.tags, TagsInColumns):
         own_flags = (replace(flags, positions=own.positions, marks=("", "1")) for own in sheets)
         return dataset, [replace(known, tags=own) for own in own_flags], known.task
-    cells = Counter(table.counts or {}) + sum(
-        (own.table.counts or Counter() for own in sheets), Counter()
-    )
+    cells = [
+        cell for own in (table, *(sheet.table for sheet in sheets)) for cell in own.counts or ()
+    ]
     if task is None and sheets and tag_form(c for c in cells if fold(c) not in SURE_GAPS):
         note("the sheets hold several tags in a cell. If not, use --task classification.")
         task = "tags"
@@ -78,14 +71,34 @@ def type_answers(
     return replace(dataset, target=known), targets, task
 
 
+def with_names(dataset: Dataset, names: Sequence[str], columns: Columns) -> Dataset:
+    """Read the table's tags again: a listed name is never split, and sets the spelling."""
+    known, table = dataset.target, dataset.table
+    if not names or known is None or known.tags is None or isinstance(known.tags, TagsInColumns):
+        return dataset
+    reading = {"task": columns.task, "unlabeled": columns.unlabeled, "names": names}
+    target = _learn(dataset, table, known.column.position, table.counts, ignore, **reading)
+    return replace(dataset, target=target)
+
+
+def _learn(
+    dataset: Dataset, table: FileTable, at: int, counts: Any, say: Note, **reading: Any
+) -> Target:
+    typer, n_rows, form = typer_for(table, say), dataset.table.n_rows, table.grid.listed.get(at)
+    return learn_target(typer, at, counts, n_rows, filling=True, form=form, **reading)
+
+
 def tags_form(dataset: Dataset, sheets: Sequence[Target]) -> TagsInCells:
     """How tags are written: as in the table, or else as on the sheets."""
-    cells = Counter(text for own in sheets for text in own.column.spellings)
-    known, typed = dataset.target and dataset.target.tags, TagCells.of(cells)
-    if not known:
-        return TagsInCells.of(typed)
-    assert dataset.target is not None
-    return known if dataset.target.n_labeled or not known.targets.cells else TagsInCells.of(typed)
+    known = dataset.target
+    if (
+        known
+        and known.tags
+        and (known.n_labeled or known.tags.targets.are_columns or dataset.table.grid.listed)
+    ):
+        return known.tags
+    typed = TagCells.of(Counter(text for own in sheets for text in own.column.spellings))
+    return TagsInCells.of(replace(typed, names=()))
 
 
 def _cells(sheet: Sheet, unlabeled: Sequence[str]) -> Target:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -58,6 +59,8 @@ def join_started(
     name = target if dataset.target is None else dataset.target.column.name
     for path in start.earlier:
         known, guesses[str(path)] = guesses_of_earlier(path, dataset, name, reading, columns)
+        if isinstance(guesses[str(path)][0], tuple):
+            columns = replace(columns, task=columns.task or "tags")
         classes = classes if start.classes else known | classes
     options = {"classes": classes, "guesses": guesses or None} | options
     with join_answers(dataset, target, columns, **options) as labeling:

@@ -9,7 +9,7 @@ from ulmus._elm.readout.calibration import Calibration
 from ulmus._elm.readout.weights import Weights
 from ulmus._fits.few_labels.labels_alone import side_by_side
 from ulmus._fits.few_labels.pool import Pool
-from ulmus._fits.few_labels.request import Request
+from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.tags.cuts import best_cuts
 from ulmus._fits.tags.labels import TagLabels
 from ulmus._fits.tags.link import fit_link
@@ -26,7 +26,7 @@ _POWER_SPREAD = 0.3  # of its logarithm, before any label
 
 def glance_at_tags(pool: Pool, labels: TagLabels) -> Tagged:
     """Tag the pool's rows without what needs folds, and without an ELM."""
-    reference = tag_reference(pool, labels, quick=True)
+    reference = _reference(pool, labels, quick=True)
     return _judge(reference, labels, reference.logits)[2].take(slice(len(pool.Z)))
 
 
@@ -38,9 +38,7 @@ def fit_tags(pool: Pool, labels: TagLabels, request: Request) -> tuple[Fitted, L
             "a fit to tags chooses its own nodes, structure and weights. Leave those options at "
             "their defaults, or fit one model for each tag."
         )
-    reference = tag_reference(pool, labels) if labels.targets.names else None
-    if reference is None or not (len(labels) or reference.is_hinted):
-        raise ValueError("no row has a tag. Label a few rows, or give guesses.")
+    reference = _reference(pool, labels, quick=False)
     rows, boxes, engine = reference.rows, reference.boxes, pool.engine
     rest = reference.logits - (0 if boxes is None else boxes.outputs(rows.Z, engine))
     part = reference.basis.carry(rest, rows.Z.shape[1])
@@ -65,6 +63,14 @@ def fit_tags(pool: Pool, labels: TagLabels, request: Request) -> tuple[Fitted, L
         labels.values[is_kept], own.has, own.probabilities, labels.positions[is_kept]
     )
     return Fitted(network, labels.targets, calibration, pool.source.n_rows, "", details), left_out
+
+
+def _reference(pool: Pool, labels: TagLabels, *, quick: bool) -> TagReference:
+    if labels.targets.names:
+        reference = tag_reference(pool, labels, quick=quick)
+        if reference.is_hinted or len(labels):
+            return reference
+    raise NothingToLearn("no row has a tag. Label a few rows, or give guesses.")
 
 
 def _judge(

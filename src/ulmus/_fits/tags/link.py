@@ -33,6 +33,10 @@ PRIORS = {
     "model": (0.9, 0.2, 0.0),
     "guess": (4.0, 1.5, 0.7),
 }
+# While the labels are few, nothing else says what the names say. So these weigh more: by so much
+# without any label, and by half of that with so many.
+_AT_FIRST = {"name by vectors": 1.0, "name by words": 0.4, "name by neighbors": 0.6}
+_AT_FIRST_LEVEL, _LABELS_TO_HALVE = -0.5, 40
 _MOST_CELLS = 100_000  # for the shared weights, which are few
 _MOST_STEPS, _SETTLED = 40, 1e-2
 
@@ -54,6 +58,9 @@ def fit_link(scores: Scores, Y: Floats) -> Link:
     names, (n, k) = list(scores), Y.shape
     F = np.stack([np.broadcast_to(scores[name], Y.shape).T for name in names], axis=-1)
     usual, spreads, own_spreads = np.array([PRIORS[name] for name in names]).T
+    if _AT_FIRST.keys() & scores.keys():
+        at_first = _AT_FIRST | {"constant": _AT_FIRST_LEVEL}
+        usual += np.array([at_first.get(name, 0) for name in names]) / (1 + n / _LABELS_TO_HALVE)
     some = slice(None, None, n * k // _MOST_CELLS + 1)
     cells = F[:, some].reshape(1, -1, len(names))
     steps, _ = _newton(cells, Y.T[:, some].reshape(1, -1), cells @ usual, spreads)

@@ -136,13 +136,18 @@ class Evidence:
 
     @cached_property
     def guessed(self) -> Matched | None:
-        """The guesses as codes of single classes. They follow a class that is renamed or merged."""
-        if self.guesses is None:
-            return None
+        """The guesses as codes of single classes."""
+        return None if self.guesses is None else self.guesses.matched(self.spellings)
+
+    @property
+    def spellings(self) -> dict[str, int]:
+        """Codes by the names that a guess may have, also after a renaming or a merge."""
         present = {identity(self.values[code]): code for code in self.class_codes}
         taken = set(map(fold, present))
         former = {name: code for name, code in self.formerly.items() if fold(name) not in taken}
-        return self.guesses.matched(present | former)
+        return present | {
+            name: code for name, code in former.items() if name[:1] != "\0"
+        }  # a set's
 
     @property
     def n_blank(self) -> int:

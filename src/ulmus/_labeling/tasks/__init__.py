@@ -1,7 +1,7 @@
 """What a row takes: a class, tags, or an amount. Only a task tells them apart."""
 
 from ulmus._labeling.tasks.amounts import AMOUNTS
-from ulmus._labeling.tasks.choice import TASKS, task_of, task_of_answers, task_of_y
+from ulmus._labeling.tasks.choice import TASKS, task_of, task_of_answers, task_of_guesses, task_of_y
 from ulmus._labeling.tasks.classes import CLASSES
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._labeling.tasks.tags import TAGS
@@ -19,5 +19,6 @@ __all__ = [
     "Task",
     "task_of",
     "task_of_answers",
+    "task_of_guesses",
     "task_of_y",
 ]

@@ -1,6 +1,7 @@
 """The task of giving each row any number of tags. A label is a tuple of them, perhaps empty."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from ulmus._elm.moments import Engine
 from ulmus._elm.readout.calibration import Calibration
 from ulmus._fits.few_labels import Pool, pick_next
 from ulmus._fits.few_labels.labels import Labels
-from ulmus._fits.few_labels.request import Request
+from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.tags import TagLabels, basis_of, fit_tags, glance_at_tags
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.evidence import ClassRecord
@@ -21,6 +22,7 @@ from ulmus._labeling.evidence.labels import as_tags, identity, objects
 from ulmus._labeling.evidence.tags import members, sampled_tags, tag_matrix
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._labeling.tasks.tag_arguments import given_tags, told_tags
+from ulmus._labeling.tasks.tag_guesses import guess_matrix
 from ulmus._labeling.tasks.task import Task
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.estimate.tags import Tagged, finds_of_tags, label_chances, of_tags
@@ -75,6 +77,9 @@ class Tags(Task):
     def can_learn(self, codes: Ints) -> bool:
         return len(np.unique(codes)) > 1
 
+    def can_start(self, evidence: Evidence) -> bool:
+        return bool(evidence.classes)
+
     def prepare(self, pool: Pool) -> None:
         basis_of(pool)
 
@@ -95,19 +100,19 @@ class Tags(Task):
         names = [evidence.values[tag] for tag in tags]
         words = tuple(evidence.classes.get(tag, ClassRecord()).description for tag in tags)
         Y = tag_matrix(evidence, rows, codes, tags)
-        return TagLabels(rows, Y, self.form.renamed(names), words)
+        return TagLabels(rows, Y, self.form.renamed(names), words, guess_matrix(evidence, tags))
 
     def glance(self, pool: Pool, evidence: Evidence, rows: Ints) -> Prediction:
-        return self._quickly(pool, self.lesson(evidence, rows, evidence.codes[rows]))
+        labels = self.lesson(evidence, rows, evidence.codes[rows])
+        return TagPrediction.of(glance_at_tags(pool, labels), labels.targets.names)
 
     def pick(
         self, pool: Pool, evidence: Evidence, codes: Ints, taken: Ints, count: int, closed: Ints
     ) -> Ints:
         rows, doubt = np.flatnonzero(codes != UNLABELED), None
-        if self.can_learn(codes[rows]):
-            rows = rows[:: len(rows) // _MOST_LESSONS + 1]
-            P = self._quickly(pool, self.lesson(evidence, rows, codes[rows])).probabilities
-            assert P is not None
+        rows = rows[:: len(rows) // _MOST_LESSONS + 1]
+        with suppress(NothingToLearn):
+            P = glance_at_tags(pool, self.lesson(evidence, rows, codes[rows])).probabilities
             doubt = (P * (1 - P)).sum(axis=1)
         return pick_next(pool, taken, count, exclude=closed, doubt=doubt)
 
@@ -115,10 +120,19 @@ class Tags(Task):
         assert isinstance(labels, TagLabels)
         return fit_tags(pool, labels, request)
 
-    def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction:
+    def predict(
+        self, fitted: Fitted, table: Table, engine: Engine, guesses: Floats | None = None
+    ) -> Prediction:
         assert isinstance(fitted.targets, TagTargets)
-        own = tagged_by(fitted, fitted.network.outputs(table, engine))
+        own = tagged_by(fitted, fitted.network.outputs(table, engine), guesses)
         return TagPrediction.of(own, fitted.targets.names)
+
+    def predict_rows(
+        self, fitted: Fitted, labels: Labels, rows: Ints, table: Table, engine: Engine
+    ) -> Prediction:
+        assert isinstance(labels, TagLabels)
+        guesses = None if labels.guesses is None else labels.guesses[rows]
+        return self.predict(fitted, table, engine, guesses)
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         sets, places = self._sets(prediction, evidence)
@@ -221,9 +235,6 @@ class Tags(Task):
             return Doubt(row, label, likelier, float(share), is_clear, targets.names[k], is_late)
 
         return [doubt(j) for j in np.argsort(urgency, kind="stable")[:n] if urgency[j] < 0.5]
-
-    def _quickly(self, pool: Pool, labels: TagLabels) -> Prediction:
-        return TagPrediction.of(glance_at_tags(pool, labels), labels.targets.names)
 
     def _sets(self, prediction: Prediction, evidence: Evidence) -> tuple[list[Label], Ints]:
         """Return the distinct sets, in the tags' present names, and each row's place."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import stats
 
 from ulmus._model.estimate.checked import (
     Aside,
@@ -11,7 +12,7 @@ from ulmus._model.estimate.checked import (
     finds_from,
     of_outcomes,
 )
-from ulmus._model.estimate.estimate import Estimate, Finds
+from ulmus._model.estimate.estimate import TAILS, Estimate, Finds
 from ulmus._types import Bools, Floats, Ints, Values
 
 _CLEARLY_WRONG = 0.02
@@ -91,4 +92,18 @@ def of_tags(
 def finds_of_tags(checks: Tagged, others: Tagged, blank: Tagged, n_blank: int) -> Finds:
     """``blank`` is a sample of the ``n_blank`` rows."""
     forecast = Outcomes(*(n_blank / len(blank.has) * own for own in blank.outcomes()))
-    return finds_from(forecast, checks.outcomes(), others.outcomes(), n_blank)
+    own = finds_from(forecast, checks.outcomes(), others.outcomes(), n_blank)
+    assert own.precision is not None
+    recall, precision = _among(own.recall, forecast.true), _among(own.precision, forecast.predicted)
+    return replace(own, recall=recall, precision=precision)
+
+
+def _among(rates: Floats, counts: Values) -> Floats:
+    """Widen the ranges of rates to those of the shares among so many rows.
+
+    Of a rare tag's twenty rows the model may well find all, though its rate is lower.
+    """
+    counts = np.maximum(np.round(counts), 1)
+    spreads = stats.binom.ppf(TAILS[:, None], counts, rates[0]) / counts - rates[0]
+    ends = rates[0] + np.array([[-1], [1]]) * np.hypot(rates[1:] - rates[0], spreads)
+    return np.vstack([rates[0], ends.clip(0, 1)])

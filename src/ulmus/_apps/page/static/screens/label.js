@@ -53,7 +53,7 @@ export function labelScreen() {
   const why = h("section.reason");
   const accepts = h("span.note");
   const more = h("div.more");
-  const late = h("div.more.note");
+  const late = h("p.more");
   const drawLate = whenChanged((n) => fill(late, lateOffer(n)));
   const skipping = button("quiet", () => move("skip"), "Skip", key("→"));
   const answering = h(
@@ -62,7 +62,6 @@ export function labelScreen() {
     widget.node,
     more,
     h("div.actions", accepts, skipping),
-    late,
   );
   const question = h("div.question", asked, answering, why);
   const done = empty(
@@ -120,7 +119,7 @@ export function labelScreen() {
   const drawAbout = whenChanged((name, ...facts) => fill(about, h("h2", name), badges(...facts)));
 
   const drawOffer = whenChanged(() => {
-    fill(why, reason(onScreen));
+    fill(why, late, reason(onScreen));
     const isMarked = onScreen.guesses.length > 0 && !task().hasSeveral;
     fill(accepts, isMarked && [key("Enter"), "picks the marked one"]);
     fill(more, keysOffer());
