@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset, find_columns
@@ -19,7 +18,6 @@ from ulmus._labeling.counting.shares import USUAL_CHECKS
 from ulmus._phrases import quoted
 
 _FIGURES = ("share", "low", "high")
-_DIGITS = 4  # of the largest figure
 
 
 @dataclass(frozen=True)
@@ -55,9 +53,8 @@ def typed_columns(dataset: Dataset, places: set[int]) -> pa.Table:
 
 
 def write_shares(shares: Shares, dataset: Dataset, path: Path | None) -> None:
-    table, largest = shares.table(), np.abs(shares.values).max()
-    decimals = _DIGITS - int(np.log10(largest)) if shares.are_amounts and largest else _DIGITS
-    figures = {name: table[name].to_numpy().round(max(decimals, 0)) for name in _FIGURES}
+    table = shares.table()
+    figures = {name: table[name].to_numpy().round(shares.decimals + 1) for name in _FIGURES}
     grid = own_grid(table.drop_columns(list(_FIGURES)), dataset.table.grid)
     write_figures(grid, figures, dataset.decimal, path)
 

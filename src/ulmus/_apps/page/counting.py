@@ -1,6 +1,7 @@
 """The page's shares: the columns that can split them, and the split that was last shown."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -22,9 +23,9 @@ class Counting:
         self._labeling, self.split = labeling, Split()
         self.saved: dict[str, Any] | None = None  # what the last table was of
 
-    def show(self, split: Split) -> dict[str, Any]:
+    def show(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
         """This waits for a few quick fits."""
-        first = min(USUAL_CHECKS, self._labeling.sitting.evidence.n_blank)
+        split, first = _split(chosen), min(USUAL_CHECKS, self._labeling.sitting.evidence.n_blank)
         try:
             shares, self.split = self._labeling.shares(split), split
         except TooFewLabels as error:
@@ -32,8 +33,8 @@ class Counting:
         drawn = describe_shares(shares) | {"nFirstChecks": first * shares.needs_checks}
         return drawn | self._columns
 
-    def save(self, outputs: Outputs, *, replace: bool) -> None:
-        split, labeling = self.split, self._labeling
+    def save(self, chosen: Mapping[str, Any], outputs: Outputs, *, replace: bool) -> None:
+        split, labeling = _split(chosen), self._labeling
         shares, by = labeling.shares(split), re.sub(r"\W+", "-", split.by or "")[:40].strip("-")
         path = outputs.beside("shares" + f"-by-{by}" * bool(by) + "-weighted" * bool(split.weight))
         check_outputs([labeling.dataset.table.grid.name, labeling.store], table=path)
@@ -53,6 +54,10 @@ class Counting:
             kind: [name for name in cells.column_names if suits(cells[name])]
             for kind, suits in {"segments": _has_segments, "weights": _has_weights}.items()
         }
+
+
+def _split(chosen: Mapping[str, Any]) -> Split:
+    return Split(*(str(own) if (own := chosen.get(name)) else None for name in ("by", "weight")))
 
 
 def _has_segments(cells: pa.ChunkedArray) -> bool:

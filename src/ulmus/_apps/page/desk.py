@@ -45,8 +45,8 @@ class Desk:
         screen = self.screen
         if details.get("action") == "write":
             self._check_fresh(details)
-            if details.get("shares") is True:
-                screen.counting.save(screen.outputs, replace=details.get("replace") is True)
+            if isinstance(split := details.get("shares"), dict):
+                screen.counting.save(split, screen.outputs, replace=details.get("replace") is True)
             else:
                 self._write(screen.outputs, details)
             return self._state()

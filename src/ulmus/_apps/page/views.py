@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from ulmus._apps.jobs.shares import Split
 from ulmus._apps.page import people, rows
 from ulmus._apps.page.labels import shown
 from ulmus._apps.page.offers import offers
@@ -64,10 +63,6 @@ def _history(screen: Screen, _: Query) -> Any:
     ]
 
 
-def _shares(screen: Screen, query: Query) -> Any:
-    return screen.counting.show(Split(query.get("by") or None, query.get("weight") or None))
-
-
 def _guesses(screen: Screen, _: Query) -> Any:
     screen.guess_all()
     return {}
@@ -85,6 +80,6 @@ VIEWS: dict[str, Callable[[Screen, Query], Any]] = {
     "agreement": people.agreement,
     "history": _history,
     "guesses": _guesses,
-    "shares": _shares,
+    "shares": lambda screen, query: screen.counting.show(query),
     "offers": offers,
 }

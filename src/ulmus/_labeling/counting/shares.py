@@ -116,10 +116,15 @@ class Shares:
         rows = np.r_[np.flatnonzero(evidence.codes == UNLABELED), list(evidence.checks)]
         return np.setdiff1d(rows, np.r_[checks.rows, checks.unknown]).astype(np.intp)
 
+    @property
+    def decimals(self) -> int:
+        """Shares are shown to a tenth of a point, and amounts to a tenth of the margin."""
+        scale = self.margin or np.abs(self.values).max() / 1000 or 1
+        return max(1 - math.floor(math.log10(scale)), 0) if self.are_amounts else 3
+
     def spell(self, value: float) -> str:
-        if self.are_amounts:  # to a tenth of the margin
-            scale = self.margin or abs(value) / 1000 or 1
-            return f"{value:,.{max(1 - math.floor(math.log10(scale)), 0)}f}"
+        if self.are_amounts:
+            return f"{value:,.{self.decimals}f}"
         return "<0.1%" if 0 < value < 0.0005 else f"{value:.1%}"
 
     def spell_margin(self, margin: float) -> str:

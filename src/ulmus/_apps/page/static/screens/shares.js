@@ -47,7 +47,7 @@ function shown(own) {
 export function sharesScreen() {
   const body = h("div.stack");
   const saved = h("p.note.saved", { role: "status" });
-  const save = button("", () => post("write", { shares: true }), "Save as a table");
+  const save = button("", () => post("write", { shares: split }), "Save as a table");
   const choose = (field) => (name) => ((split[field] = name), update());
   const menus = { by: menu("Split by", choose("by")), weight: menu("Weights", choose("weight")) };
   let nLoads = 0;
