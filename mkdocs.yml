@@ -32,6 +32,7 @@ nav:
       - terms.md
   - Jobs:
       - jobs/label.md
+      - jobs/survey.md
       - jobs/screen.md
       - jobs/fit.md
       - jobs/papers.md
@@ -74,6 +75,7 @@ nav:
       - methods/suggest.md
       - methods/promise.md
       - methods/finding.md
+      - methods/tags.md
   - Benchmarks:
       - benchmarks.md
       - benchmarks/labeling.md
@@ -81,6 +83,7 @@ nav:
       - benchmarks/few-labels.md
       - benchmarks/encoders.md
       - benchmarks/starts.md
+      - benchmarks/tags.md
       - benchmarks/tables.md
       - benchmarks/sparse.md
       - benchmarks/br-elm.md

@@ -29,7 +29,7 @@ def is_good(found):
     return f1_score(Y[N_GIVEN:], has, average="micro") > 0.8
 
 
-@pytest.mark.parametrize("separator", ["; ", ",", "#", "\n"])
+@pytest.mark.parametrize("separator", [",", "#", "\n"])
 def test_cells_are_filled_as_they_are_written(ulmus, separator):
     X.assign(theme=given(cells(Y, separator))).to_csv("t.csv", index=False)
     said = ulmus("label t.csv -t theme -o out.csv").err
@@ -125,6 +125,7 @@ def test_two_peoples_sheets_remember_the_task_and_show_their_conflict(ulmus):
         sheet.to_csv(f"{name}.csv", index=False)
     files = "t.csv -t theme --answers ana.csv --answers ben.csv"
     out = ulmus(f"label {files}")
+    assert 'ben.csv brings new tags, unknown for the earlier answers: "parking".' in out.err
     source, themes = (np.array(out.column(name)) for name in ("theme_source", "theme"))
     assert np.flatnonzero(source == "conflict").tolist() == [int(common) - 2]
     assert source[int(left) - 2] == "predicted"

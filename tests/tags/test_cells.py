@@ -46,3 +46,9 @@ def test_sets_spell_their_matrix(width, seed):
     has = np.random.default_rng(seed).random((15, width)) < 0.2
     sets, places = tag_sets(has, range(width))
     assert [list(sets[j]) for j in places] == [np.flatnonzero(row).tolist() for row in has]
+
+
+def test_a_period_after_a_list_makes_no_further_tag():
+    cells = TagCells.of({"price; staff.": 1, "staff; etc.": 1, "None.": 1})
+    assert cells.names == ("etc.", "price", "staff")
+    assert [cells.split(own) for own in ("price; staff.", "None.")] == [["price", "staff"], []]

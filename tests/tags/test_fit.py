@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -137,12 +138,22 @@ def test_a_saved_model_predicts_alike_and_holds_no_row(fitted, tmp_path):
     assert len(loaded.transduction_) == len(X)
 
 
+def test_rows_are_suggested_beside_lists_of_tags():
+    X, Y = survey(n=60)
+    assert min(ulmus.suggest(X, [*lists(Y)[:30], *[None] * 30], n=5)) >= 30
+
+
 def test_exported_probabilities_agree(tmp_path):
     runtime = pytest.importorskip("onnxruntime")
     X, Y = measurements(n=100)
     model = fit(X, hidden(Y, 40))
     ulmus.export.to_onnx(model, tmp_path / "tags.onnx")
-    (P,) = runtime.InferenceSession(tmp_path / "tags.onnx").run(None, {"numbers": X})
+    session = runtime.InferenceSession(tmp_path / "tags.onnx")
+    (P,) = session.run(None, {"numbers": X})
+    cuts = json.loads(session.get_modelmeta().custom_metadata_map["cuts"])
+    assert (model.predict(X) == (cuts < P)).all()
+    ulmus.export.to_c(model, tmp_path / "tags.c")
+    assert f'"1" if probabilities[1] > {cuts[1]:.6g}' in (tmp_path / "tags.c").read_text()
     np.testing.assert_allclose(P, model.predict_proba(X), atol=1e-5)
 
 

@@ -8,9 +8,11 @@ import numpy as np
 from ulmus._checks import check_choice, check_count, generator, is_auto, is_integer
 from ulmus._data.columns.labels import UNLABELED, Classes, Tally, spellings
 from ulmus._data.columns.markers import without_marker
+from ulmus._data.columns.tag_targets import tag_values
 from ulmus._data.columns.values import as_numbers, find_blanks
 from ulmus._data.columns.written_targets import read_targets
 from ulmus._data.sources import Batch, Source, open_source
+from ulmus._data.sources.source import is_dask
 from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool, pick_next
 from ulmus._fits.few_labels.labels import Labels
@@ -66,7 +68,7 @@ def suggest(
     check_choice("task", task, ("auto", "classification", "regression"))
     engine, rng = Engine.create(None, "cpu"), generator(random_state)
     with showing("auto"), limit_blas(engine.n_threads):
-        source = open_source(X, y)
+        source = open_source(X, y if y is None or is_dask(y) else tag_values(y))
         first = source.take(np.arange(1)).y
         positions: Ints = np.arange(0)
         groups = positions
@@ -99,7 +101,7 @@ def _grouping(
         unlabeled = None if tally.n_blank else -1
     markers = spellings(unlabeled)
     names = [name for name in tally.rows if name not in markers]
-    return Classes(np.array(names, dtype=object), markers).codes
+    return Classes(np.fromiter(names, object), markers).codes
 
 
 def _count_fractions(batch: Batch) -> int:

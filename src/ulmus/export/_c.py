@@ -1,5 +1,6 @@
 """A model as one C99 file: its source, behind a signature and a comment on how to call it."""
 
+import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -46,6 +47,9 @@ def render_c(
         source.fill(step)
         parameters.append(f"{real} {step.name}[{step.width}]")
     usage.append(f"{', '.join(s.name for s in (model.result, *ends))}: filled in by the call.")
+    for k, (tag, cut) in enumerate(model.cuts.items()):
+        name = json.dumps(tag).replace("/", r"\u002f")  # which cannot end the comment
+        usage.append(f"The row has the tag {name} if probabilities[{k}] > {cut:.6g}.")
     if classes:
         usage.append(f"It returns the most probable class, as a position in {prefix}_classes.")
         source.statements.append(f"return {source.call('argmax', 'probabilities', len(classes))};")

@@ -198,7 +198,11 @@ def render_onnx(estimator: str, model: Model, precision: Precision) -> tuple[byt
         producer_name="ulmus",
         producer_version=ulmus.__version__,
     )
-    notes = columns if model.classes is None else columns | {"classes": model.class_names}
+    notes: dict[str, Any] = (
+        columns if model.classes is None else columns | {"classes": model.class_names}
+    )
+    if model.cuts:
+        notes = notes | {"classes": tuple(model.cuts), "cuts": tuple(model.cuts.values())}
     helper.set_model_props(proto, {key: json.dumps(names) for key, names in notes.items()})
     return proto.SerializeToString(), graph.n_bytes
 

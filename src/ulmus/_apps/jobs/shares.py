@@ -30,7 +30,7 @@ class Split:
     def segments(self, dataset: Dataset, sitting: Sitting) -> Segments:
         grid, target = dataset.table.grid, dataset.target
         places = [_place(grid, own) for own in (self.by, self.weight)]
-        if target is not None and target.column.position in places:
+        if target is not None and not set(places).isdisjoint(target.positions):
             raise ValueError(f"{quoted(target.column.name)} is the target. Name another column.")
         cells = typed_columns(dataset, {own for own in places if own is not None})
         by, weight = (None if own is None else grid.names[own] for own in places)

@@ -7,13 +7,13 @@ import numpy as np
 from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.sheet_keys import Keyed, digest
 from ulmus._apps.jobs.sheets import Sheet
-from ulmus._apps.messages import warn
+from ulmus._apps.messages import note, warn
 from ulmus._data.columns import Target, is_labeled
 from ulmus._labeling import Sitting
 from ulmus._labeling.evidence import Line
-from ulmus._labeling.evidence.labels import identity, objects
+from ulmus._labeling.evidence.labels import identity, objects, spelling
 from ulmus._labeling.rows import NOT_FOUND
-from ulmus._phrases import quoted
+from ulmus._phrases import listed, quoted
 from ulmus._types import Ints, Values
 
 
@@ -26,6 +26,7 @@ def enter_sheets(
         keyed, labels = sheet.read(sitting, target, dataset)
         if sitting.task.name == "tags":  # only the sitting knows which names are not to be split
             labels = objects(sitting.task.told(labels, len(labels), sitting.evidence))
+            _tell_of_new_tags(sitting, sheet, labels)
         is_answer = is_labeled(labels) & (keyed.positions != NOT_FOUND)
         person, file = sheet.person(), sheet.table.grid.name
         own = {(person, row) for row in keyed.positions[is_answer].tolist()}
@@ -44,6 +45,15 @@ def enter_sheets(
             is_new = is_answer & _are_new(sitting, keyed.positions, labels)
             sitting.tell(keyed.positions[is_new], labels[is_new], "pick", over_table=False)
         sitting.person = at_work  # which also judges anew which checks count
+
+
+def _tell_of_new_tags(sitting: Sitting, sheet: Sheet, labels: Values) -> None:
+    """Such a one may be a slip."""
+    evidence = sitting.evidence
+    new = {tag for own in labels for tag in own or () if evidence.find_former(tag) is None}
+    if new and evidence.class_codes:
+        names = listed(sorted(map(spelling, new)))
+        note(f"{sheet.table.grid.name} brings new tags, unknown for the earlier answers: {names}.")
 
 
 def _add_checks(sitting: Sitting, sheet: Sheet, keyed: Keyed) -> None:

@@ -37,6 +37,8 @@ class TagCells:
         # People change their separator halfway, and "a, b" among "a; b" is no third tag.
         own = cls(form, (*known, *parts))
         new = {p: n for p, n in parts.items() if not whole._name(p) and not own._pieces(p)}
+        plain = set(map(fold, new))  # a list may end with a period
+        new = {p: n for p, n in new.items() if not (p.endswith(".") and fold(p[:-1]) in plain)}
         words = [cell.strip() for cell in counts if means_no_tag(cell)]
         names = sorted({*known, *usual_spellings(new, exact=exact)})
         return cls(form, tuple(names), next(iter(words), NO_TAG))
@@ -58,7 +60,7 @@ class TagCells:
         return cell if self.split(cell) == list(tags) else Listed().join(tags)
 
     def _name(self, text: str) -> str | None:
-        return self._usual.get(text.strip()) or self._usual.get(fold(text))
+        return self._usual.get(text.strip()) or self._usual.get(fold(text).rstrip("."))
 
     def _pieces(self, part: str) -> list[str]:
         """Return the tags that another separator parts this into, if it does."""
@@ -70,11 +72,13 @@ class TagCells:
 
     @cached_property
     def _usual(self) -> dict[str, str]:
-        return {fold(name): name for name in self.names} | {name: name for name in self.names}
+        return {fold(name).rstrip("."): name for name in self.names} | {
+            name: name for name in self.names
+        }
 
 
 def means_no_tag(text: str) -> bool:
-    return fold(text) in _NO_TAG_WORDS
+    return fold(text).rstrip(".") in _NO_TAG_WORDS
 
 
 def _likeliest_form(cells: Collection[str]) -> TagForm:

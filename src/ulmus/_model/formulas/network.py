@@ -1,12 +1,13 @@
 """A fitted model as formulas, from its inputs to its predictions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import expit, ndtri
 
 from ulmus._data.columns import Encoder
+from ulmus._data.columns.tag_targets import TagTargets
 from ulmus._data.columns.targets import ClassTargets, NumberTargets, Targets
 from ulmus._elm.hidden import BoxGroup, HiddenLayer
 from ulmus._elm.hidden.own import has_own_nodes
@@ -60,6 +61,7 @@ class Model:
     result: Step
     classes: Values | None  # for a classifier that gives each row one class
     is_flat: bool  # whether a prediction is one number, not a vector
+    cuts: dict[str, float] = field(default_factory=dict)  # by tag: the probability that gives it
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -94,7 +96,14 @@ def describe(
         result=result,
         classes=targets.classes.values if isinstance(targets, ClassTargets) else None,
         is_flat=isinstance(targets, NumberTargets) and targets.is_flat,
+        cuts=_cuts(targets, uncertainty),
     )
+
+
+def _cuts(targets: Targets, calibration: Calibration | Intervals | None) -> dict[str, float]:
+    if not (isinstance(targets, TagTargets) and isinstance(calibration, Calibration)):
+        return {}
+    return dict(zip(map(str, targets.names), expit(calibration.offsets).tolist(), strict=True))
 
 
 def describe_fitted(fitted: Fitted) -> Model:
