@@ -1,15 +1,22 @@
 """A file's target, with answers from elsewhere laid over it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ulmus._apps.jobs.dataset import Dataset
 from ulmus._data.columns import Target, is_labeled
 from ulmus._data.columns.table import CellRows
+from ulmus._data.columns.tag_columns import TagsInCells, TagsInColumns
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import FileRows, NewCells
+from ulmus._labeling.evidence import Evidence, Label
+from ulmus._labeling.evidence.labels import objects, spelling
+from ulmus._labeling.tasks import Task
+from ulmus._labeling.tasks.tags import Tags
 from ulmus._types import Bools, Ints, Values
 
 
@@ -60,3 +67,19 @@ class AnsweredTarget(Target):
     def _find(self, rows: FileRows) -> tuple[Bools, Ints]:
         is_changed = np.isin(rows.numbers, self.numbers)
         return is_changed, np.searchsorted(self.numbers, rows.numbers[is_changed])
+
+
+def spelled(labels: Sequence[Label]) -> Values:
+    """Return labels as text, or as tuples of it, and then None for the code of a blank."""
+    texts = (
+        tuple(map(spelling, own)) if isinstance(own, tuple) else spelling(own) for own in labels
+    )
+    return objects([*texts, None])
+
+
+def tags_of(dataset: Dataset, task: Task, evidence: Evidence) -> TagsInCells | None:
+    if not isinstance(task, Tags):
+        return None
+    if dataset.target is not None and isinstance(dataset.target.tags, TagsInColumns):
+        return dataset.target.tags
+    return TagsInCells(task.form.renamed(task.columns(evidence)))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._apps.jobs.answered import AnsweredTarget
+from ulmus._apps.jobs.answered import AnsweredTarget, spelled, tags_of
 from ulmus._apps.jobs.cells import Showing
 from ulmus._apps.jobs.dataset import Dataset, checked_target, open_dataset
 from ulmus._apps.jobs.encoding import offer_encoder
@@ -17,27 +17,25 @@ from ulmus._apps.jobs.identity import cells_of
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
 from ulmus._apps.jobs.shares import Split
 from ulmus._apps.jobs.sheet_answers import enter_sheets
-from ulmus._apps.jobs.sheet_labels import shown_task, tags_form, type_answers, with_names
-from ulmus._apps.jobs.sheets import Sheet, open_sheet
+from ulmus._apps.jobs.sheet_labels import known_task, tags_form, type_answers, with_names
+from ulmus._apps.jobs.sheets import open_sheet
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
 from ulmus._apps.report.sections import sections_of
 from ulmus._data.columns import ColumnType, as_table, is_labeled
-from ulmus._data.columns.tag_columns import TagsInCells, TagsInColumns
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format
 from ulmus._labeling import Sitting
 from ulmus._labeling.counting import Shares, TooFewLabels
-from ulmus._labeling.evidence import Evidence, Label
-from ulmus._labeling.evidence.labels import objects, spelling
+from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.evidence.store import Store, is_store, store_beside
 from ulmus._labeling.goals import Fill
 from ulmus._labeling.result import Result
 from ulmus._labeling.rows import Cells, Layout
-from ulmus._labeling.tasks import AMOUNTS, TAGS, Task
+from ulmus._labeling.tasks import AMOUNTS, TAGS
 from ulmus._labeling.tasks.tags import Tags
-from ulmus._types import Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,14 +96,14 @@ class Labeling:
         if is_amounts:
             y, sizes = evidence.decode(evidence.codes).astype(np.float64), {}
         else:
-            y = _spelled(evidence.values)[evidence.codes]
+            y = spelled(evidence.values)[evidence.codes]
             counts = zip(evidence.values, evidence.class_sizes.tolist(), strict=True)
             sizes = {spelling(label): count for label, count in counts if count}
         is_answer = np.isin(np.arange(len(y)), list(evidence.answered))
         is_changed = is_answer.copy()
         if not is_amounts:  # a class may have been renamed
             codes, values = evidence.cells
-            is_changed |= is_labeled(given := _spelled(values)[codes]) & (given != y)
+            is_changed |= is_labeled(given := spelled(values)[codes]) & (given != y)
         rows = np.flatnonzero(is_changed)
         target = AnsweredTarget(
             _column(dataset, self.name, is_amounts=is_amounts),
@@ -116,7 +114,7 @@ class Labeling:
             is_answer[rows],
             np.isin(rows, list(evidence.disputes)),
             is_new=dataset.target is None,
-            tags=_tags_of(dataset, self.sitting.task, evidence),
+            tags=tags_of(dataset, self.sitting.task, evidence),
         )
         return replace(dataset, target=target)
 
@@ -199,7 +197,7 @@ def join_answers(
             if path not in stores
         ]
         dataset = with_names(dataset, list(options.get("classes") or ()), columns)
-        task = columns.task or _known_task(dataset, kept, sheets, options.get("find"))
+        task = columns.task or known_task(dataset, kept, sheets, options.get("find"))
         dataset, targets, task = type_answers(dataset, sheets, task, columns.unlabeled)
         dataset = _naming_target(dataset, name, is_amounts=task == "regression")
         positions, cells = np.arange(dataset.table.n_rows), as_table(cells_of(dataset))
@@ -229,33 +227,6 @@ def join_answers(
         for sentence in (*sitting.notes, *sitting.dispute_notes):
             warn(uncapitalized(sentence))
         yield Labeling(dataset, name, store, sitting)
-
-
-def _known_task(dataset: Dataset, store: Store, sheets: Sequence[Sheet], find: Any) -> str | None:
-    shown = shown_task(dataset.target)
-    if any(key.is_for_tags for sheet in sheets for key in sheet.keys[:1]):
-        return TAGS.name
-    if find and shown != TAGS.name:
-        return "classification"
-    # A store of tags says so. Any other has taken these cells whole.
-    is_whole = shown == TAGS.name and store.has_answers()
-    return store.setting("task") or ("classification" if is_whole else shown)
-
-
-def _spelled(labels: Sequence[Label]) -> Values:
-    """Return labels as text, or as tuples of it, and then None for the code of a blank."""
-    texts = (
-        tuple(map(spelling, own)) if isinstance(own, tuple) else spelling(own) for own in labels
-    )
-    return objects([*texts, None])
-
-
-def _tags_of(dataset: Dataset, task: Task, evidence: Evidence) -> TagsInCells | None:
-    if not isinstance(task, Tags):
-        return None
-    if dataset.target is not None and isinstance(dataset.target.tags, TagsInColumns):
-        return dataset.target.tags
-    return TagsInCells(task.form.renamed(task.columns(evidence)))
 
 
 def _column(dataset: Dataset, name: str, *, is_amounts: bool) -> ColumnType:

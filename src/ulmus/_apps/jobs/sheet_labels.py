@@ -20,6 +20,8 @@ from ulmus._data.columns.words import SURE_GAPS, fold
 from ulmus._data.tables import FileTable
 from ulmus._data.tables.options import Note
 from ulmus._data.tables.typed import typer_for
+from ulmus._labeling.evidence import Store
+from ulmus._labeling.tasks import TAGS
 
 
 def type_answers(
@@ -59,7 +61,7 @@ def type_answers(
         last, samples = sheets[-1], list(sheets[-1].table.samples)
         samples[last.position] = pa.array([text for text in counts if text.strip()], pa.string())
         whole = learn(replace(last.table, samples=samples), last.position, counts, note)
-        task = task or shown_task(whole)
+        task = task or _shown_task(whole)
         targets = [placed(whole, own.position) for own in sheets]
         if known is not None:
             known = placed(whole, known.column.position, *known.column.missing)
@@ -111,7 +113,18 @@ def _cells(sheet: Sheet, unlabeled: Sequence[str]) -> Target:
     )
 
 
-def shown_task(target: Target | None) -> str | None:
+def known_task(dataset: Dataset, store: Store, sheets: Sequence[Sheet], find: Any) -> str | None:
+    shown = _shown_task(dataset.target)
+    if any(key.is_for_tags for sheet in sheets for key in sheet.keys[:1]):
+        return TAGS.name
+    if find and shown != TAGS.name:
+        return "classification"
+    # A store of tags says so. Any other has taken these cells whole.
+    is_whole = shown == TAGS.name and store.has_answers()
+    return store.setting("task") or ("classification" if is_whole else shown)
+
+
+def _shown_task(target: Target | None) -> str | None:
     """The task, if the labels are enough to tell."""
     if target is None or (target.task == "classification" and len(target.class_sizes) < 2):
         return None
