@@ -165,9 +165,9 @@ def test_rows_of_no_weight_leave_no_trace():
     weights = np.zeros(25_000)
     weights[::500] = 1
     model = ELMRegressor(nodes="laplace", n_nodes=50, alpha=0.1)
-    assert_allclose(
-        model.fit(X, Y, weights).predict(X[:9]), model.fit(X[::500], Y[::500]).predict(X[:9]), 1e-2
-    )
+    wild_X, wild_Y = (np.where(weights[:, None] > 0, own, 7 * own[::-1] + 9) for own in (X, Y))
+    expected = model.fit(X, Y, weights).predict(X[:9])
+    assert_allclose(model.fit(wild_X, wild_Y, weights).predict(X[:9]), expected, 1e-2)
 
 
 def test_a_memory_mapped_array_gives_the_same_model(tmp_path):
@@ -184,12 +184,12 @@ def test_a_fit_beyond_memory_is_refused_at_once(monkeypatch):
         ELMRegressor(nodes="tanh", n_nodes=50_000).fit(*wave(60_000))
 
 
-def test_features_default_to_laplace_nodes_on_rows():
+def test_features_default_to_laplace_nodes_near_the_rows():
     X = wave(50)[0]
     features = ELMFeatures().set_output(transform="pandas").fit(X)
     H = features.transform(X)
     assert list(H) == [f"laplace{j}" for j in range(50)]
-    assert_allclose(H.max(), 1, atol=1e-5)
+    assert H.max().between(0.5, 1, inclusive="neither").all()
 
 
 def test_progress_is_shown_only_when_asked(capsys):

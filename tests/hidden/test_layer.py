@@ -42,11 +42,12 @@ def test_nodes_follow_their_formulas(kind, metric, dtype, tolerance):
     assert_allclose(H, FORMULAS[kind](argument), atol=tolerance)
 
 
-def test_radial_nodes_sit_on_distinct_rows_at_the_median_distance():
+def test_radial_nodes_sit_among_the_rows_at_the_median_distance():
     Z = rows(100)
     (group,) = draw_layer(Z, "laplace", 60, 3.0, np.random.default_rng(0)).groups
-    assert len(set(cdist(group.weights, Z).argmin(axis=1))) == 60
-    assert cdist(group.weights, Z).min(axis=1).max() == 0
+    nearest = cdist(group.weights, Z).min(axis=1)
+    assert 0 < nearest.min() < nearest.max() < np.median(pdist(Z))
+    assert len(set(cdist(group.weights, Z).argmin(axis=1))) > 30
     assert_allclose(1 / group.offsets, 3 * np.median(pdist(Z)))
 
 

@@ -1,11 +1,9 @@
 import numpy as np
 from numpy.testing import assert_array_equal
-from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from ulmus._elm.moments import Engine
-from ulmus._fits.structure.clusters import k_means, name_clusters, settle
+from ulmus._fits.structure.clusters import k_means, name_clusters
 
 
 def test_k_means_finds_clear_clusters():
@@ -25,10 +23,3 @@ def test_as_many_clusters_as_classes_are_matched_one_to_one():
 def test_other_clusters_vote_or_abstain():
     named = name_clusters(np.array([[5.0, 1], [3, 2], [0, 0]]))
     assert_array_equal(named, [[1, 0], [1, 0], [0.5, 0.5]])
-
-
-def test_settling_is_one_round_of_k_means():
-    points = np.random.default_rng(0).normal(size=(1200, 3))
-    expected = KMeans(7, init=points[:7], max_iter=1).fit(points).cluster_centers_
-    centers = np.vstack([points[:7], [99, 99, 99]])
-    np.testing.assert_allclose(settle(points, centers, Engine(2)), [*expected, [99, 99, 99]])

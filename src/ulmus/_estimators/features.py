@@ -35,7 +35,7 @@ class ELMFeatures(TransformerMixin, BaseELM):
         ``"sine"``, ``"linear"``, or a function g of your own on arrays, such as ``np.arctan``.
         Radial nodes g(b‖x − a‖): ``"gaussian"`` (or ``"rbf"``), ``"triangular"``,
         ``"laplace"``. A list shares the nodes evenly among its kinds. Radial nodes are centered
-        on training rows, so the model holds some of the data. Here ``"auto"`` is ``"laplace"``.
+        on made-up points that lie as the rows do. Here ``"auto"`` is ``"laplace"``.
     width : float or "auto"
         Larger is smoother. It divides the additive nodes' weights, and is the radial nodes'
         radius in median distances between rows. Here ``"auto"`` is 2 for Laplace nodes alone,

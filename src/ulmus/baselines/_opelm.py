@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
-from ulmus._elm.hidden import HiddenLayer, NodeGroup, draw_layer
+from ulmus._elm.hidden import HiddenLayer, NodeGroup, draw_layer, median_distance, radial_group
 from ulmus._elm.readout.ridge import left_out_outputs
 from ulmus._elm.readout.span import Span
 from ulmus._types import Floats, Ints
@@ -46,8 +46,14 @@ class _OPELM(PrunedRival):
 
     def _draw(self, Z: Floats, rng: np.random.Generator) -> HiddenLayer:
         columns = NodeGroup("linear", np.eye(Z.shape[1]), np.zeros(Z.shape[1]))
-        drawn = draw_layer(Z, ["sigmoid", "gaussian"], self.n_nodes, 1.0, rng)
-        return HiddenLayer((columns, *drawn.groups))
+        count = self.n_nodes // 2
+        sigmoids = draw_layer(Z, "sigmoid", self.n_nodes - count, 1.0, rng)
+        # As published, the centers are rows. One that serves again gets another radius.
+        rows = rng.permutation(Z)
+        radii = np.full(count, median_distance(rows))
+        radii[len(Z) :] *= rng.lognormal(sigma=0.5, size=len(radii[len(Z) :]))
+        gaussians = radial_group("gaussian", rows[np.arange(count) % len(Z)], radii)
+        return HiddenLayer((columns, *sigmoids.groups, gaussians))
 
     def _rank(self, H: Floats, T: Floats) -> Ints:
         return least_angle_order(H, T)

@@ -5,7 +5,7 @@ A row's half-width is √((q · s)² + (z · drift)²):
 - q is the conformal quantile of the left-out errors, each divided by its own s.
 - s follows the errors' mean size along the predictions, as large amounts are often less certain.
 - drift is how far the target may have moved where no labeled row was seen (see ``Reach``), and z
-  the normal quantile of the coverage. Among the labeled rows it is zero.
+  the normal quantile of the coverage. Among the labeled rows it is about zero.
 
 Where no labeled amount was negative, no end is.
 """
@@ -18,6 +18,7 @@ from numbers import Real
 import numpy as np
 from scipy.special import chdtri, ndtri
 
+from ulmus._elm.hidden import distinct_rows
 from ulmus._types import Floats
 
 _ROWS_A_BAND = 100  # a mean error is then known to a tenth
@@ -27,6 +28,8 @@ _ROWS_FOR_SIGN = 10
 _FALSE_ALARMS = 0.05  # of targets whose errors are equally large everywhere
 _MOST_TRUST = 0.8  # so that no band is taken for exact
 _LEAST_RANGE = 2.0  # the step of an encoded column that has two values
+_HIDDEN_ENDS = 2  # values at each end of a column
+_SPACED, _MOST_GUESSED = 4, 1.0  # the next values' range stands for theirs, up to a deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +46,9 @@ class Reach:
 
     @classmethod
     def of(cls, Z: Floats, T: Floats, influence: Floats) -> "Reach":
-        ordered, columns = np.sort(Z, axis=0), np.arange(Z.shape[1])
-        gap = np.diff(ordered, axis=0, append=ordered[-1:]).argmax(axis=0)
-        after = np.minimum(gap + 1, len(Z) - 1)
-        edges = np.array([ordered[0], ordered[gap, columns], ordered[after, columns], ordered[-1]])
+        edges = _edges(Z[distinct_rows(Z)[0]])
         # A column without influence still moves a row away from every radial node.
-        shares = np.maximum(influence, 1 / len(columns))
+        shares = np.maximum(influence, 1 / Z.shape[1])
         rates = shares / np.maximum(edges[3] - edges[0], _LEAST_RANGE) ** 2
         return cls(edges.astype(np.float32), rates.astype(np.float32), np.ptp(T, axis=0))
 
@@ -59,6 +59,22 @@ class Reach:
         for past in (low - Z, Z - high, 0):
             np.maximum(outside, past, out=outside)
         return np.sqrt(np.einsum("ij,ij,j->i", outside, outside, self.rates))
+
+
+def _edges(Z: Floats) -> Floats:
+    """Guess each column's ends from the values inside them: the true ends may spell out a row."""
+    ordered, columns = np.sort(Z, axis=0), np.arange(Z.shape[1])
+    if len(Z) < 2 * _HIDDEN_ENDS + _SPACED:
+        middle = Z.mean(axis=0).round()
+        return middle + np.array([-1, 0, 0, 1])[:, None] * _LEAST_RANGE
+    inner = ordered[_HIDDEN_ENDS:-_HIDDEN_ENDS]
+    low = inner[0] - np.minimum(inner[_SPACED - 1] - inner[0], _MOST_GUESSED)
+    high = inner[-1] + np.minimum(inner[-1] - inner[-_SPACED], _MOST_GUESSED)
+    is_flag = ((ordered == ordered[0]) | (ordered == ordered[-1])).all(axis=0)
+    is_flag &= np.ptp(ordered, axis=0) <= 1.01 * _LEAST_RANGE  # the scaling tells both its values
+    gap = np.diff(inner, axis=0).argmax(axis=0)
+    edges = [low, inner[gap, columns], inner[gap + 1, columns], high]
+    return np.where(is_flag, ordered[[0, 0, -1, -1]], edges)
 
 
 @dataclass(frozen=True, eq=False)

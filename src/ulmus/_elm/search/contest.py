@@ -88,7 +88,7 @@ class Contest:
     def _losses(self, recipe: Recipe, fold: Fold) -> Floats:
         Z = fold.rows.Z
         centers = Z[: _NODES_FOR_FEW_ROWS if fold.rows.is_small else _NODES_FOR_MANY_ROWS]
-        radial = fold.views[recipe.view].radial(recipe.kind, centers, recipe.width)
+        radial = fold.views[recipe.view].on_rows(recipe.kind, centers, recipe.width)
         layer = recipe.blend(radial, fold.hinges[recipe.view], self.linear, fold.steps, Z)
         return left_out_losses(layer, fold.rows, fold.n_scored, len(centers))
 

@@ -1,4 +1,4 @@
-"""Double a layer, with new nodes on the rows that it gets wrong, while held-out rows gain."""
+"""Double a layer, with new nodes near the rows that it gets wrong, while held-out rows gain."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,8 @@ from ulmus._elm.hidden import HiddenLayer, NodeGroup
 from ulmus._elm.moments import Engine
 from ulmus._elm.readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
 from ulmus._elm.readout.weights import Weights
-from ulmus._elm.search.recipe import Recipe, View, at_most
+from ulmus._elm.search.centers import Centers
+from ulmus._elm.search.recipe import at_most
 from ulmus._elm.search.rows import Sample
 from ulmus._elm.search.sizes import Sizes
 from ulmus._elm.search.steps import find_steps
@@ -32,9 +33,8 @@ class Fit:
 @dataclass(frozen=True, eq=False)
 class Grower:
     sample: Sample
-    recipe: Recipe
-    view: View
-    is_center: Bools  # for each row; updated as nodes are added
+    centers: Centers
+    has_node: Bools  # for each row; updated as nodes are added
     rng: np.random.Generator
     engine: Engine
 
@@ -66,21 +66,18 @@ class Grower:
         outputs = self.engine.outputs(fit.layer, rows.Z, fit.weights.coef, np.float64)
         outputs += fit.weights.intercept
         n_new = n_nodes - fit.layer.n_nodes
-        steps = at_most(n_new // 2, find_steps(rows, outputs, self.view))
+        steps = at_most(n_new // 2, find_steps(rows, outputs, self.centers.view))
         radial = self._draw_by_loss(rows.losses(outputs), n_new - len(steps.offsets))
         added = [group for group in (steps, radial) if len(group.offsets)]
         return HiddenLayer((*fit.layer.groups, *added))
 
     def _draw_by_loss(self, losses: Floats, count: int) -> NodeGroup:
-        """Center nodes on rows drawn without replacement, by the square of their loss."""
+        """Put nodes near rows drawn without replacement, by the square of their loss."""
         n_rows = len(losses)
         need = (losses + 1e-3 * losses.mean() + 1e-30) ** 2 / self.rng.exponential(size=n_rows)
-        chosen = np.resize(np.argsort(np.where(self.is_center[:n_rows], 0, -need)), count)
-        is_repeat = self.is_center[chosen] | (np.arange(count) >= n_rows)
-        self.is_center[chosen] = True
-        return self.view.radial(
-            self.recipe.kind, self.sample.Z[chosen], self.recipe.widths(is_repeat, self.rng)
-        )
+        chosen = np.resize(np.argsort(np.where(self.has_node[:n_rows], 0, -need)), count)
+        self.has_node[chosen] = True
+        return self.centers.near(chosen)
 
     def _fit(self, layer: HiddenLayer, alpha: float) -> Fit:
         """Fit the readout, moving the penalty from ``alpha`` for as long as the held rows gain."""

@@ -6,7 +6,7 @@ shapes, so a searched layer is joined by ridges across its metric and steps alon
 
 import numpy as np
 
-from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, draw_layer
+from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, column_values, draw_layer
 from ulmus._types import Floats
 
 
@@ -33,4 +33,4 @@ def _steps(
     slopes = 2 ** rng.uniform(-1, 1, count) / width
     weights = np.zeros((count, Z.shape[1]), np.float32)
     weights[np.arange(count), columns] = slopes
-    return NodeGroup("tanh", weights, -slopes * Z[rng.integers(len(Z), size=count), columns])
+    return NodeGroup("tanh", weights, -slopes * column_values(Z, columns, 1, rng)[0])

@@ -5,9 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ulmus._data.columns.wide import leading_directions
-from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, median_distance, radial_group
+from ulmus._elm.hidden import (
+    HiddenLayer,
+    NodeGroup,
+    apply_metric,
+    column_values,
+    median_distance,
+    radial_group,
+    unordered,
+)
 from ulmus._elm.search.metric import Metric
-from ulmus._types import Bools, Floats
+from ulmus._types import Floats
 
 _ROWS_FOR_SIZES = 200
 _MOST_LINEAR_NODES = 768
@@ -27,10 +35,6 @@ class Recipe:
     hinge_share: float = 0.0
     linear_share: float = 0.0
     has_steps: bool = False
-
-    def widths(self, is_repeat: Bools, rng: np.random.Generator) -> Floats:
-        """Return the radii: other ones where a center serves again, so that no node is a copy."""
-        return self.width * np.where(is_repeat, rng.lognormal(sigma=0.5, size=len(is_repeat)), 1)
 
     def blend(
         self, radial: NodeGroup, hinges: NodeGroup, linear: NodeGroup, steps: NodeGroup, Z: Floats
@@ -64,13 +68,14 @@ class View:
         relevance = lengths * some.std(axis=0).astype(np.float64) + 1e-12
         return cls(array, relevance / relevance.sum())
 
-    def radial(self, kind: str, rows: Floats, width: float | Floats) -> NodeGroup:
+    def on_rows(self, kind: str, rows: Floats, width: float) -> NodeGroup:
+        """Return radial nodes for a trial. No model may keep them, since they hold the rows."""
         return radial_group(kind, apply_metric(rows, self.metric), width, self.metric)
 
     def hinges(self, Z: Floats, count: int, rng: np.random.Generator) -> NodeGroup:
         """Return nodes that each bend one column among its values, facing away from the middle."""
         columns = np.searchsorted(np.cumsum(self.relevance), (np.arange(count) + 0.5) / count)
-        knots, others = Z[rng.integers(len(Z), size=(2, count)), columns].astype(np.float64)
+        knots, others = column_values(Z, columns, 2, rng)
         # Where many rows share a value, knots between the values are of more use than copies.
         knots += rng.random(count) ** 2 * (others - knots)
         signs = np.where(knots > 0, 1, -1)
@@ -80,12 +85,13 @@ class View:
 
 
 def linear_nodes(Z: Floats, rng: np.random.Generator) -> NodeGroup:
-    """Return a node for each column or, in a wide table, for each leading direction."""
+    """Return a node for each column or, in a wide table, nodes that span its leading directions."""
     if Z.shape[1] <= _MOST_LINEAR_NODES:
         basis = np.eye(Z.shape[1], dtype=np.float32)
     else:
         seed = int(rng.integers(2**31))
-        basis = leading_directions(Z[:_ROWS_FOR_DIRECTIONS], _MOST_LINEAR_NODES, seed)[0].T.copy()
+        axes = leading_directions(Z[:_ROWS_FOR_DIRECTIONS], _MOST_LINEAR_NODES, seed)[0]
+        basis = unordered(axes).T.copy()
     return NodeGroup("linear", basis, np.zeros(len(basis)))
 
 

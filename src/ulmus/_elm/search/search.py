@@ -10,6 +10,7 @@ from ulmus._elm.moments import Engine
 from ulmus._elm.moments.blocks import MOST_CHUNK_ROWS
 from ulmus._elm.moments.moments import rounding_noise
 from ulmus._elm.readout.ridge import NOISE_MARGIN
+from ulmus._elm.search.centers import Centers
 from ulmus._elm.search.contest import Contest
 from ulmus._elm.search.folds import LEARNED_VIEWS, VIEWS, learn_fold, make_folds
 from ulmus._elm.search.growth import Grower
@@ -135,9 +136,9 @@ def _search(
     sizes = (
         fixed_sizes(sample, n_nodes, *counts) if n_nodes else free_sizes(sample, n_rows, *counts)
     )
-    rows = np.arange(sizes.radial)
+    centers = Centers.of(sample, recipe, view, rng)
     layer = recipe.blend(
-        view.radial(recipe.kind, sample.Z[rows % n], recipe.widths(rows >= n, rng)),
+        centers.near(np.arange(sizes.radial) % n),
         view.hinges(sample.Z, sizes.hinges, rng),
         at_most(sizes.linear, contest.linear),
         at_most(sizes.steps, steps),
@@ -145,7 +146,7 @@ def _search(
     )
     alpha = result.penalty * total_variance(layer, sample.Z)
     if not sample.is_small and layer.n_nodes < sizes.most:
-        grower = Grower(sample, recipe, view, np.arange(n) < sizes.radial, rng, engine)
+        grower = Grower(sample, centers, np.arange(n) < sizes.radial, rng, engine)
         layer, alpha = grower.grow(layer, alpha, sizes)
     shape = f"{recipe.kind} nodes of width {recipe.width:g}"
     note = f"Chosen on left-out rows: {shape}, on {VIEWS[recipe.view]}."

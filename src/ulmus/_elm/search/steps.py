@@ -21,7 +21,7 @@ def first_steps(rows: Sample, view: View) -> NodeGroup:
     """Return the steps that a small smooth fit calls for, refitting as they are found."""
     steps = NodeGroup("threshold", rows.Z[:0], np.empty(0))
     rows = rows[:_MOST_ROWS]
-    smooth = view.radial("laplace", rows.Z[: min(_SMOOTH_NODES, len(rows) // 8 + 1)], 2.0)
+    smooth = view.on_rows("laplace", rows.Z[: min(_SMOOTH_NODES, len(rows) // 8 + 1)], 2.0)
     for _ in range(_ROUNDS if len(rows) else 0):
         H = HiddenLayer((smooth, steps)).activate(rows.Z)
         moments = Moments.of(H, rows.T, rows.weights)

@@ -7,30 +7,45 @@ import numpy as np
 
 from ulmus._checks import is_auto
 from ulmus._data.sources import Batch
-from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, draw_layer
+from ulmus._elm.hidden import (
+    HiddenLayer,
+    StandIns,
+    apply_metric,
+    draw_layer,
+    median_distance,
+    radial_group,
+    unordered,
+)
 from ulmus._elm.moments import Engine, Moments, require_memory
 from ulmus._elm.readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
 from ulmus._elm.readout.weights import Weights
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.labels_alone import Part
 from ulmus._fits.few_labels.pool import LabeledPool
-from ulmus._fits.structure.clusters import settle
+from ulmus._fits.reference.evidence import probabilities_of
 from ulmus._fits.structure.views import View
 from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._model.records.network import encoded_rows
 from ulmus._threads import limit_blas
-from ulmus._types import Floats, Values
+from ulmus._types import Floats, Ints, Values
 
 _LEAST_NODES, _MOST_NODES = 50, 1500
 _WIDE = 200  # more columns than this are projected on their principal axes
 _PENALTY = 1e-4  # times the mean of the centered Gram matrix's diagonal
+_FLOOR = 0.05  # of a class's share: a probability under it is as good as none
+_FEW_CLASSES, _MANY_CLASSES = 10, 200
+_CROWDED_FLOOR = 0.03
 
 
 @limit_blas(1)
 def draw_carrier(
-    Z: Floats, view: View, request: LayerRequest, engine: Engine, rng: np.random.Generator
+    Z: Floats,
+    view: View,
+    request: LayerRequest,
+    rng: np.random.Generator,
+    classes: Ints | None = None,
 ) -> HiddenLayer:
-    """Draw nodes that can carry a reference on the rows Z: by default, around the rows."""
+    """Draw nodes that can carry a reference on the rows Z, which puts them in these classes."""
     if is_auto(request.n_nodes):
         count = int(np.clip(len(Z), _LEAST_NODES, _MOST_NODES))
     else:
@@ -38,17 +53,48 @@ def draw_carrier(
         require_memory(36 * count**2, f"a fit with {count:,} nodes", "Lower n_nodes.")
     metric = view.scale * np.sqrt(Z.shape[1])
     if is_auto(request.nodes) and Z.shape[1] > _WIDE:
-        metric = metric[:, None] * view.axes
-    kinds = "laplace" if is_auto(request.nodes) else request.nodes
+        metric = metric[:, None] * unordered(view.axes)
+    metric = metric.astype(np.float32)
     width = 1.0 if is_auto(request.width) else float(request.width)
-    layer = draw_layer(Z, kinds, count, width, rng, metric.astype(np.float32))
-    if not is_auto(request.nodes) or len(Z) <= count:
-        return layer
-    # The mean of the rows around a row is free of that row's noise, and a better center.
-    (group,) = layer.groups
-    assert isinstance(group, NodeGroup)
-    centers = settle(apply_metric(Z, group.metric), group.weights, engine)
-    return HiddenLayer((replace(group, weights=centers),))
+    if not is_auto(request.nodes):
+        return draw_layer(Z, request.nodes, count, width, rng, metric)
+    U = apply_metric(Z, metric)
+    radius = width * median_distance(U)
+    return HiddenLayer((radial_group("laplace", _centers(U, classes, count, rng), radius, metric),))
+
+
+def _centers(U: Floats, classes: Ints | None, count: int, rng: np.random.Generator) -> Floats:
+    """Take the cells' means first: they are free of the rows' noise."""
+    stand_ins = StandIns.of(U, classes)
+    if classes is not None:
+        # A crowded class has few nodes, which outline its shape best from further out.
+        owners = np.empty(len(stand_ins.means), np.intp)
+        owners[stand_ins.cell_of] = classes
+        sums = np.zeros((owners.max() + 1, U.shape[1]), U.dtype)
+        np.add.at(sums, owners, stand_ins.means)
+        outward = stand_ins.means - sums[owners] / np.bincount(owners)[owners, None]
+        means = stand_ins.means + _crowding(len(np.unique(owners))) * outward
+        stand_ins = replace(stand_ins, means=means.astype(U.dtype))
+    means = rng.permutation(stand_ins.means)[:count]
+    rows = np.resize(rng.permutation(len(U)), count - len(means))
+    return np.vstack([means, stand_ins.draw(rows, rng)])
+
+
+def worth_copying(logits: Floats, shares: Floats) -> Floats:
+    """Return the logits, centered, and raised where a class is out of the question.
+
+    How far out is not worth the nodes' effort. With many classes such logits are nearly all of
+    the squared error, so the floor is higher and more abrupt.
+    """
+    crowding = _crowding(len(shares))
+    floor = _FLOOR * shares + _CROWDED_FLOOR * crowding**2 + 1e-12
+    raised = np.log(probabilities_of((1 + crowding) * logits) + floor) / (1 + crowding)
+    return raised - raised.mean(axis=1, keepdims=True)
+
+
+def _crowding(n_classes: int) -> float:
+    """Return 0 for few classes and 1 for many."""
+    return float(np.interp(np.log(n_classes), np.log([_FEW_CLASSES, _MANY_CLASSES]), [0, 1]))
 
 
 def surplus_moments(

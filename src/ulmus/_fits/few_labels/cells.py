@@ -6,6 +6,7 @@ import numpy as np
 
 from ulmus._data.columns.blocks import blocks_of, familiar_shares
 from ulmus._data.sources.sampling import draw_positions
+from ulmus._elm.hidden import distinct_rows
 from ulmus._fits.few_labels.meanings import has_meanings, pool_space
 from ulmus._fits.few_labels.pool import Pool
 from ulmus._fits.reference.space import unit
@@ -16,9 +17,7 @@ from ulmus._types import Floats, Ints
 _ROWS_A_CELL, _MOST_CELLS, _MOST_MEANING_CELLS = 10, 150, 300
 _LEAST_IN_CELL = 5  # distinct rows, so that none of them can be read from their mean
 _COMPONENTS = 64
-_ROWS_A_COMPONENT = (
-    5  # of words: the later ones are the training texts' own, and new texts lack them
-)
+_ROWS_A_COMPONENT = 5  # of words: the later ones are the training texts' own
 _BLUR = 0.01  # of the usual squared distance to a cell
 _POWERS = 2.0, 30.0
 _SAMPLE = 2000
@@ -42,11 +41,13 @@ def lay_out(pool: Pool) -> Layout | None:
     """Return None if the distinct rows are too few for two cells."""
     geometry, by_angle = pool.geometry, has_meanings(pool)
     distinct, rng = geometry.distinct, geometry.rng("cells")
+    # Near copies count once, or a cell of them would have their row for its mean.
+    leaders, leader_of = distinct_rows(pool.Z[distinct.first])
     most = _MOST_MEANING_CELLS if by_angle else _MOST_CELLS
-    if (count := min(len(distinct.first) // _ROWS_A_CELL, most)) < 2:
+    if (count := min(len(leaders) // _ROWS_A_CELL, most)) < 2:
         return None
     view = pool_space(pool).view if by_angle else geometry.views[0]
-    components, scale = view.components[:, :_COMPONENTS].copy(), view.scale.astype(np.float32)
+    components, scale = view.components[leaders, :_COMPONENTS], view.scale.astype(np.float32)
     for block in blocks_of(pool.encoder):
         if block.name == "words":
             scale[block.columns][len(distinct.first) // _ROWS_A_COMPONENT :] = 0
@@ -54,11 +55,11 @@ def lay_out(pool: Pool) -> Layout | None:
     members, cells = memberships(cell_of), Cells(scale, scale[None], by_angle)
     sizes, points = members.sum(axis=0), cells.points(pool.Z[distinct.first])
     kept = sizes >= _LEAST_IN_CELL
-    sums = members.T @ points
+    sums = members.T @ points[leaders]
     cells = replace(cells, centers=sums[kept] / sizes[kept, None])
 
     rows = draw_positions(len(pool.Z), _SAMPLE, rng)
-    own, point = cell_of[distinct.place[rows]], points[distinct.place[rows]]
+    own, point = cell_of[leader_of[distinct.place[rows]]], points[distinct.place[rows]]
     others = cells.sized((sums[own] - point) / np.maximum(sizes[own, None] - 1, 1))
     familiar = familiar_shares(pool.encoder, pool.table.take(rows), are_own=True)
     squared = cells.squared_distances(pool.Z[rows], familiar)

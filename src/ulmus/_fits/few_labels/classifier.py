@@ -16,6 +16,7 @@ from ulmus._fits.few_labels.carrier import (
     draw_carrier,
     fit_reference_weights,
     surplus_moments,
+    worth_copying,
 )
 from ulmus._fits.few_labels.class_reference import class_reference
 from ulmus._fits.few_labels.copies import copy_logits
@@ -25,7 +26,6 @@ from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.few_labels.shortcut import with_shortcut
 from ulmus._fits.reference.class_sizes import balance
-from ulmus._fits.reference.evidence import probabilities_of
 from ulmus._fits.reference.reference import Reference
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
@@ -36,7 +36,6 @@ _NOTHING_TO_GO_BY = (
     "nothing about these columns. Label a row of each class, or give guesses. For texts, names and "
     "descriptions in the texts' own words also do."
 )
-_FLOOR = 0.05  # of a class's share: a probability under it is as good as none
 # With fewer, the supervised nodes are too plain to need copying exactly. Radial nodes alone are
 # also unsure of a row that is far from all others.
 _LABELS_FOR_OWN_NODES, _SUPERVISED = 20, ("smooth", "boxes")
@@ -99,7 +98,7 @@ def _carry_probabilities(
 ) -> tuple[Part, Floats]:
     """Return an ELM that copies a given reference, and the left-out outputs on its scale."""
     engine, k = rows.pool.engine, reference.left_out.shape[1]
-    layer = draw_carrier(rows.Z, reference.view, request.layer, engine, rng)
+    layer = draw_carrier(rows.Z, reference.view, request.layer, rng)
     moments = engine.moments(layer, rows.Z, reference.probabilities - np.float32(1 / k))
     surplus = surplus_moments(rows, labels, layer, partial(_targets, n_classes=k))
     return Part(layer, fit_reference_weights(sum(surplus, moments))), reference.left_out - 1 / k
@@ -114,8 +113,7 @@ def _carry_logits(
 ) -> tuple[Part, Floats]:
     """Return an ELM for the reference's logits, and the left-out ones, on the labels' scale.
 
-    Supervised nodes join as they are. Radial nodes carry the rest of the logits, raised where a
-    class is out of the question: how far out is not worth their effort.
+    Supervised nodes join as they are. Radial nodes carry the rest of the logits.
     """
     engine, rest, k = rows.pool.engine, reference.logits, reference.logits.shape[1]
     gains = reference.gains
@@ -126,15 +124,15 @@ def _carry_logits(
     ]
     for part in parts:
         rest = rest - part.outputs(rows.Z, engine)
-    floor = _FLOOR * reference.probabilities.mean(axis=0) + 1e-12
-    rest = np.where(reference.remote[:, None], rest, np.log(probabilities_of(rest) + floor))
+    shares = reference.probabilities.mean(axis=0)
+    rest = np.where(reference.remote[:, None], rest, worth_copying(rest, shares))
     rest = (rest - rest.mean(axis=1, keepdims=True)).astype(np.float32)
-    layer = draw_carrier(rows.Z, reference.view, request.layer, engine, rng)
+    layer = draw_carrier(rows.Z, reference.view, request.layer, rng, reference.logits.argmax(1))
     whole = side_by_side([carry_outputs(layer, rows.Z, rest, engine), *parts])
 
-    left_out = np.log(reference.left_out + floor)
-    left_out -= left_out.mean(axis=1, keepdims=True)
-    scale = np.vdot(left_out, reference.left_out) / max(np.vdot(left_out, left_out), 1e-12) or 1.0
+    left_out = worth_copying(np.log(reference.left_out + 1e-30), shares)
+    size = max(float(np.vdot(left_out, left_out)), 1e-12)
+    scale = float(np.vdot(left_out, reference.left_out)) / size or 1.0
     return whole.times(scale * (np.eye(k) - 1 / k)), scale * left_out
 
 

@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 
 from ulmus._checks import is_auto
-from ulmus._elm.hidden import HiddenLayer, NodeGroup
+from ulmus._elm.hidden import HiddenLayer, NodeGroup, unordered
 from ulmus._elm.readout.blend import blend_numbers
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._fits.few_labels.carrier import carry_outputs, draw_carrier
@@ -46,11 +46,11 @@ def carry(
     Z, outputs, view, engine = rows.Z, reference.outputs, reference.view, rows.pool.engine
 
     def fit(Z: Floats, outputs: Floats) -> Part:
-        layer = draw_carrier(Z, view, request, engine, rng)
+        layer = draw_carrier(Z, view, request, rng)
         if not (is_auto(request.nodes) and is_auto(request.n_nodes)):
             return carry_outputs(layer, Z, outputs, engine)
         # Linear nodes go first, since radial ones would flatten a trend away from the rows.
-        slopes = np.ascontiguousarray(view.axes.T * view.scale, dtype=np.float32)
+        slopes = np.ascontiguousarray(unordered(view.axes).T * view.scale, dtype=np.float32)
         if len(Z) < _ROWS_A_SLOPE * len(slopes):
             slopes *= np.float32(_LINEAR_SIZE * layer.n_nodes**0.5)
             small = NodeGroup("linear", slopes, np.zeros(len(slopes)))

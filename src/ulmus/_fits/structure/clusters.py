@@ -4,12 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
-from ulmus._elm.moments import Engine
 from ulmus._types import Floats, Ints
 
 _FITTING_ROWS = 2000
 _ROUNDS = 20
-_BLOCK_ROWS = 500
 _MANY_CENTERS, _MOST_PAIRED = 100, 4000
 
 
@@ -29,13 +27,6 @@ def k_means(points: Floats, count: int, rng: np.random.Generator, starts: int = 
     sample = points[rng.permutation(len(points))[: max(_FITTING_ROWS, 8 * count)]]
     runs = [_lloyd(sample, _spread_centers(sample, count, rng)) for _ in range(starts)]
     return _nearest(points, min(runs, key=lambda run: run[1])[0])[0]
-
-
-def settle(points: Floats, centers: Floats, engine: Engine) -> Floats:
-    """Move each center to the mean of the points that are nearest to it: one round of k-means."""
-    blocks = np.array_split(points, len(points) // _BLOCK_ROWS + 1)
-    cluster_of = np.concatenate(engine.map(lambda block: _nearest(block, centers)[0], blocks))
-    return _cell_means(points, cluster_of, centers)
 
 
 def _cell_means(points: Floats, cluster_of: Ints, centers: Floats) -> Floats:

@@ -10,7 +10,14 @@ from ulmus._data.columns import Encoder
 from ulmus._data.sources import Batch
 from ulmus._data.sources.sampling import thin
 from ulmus._elm.boosting import Loss
-from ulmus._elm.hidden import HiddenLayer, NodeGroup, apply_metric, median_distance, radial_group
+from ulmus._elm.hidden import (
+    HiddenLayer,
+    NodeGroup,
+    StandIns,
+    apply_metric,
+    median_distance,
+    radial_group,
+)
 from ulmus._elm.search import Choice
 from ulmus._elm.search.pool import with_more_shapes
 from ulmus._elm.search.recipe import View
@@ -52,7 +59,8 @@ def thrifty_offer(
     if n_bumps and encoder.keeps_distances:
         U = apply_metric(rows.Z, metric := groups[0].metric)
         radii = _width(request) * median_distance(U) * np.geomspace(*_BUMP_RADII, n_bumps)
-        groups.append(radial_group("gaussian", U[np.arange(n_bumps) % len(U)], radii, metric))
+        centers = StandIns.of(U).draw(np.arange(n_bumps) % len(U), rng)
+        groups.append(radial_group("gaussian", centers, radii, metric))
     return _with_rules(
         replace(choice, layer=HiddenLayer(tuple(map(_small, groups)))), rows, n_rules, rng
     )
