@@ -2,6 +2,7 @@
 
 import threading
 import time
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -112,3 +113,15 @@ def test_the_page_asks_and_guesses_while_it_encodes(light, gate, tmp_path):
         preparing.join()
         assert not state_when(lambda own: not own["isLearning"])["isDrafting"]
         assert "numbers from" in client.sitting.model().summary()
+
+
+def test_a_page_that_stops_encodes_no_further_for_finish(light, encoded, tmp_path):
+    texts, truth = sentences(300)
+    (path := tmp_path / "notes.csv").write_text("\n".join(["note", *texts]))
+    with served(path, "topic", prepare=False, encoder=str(light)) as client:
+        with patch.object(client.sitting, "start", side_effect=KeyboardInterrupt):
+            pytest.raises(KeyboardInterrupt, client.page.prepare)
+        client.sitting.tell([0, 1], truth[:2])
+        client.page.desk.close()
+        assert "stopping" in client.view("offers")["detail"]
+    assert not encoded

@@ -17,6 +17,7 @@ class Desk:
         self._about = {"file": file, "target": target, "nRows": n_rows}
         self._work: dict[str, Any] | None = None
         self._screen: Screen | None = None
+        self._is_closed = False
 
     def show_work(self, doing: str, share: float) -> None:
         self._work = {"doing": doing, "share": share} if share < 1 else None
@@ -38,8 +39,17 @@ class Desk:
 
     def view(self, show: Callable[[Screen, Query], Any], query: Query) -> Any:
         """Some views wait for every row to be predicted, and the state says how far that is."""
-        with listening(self.show_work):
+
+        def follow(doing: str, share: float) -> None:
+            if self._is_closed:  # the server waits for its requests
+                raise ValueError("Ulmus is stopping.")
+            self.show_work(doing, share)
+
+        with listening(follow):
             return show(self.screen, query)
+
+    def close(self) -> None:
+        self._is_closed = True
 
     def act(self, details: Mapping[str, Any]) -> dict[str, Any]:
         screen = self.screen

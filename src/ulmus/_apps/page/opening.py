@@ -144,7 +144,7 @@ def open_page(
             notes.append("another ulmus annotate has this table open. Both show the same answers.")
             note(notes[-1])
         desk = Desk(file=path.name, target=labeling.name, n_rows=labeling.dataset.table.n_rows)
-        with serving(desk, port) as address:
+        with serving(desk, port) as address, closing(desk):
             yield Page(address, desk, labeling, path, notes, is_unasked)
 
 
