@@ -119,8 +119,9 @@ def test_a_page_that_stops_encodes_no_further_for_finish(light, encoded, tmp_pat
     texts, truth = sentences(300)
     (path := tmp_path / "notes.csv").write_text("\n".join(["note", *texts]))
     with served(path, "topic", prepare=False, encoder=str(light)) as client:
-        with patch.object(client.sitting, "start", side_effect=KeyboardInterrupt):
-            pytest.raises(KeyboardInterrupt, client.page.prepare)
+        stopped = patch.object(client.sitting, "start", side_effect=KeyboardInterrupt)
+        with stopped, pytest.raises(KeyboardInterrupt):
+            client.page.prepare()
         client.sitting.tell([0, 1], truth[:2])
         client.page.desk.close()
         assert "stopping" in client.view("offers")["detail"]

@@ -27,6 +27,7 @@ from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.tasks import Prediction, Task
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
+from ulmus._model.records.shortcut import Shortcut
 from ulmus._progress import task as progress_of
 from ulmus._threads import limit_blas
 from ulmus._types import Bools, Ints
@@ -179,6 +180,16 @@ class Model:
         """Which of all rows get no prediction, for want of a text or a picture that can be read."""
         with self.learner.working():
             return self.fitted.network.encoder.unread_rows(self.learner.table)
+
+    @property
+    def shortcut(self) -> Shortcut | None:
+        return self.fitted.network.shortcut
+
+    def without_shortcut(self) -> "Model":
+        if self.shortcut is None:
+            return self
+        network = replace(self.fitted.network, shortcut=None)
+        return replace(self, fitted=replace(self.fitted, network=network))
 
     def on(self, rows: Ints) -> Prediction:
         if ((places := self.learner.pool.places(rows)) >= 0).all():

@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.sources.sampling import draw_positions
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.evidence.samples import Sample
 from ulmus._labeling.goals.checks import Checks
@@ -30,6 +31,7 @@ GAIN_AT_FIRST, LABELS_TO_HALVE = 0.4, 10
 _UNSEEN_ERRORS = 2  # so many may not have shown among few labels
 _SETTLING = 10  # answers for which no fit must have wanted labels, before the advice moves on
 _PICKS_A_CHECK = ONE_IN - 1
+_FRESH_ROWS = 8_000
 _SMALL = 0.01  # an error below this is no measure of another
 
 
@@ -146,6 +148,10 @@ def _filling(moment: Moment, review: Review | None) -> Filling:
 
 
 def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:
+    """A shortcut cannot leave a label out, so checks could count its misses but not its hits.
+
+    They judge the rest of the model. Its loss comes in through the blank rows' confidence.
+    """
     evidence, learner = moment.evidence, moment.learner
     twins = learner.twins(checks.rows, evidence.rows)
     checked = Checked(
@@ -154,15 +160,21 @@ def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:
         checks.among,
         checks.beyond,
         checks.n_outside,
-        model.on(checks.rows),
+        model.without_shortcut().on(checks.rows),
         twins,
     )
-    is_blank = evidence.codes[learner.pool.positions] == UNLABELED
-    if is_blank.any():
-        blank = model.on_pool.take(is_blank)
-    else:  # a long table with a few blank rows
-        blank = model.on(np.flatnonzero(evidence.codes == UNLABELED))
-    return moment.task.measure(evidence, model.fitted, model.left_out, checked, blank)
+    sample = learner.pool.positions
+    if model.shortcut is not None:  # which is surer of the rows that it was fitted to
+        sample = draw_positions(
+            len(evidence.codes), _FRESH_ROWS, learner.pool.geometry.rng("fresh")
+        )
+    rows = sample[evidence.codes[sample] == UNLABELED]
+    # A long table may have so few blank rows that the sample has none.
+    blank = model.on(rows if len(rows) else np.flatnonzero(evidence.codes == UNLABELED))
+    measure = moment.task.measure(evidence, model.fitted, model.left_out, checked, blank)
+    if model.shortcut is None or measure.estimate is None:
+        return measure
+    return replace(measure, estimate=measure.estimate.allowing(model.shortcut.loss))
 
 
 def _checks_for_promise(moment: Moment) -> int:
