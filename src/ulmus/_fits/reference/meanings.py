@@ -18,7 +18,7 @@ from ulmus._fits.reference.known import Known
 from ulmus._fits.reference.landmarks import pick_landmarks
 from ulmus._fits.reference.mislabels import credible_labels
 from ulmus._fits.reference.panel import FirstGuess
-from ulmus._fits.reference.priors import Hint, prior_mean
+from ulmus._fits.reference.priors import Hint, prior_mean, stand_in_for_labels
 from ulmus._fits.reference.refinement import by_meaning
 from ulmus._fits.reference.self_training import refined_experts
 from ulmus._fits.reference.space import NOISE, Space, plain_kernel
@@ -29,6 +29,7 @@ _MOST_COLUMNS, _QUICK_COLUMNS = 3000, 1500
 _MOST_SCREENED = 1000  # among more labels, the slips average out
 
 _BOOST = 2.5  # over the root of the labels a class: the fit shrinks hints' errors too little
+_STAND_IN = 2.0
 
 # Log priors. A third goes to the least sharpness: the classes may have nothing to do with the rows.
 _SHARPNESSES = {t: -2 * np.log(t) ** 2 for t in (0.35, 0.5, 0.7, 1.0, 1.4, 2.0)} | {0.05: 0.7}
@@ -75,6 +76,7 @@ def first_guess(
     prior = mean * np.float32(1 + _BOOST * (T.shape[1] / len(T)) ** 0.5)
     rest, credible, nothing = T - mean[known.rows], np.ones(len(T), bool), np.arange(0)
     size = (prior[known.probe] + columns[known.probe] @ ridge.coef(rest, nothing)).std() or 1.0
+    prior += _STAND_IN * size * stand_in_for_labels(mean, known)
     if isinstance(ridge, Ridge) and not quick and len(T) <= _MOST_SCREENED:
         weights, offsets = np.array([1 / size]), prior[known.rows] / size
         credible = credible_labels(

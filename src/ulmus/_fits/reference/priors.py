@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ulmus._fits.reference.kernel_ridge import Ridge, SpanRidge
+from ulmus._fits.reference.known import Known
 from ulmus._fits.reference.refinement import by_meaning
 from ulmus._fits.reference.space import Space
 from ulmus._types import Floats, Ints
@@ -16,6 +17,7 @@ from ulmus._types import Floats, Ints
 _OF_NAMES = {0.0: 0.25, 0.15: 0.15, 0.3: 0.4, 0.5: 0.2}
 _OF_GUESSES = {0.0: 0.1, 0.15: 0.2, 0.3: 0.35, 0.5: 0.25, 0.8: 0.1}
 _ROUNDS, _MEMORY = 6, 0.5  # of self-training from names alone
+_PEAK = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,17 @@ def prior_mean(hints: Sequence[Hint], ridge: Ridge | SpanRidge, rows: Ints, T: F
     # A row's targets add up to zero, so one of them says nothing new.
     strengths = softmax(prior + gains / variance * (1 - 1 / T.shape[1])) @ b
     return np.tensordot(strengths.astype(np.float32), [hint.scores for hint in hints], 1)
+
+
+def stand_in_for_labels(mean: Floats, known: Known) -> Floats:
+    """Return the peak that labels would give a class that has none, as far as the hints hold.
+
+    Hints are broad, and without this each labeled class would take its neighbors' rows.
+    """
+    if known.has_label.all() or not (strength := mean.std()):
+        return np.zeros_like(mean)
+    P = softmax(_PEAK * mean / strength, axis=1)
+    return (strength * mean.shape[1] ** 0.5 * P * ~known.has_label).astype(np.float32)
 
 
 def _standardized(likeness: Floats) -> Floats:
