@@ -79,7 +79,7 @@ def spread(waits):
 
 def measure(page, server, truth):
     def start():
-        page.goto(server.stdout.readline().strip())
+        page.goto(server.stdout.readline().strip() + "#label")
         page.wait_for_selector(".question[data-row]")
 
     def wait_after(step, selector):

@@ -194,6 +194,7 @@ def test_the_labeler_has_its_pinned_methods_and_no_others():
     assert {f"{own}({signature(getattr(labeler, own))})" for own in public_names(labeler)} == {
         "ask(n=10, *, checks=False)",
         "tell(rows, labels)",
+        "themes(n=None)",
         "settle(rows, labels)",
         "agreement()",
         "shares(by=None, weights=None)",

@@ -22,6 +22,8 @@ COMMANDS = {
     "label": f"TABLE {LEARNING} {ANSWERING} {FINDING} --found-only --model --report --answers "
     f"--max-error {STARTING}",
     "suggest": f"TABLE {ASKING} --count -n --output -o --checks --conflicts --max-error",
+    "themes": f"TABLE {READING} {COLUMNS} {STARTING} --seed --answers --count -n --each-row "
+    "--output -o",
     "shares": f"TABLE {READING} {COLUMNS} {STARTING} --seed --answers --by --weight --output -o "
     "--report",
     "fit": f"TABLE {LEARNING} --output -o {SPARSE} --report --scheduler --answers",

@@ -1,12 +1,15 @@
 """--classes, --guesses and --earlier."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from tests.few_labels.test_starts import DESCRIBED, numbers, spoiled, texts
+from tests.few_labels.texts import topic_texts
 from ulmus._apps.jobs.class_list import class_list
 
 TWO = {"billing": "a charge or a refund", "login": "cannot get in"}
@@ -72,3 +75,23 @@ def test_a_blind_sheet_measures_the_guesses_and_teaches_the_next_table(ulmus):
     assert "not known yet" in result.err
     assert "a new column" in ulmus("label may.csv -t gpt --guesses gpt", status=2).err
     assert not list(Path().glob("*.answers"))
+
+
+def test_the_list_of_themes_serves_as_classes_and_predict_warns_of_a_new_one(ulmus):
+    def write(name, n_topics, seed):
+        own, codes = topic_texts(360, n_topics, np.random.default_rng(seed))
+        pd.DataFrame({"note": own}).to_csv(name, index_label="id")
+        return codes
+
+    codes = write("may.csv", 3, 0)
+    assert adjusted_rand_score(codes, ulmus("themes may.csv -n 3 --each-row").column("theme")) > 0.9
+    ulmus("themes may.csv -n 3 -o themes.csv")
+    assert pd.read_csv("themes.csv")["rows"].sum() == 360
+    filled = ulmus("label may.csv -t topic --classes themes.csv --model m.ulmus").column("topic")
+    assert adjusted_rand_score(codes, filled) > 0.9
+
+    write("june.csv", 3, 1)
+    assert "unlike" not in ulmus("predict m.ulmus june.csv").err
+    codes = write("july.csv", 4, 2)
+    shown = re.findall(r"  row (\d+): ", ulmus("predict m.ulmus july.csv").err)
+    assert [codes[int(number) - 2] for number in shown] == [3] * 5

@@ -5,10 +5,11 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from tests.few_labels.texts import TOPICS, topic_texts
+from ulmus import SemiSupervisedELMClassifier
 from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
-from ulmus._fits.few_labels import Pool, classify
-from ulmus._fits.themes import find_themes, split_theme, unexplained_rows
+from ulmus._fits.few_labels import Pool
+from ulmus._fits.themes import find_themes, unexplained_rows
 
 TEXTS, CODES = topic_texts(400, 4, np.random.default_rng(0))
 
@@ -36,15 +37,15 @@ def test_topics_are_found_and_named_by_their_own_words(pool, n):
 
 def test_a_split_parts_the_topics_that_were_merged(pool):
     largest = find_themes(pool, 3)[0]
-    parts = split_theme(pool, largest)
+    parts = find_themes(pool, 2, among=largest.rows)
     assert sorted(np.concatenate([part.rows for part in parts])) == sorted(largest.rows)
     assert all(np.bincount(CODES[part.rows]).max() > 0.95 * len(part.rows) for part in parts)
 
 
 def test_the_rows_that_no_class_explains_are_the_unlabeled_topic(pool):
     rows = np.flatnonzero(CODES < 3)[:24]
-    P = classify(pool, rows, CODES[rows], 3, quick=True).probabilities
-    themes = find_themes(pool, among=unexplained_rows(pool, rows, CODES[rows], P))
+    kinds = SemiSupervisedELMClassifier()._fit_pool(pool, rows, CODES[rows])._fitted.kinds
+    themes = find_themes(pool, among=np.setdiff1d(unexplained_rows(pool, kinds), rows))
     grouped = CODES[np.concatenate([theme.rows for theme in themes])]
     assert np.count_nonzero(grouped == 3) > 90
     assert np.count_nonzero(grouped < 3) < 20

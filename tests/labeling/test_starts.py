@@ -72,3 +72,15 @@ def test_guesses_follow_a_class_that_is_renamed_merged_or_spelled_otherwise():
 def test_guesses_that_cannot_be_used(y, guesses, words):
     with pytest.raises(ValueError, match=words):
         Sitting(numbers(30)[0], y, guesses=guesses)
+
+
+def test_themes_are_of_all_rows_and_later_of_those_that_no_class_explains():
+    X, y = texts(150)
+    labeler = Labeler(X)
+    first, second, third = labeler.themes(3)
+    assert {len(set(y[own.examples])) for own in (first, second, third)} == {1}
+    for own in (first, second):
+        labeler.tell(own.examples, own.name)
+    left = np.concatenate([own.rows for own in labeler.themes()])
+    assert np.isin(third.rows, left).mean() > 0.9
+    assert np.isin(left, third.rows).mean() > 0.9

@@ -7,12 +7,14 @@ import numpy as np
 
 from ulmus._data.columns import Table
 from ulmus._data.sources import Source
+from ulmus._elm.moments import Engine
 from ulmus._estimators.base import BaseELM
 from ulmus._estimators.loading import ESTIMATORS
 from ulmus._estimators.parameters import check_shared as check_shared
 from ulmus._estimators.predictor import Predictor
 from ulmus._estimators.semi_base import SemiSupervisedELM
 from ulmus._estimators.tasks import Regressor
+from ulmus._fits.few_labels.new_kinds import Growth, growth_of_unknown
 from ulmus._model.estimate.estimate import LEVEL
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.estimate.review import Review
@@ -68,6 +70,14 @@ def source_of(model: Predictor, X: object, y: object) -> Source:
 def left_out_of(model: object) -> LeftOut | None:
     """Return the fit's left-out predictions. A model that was loaded has none."""
     return vars(model).get("_left_out")
+
+
+def growth_of_new_kinds(model: Predictor, table: Table) -> Growth | None:
+    """Rows without a text or a picture are of no kind, and are left out."""
+    with model._encoding():
+        rows = np.flatnonzero(~model._encoder.unread_rows(table))
+        growth = growth_of_unknown(model._fitted, table.take(rows), Engine.create(model.n_jobs))
+    return growth and replace(growth, examples=rows[growth.examples])
 
 
 def picture_faults(model: BaseELM, table: Table) -> dict[int, str]:

@@ -113,6 +113,7 @@ class GuessAgreement:
         mistakes = ", ".join(
             f"{quoted(spelling(guess))} for {quoted(spelling(answer))} ({count})"
             for guess, answer, count in self.confusions[:_MOST_CONFUSIONS]
+            if count > 1
         )
         return said + f" Their commonest mistakes: {mistakes}." * bool(mistakes)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ulmus._fits.themes import Theme
 from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.goals.promise import LOOKS
 from ulmus._labeling.goals.terms import check_max_error
@@ -190,6 +191,16 @@ class Labeler:
         if result.promise is not None and result.promise.n_filled < result.promise.n_blank:
             _say(result.promise.sentence)
         return self._sitting.task.shown(result.labels)
+
+    def themes(self, n: int | None = None) -> list[Theme]:
+        """Return groups of the blank rows that no class explains, the largest first.
+
+        With no class yet, those are all rows. There are ``n``, or as many as the rows suggest. Each
+        has a ``name`` from its own words or values, its ``rows``, and a few typical ``examples``.
+        To make one a class, `tell` its examples.
+        """
+        with showing("auto"):
+            return self._sitting.themes(n)
 
     def shares(self, by: Any = None, weights: Any = None) -> pa.Table:
         """Return each class's ``share`` of all rows, with a 90% interval from ``low`` to ``high``.

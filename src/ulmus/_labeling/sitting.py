@@ -10,6 +10,7 @@ import numpy as np
 from ulmus._checks import check_choice, check_count, generator, is_integer
 from ulmus._data.columns import Encoder, as_table
 from ulmus._data.columns.values import as_values, find_blanks
+from ulmus._fits.themes import Theme
 from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.arguments import class_name, named_classes, person_name, positions_of
 from ulmus._labeling.combining import combine
@@ -40,6 +41,7 @@ from ulmus._labeling.tasks import (
     task_of_y,
 )
 from ulmus._labeling.telling import Telling
+from ulmus._labeling.themes import themes_of
 from ulmus._phrases import quoted
 from ulmus._types import Ints
 
@@ -325,6 +327,11 @@ class Sitting:
         """Names are of columns in ``cells``, if given, and else in X."""
         table = self.table if cells is None else as_table(cells)
         return Segments.of(table, by, weights, self._name_row)
+
+    def themes(self, n: int | None = None, among: Ints | None = None) -> list[Theme]:
+        """This waits for the fit."""
+        with self._follower.settled() as outcome:
+            return themes_of(outcome.moment, n, among)
 
     def shares(self, segments: Segments) -> Shares:
         """This waits for a few quick fits."""

@@ -27,7 +27,7 @@ def report_text(name):
 def test_texts_from_an_empty_column_to_the_written_files(serve, tables, person):
     truth, before = tables.tickets(90), Path("tickets.csv").read_bytes()
     client = serve("tickets.csv", "topic", prepare=False)
-    person.visit(client.address).sees("Getting to know 90 rows")
+    person.visit(client.address + "#label").sees("Getting to know 90 rows")
     client.page.prepare()
     person.sees(tables.read("tickets.csv")[person.row]["message"], ".asked")
     person.sees("Accuracy needs 10 checks", "footer")

@@ -25,6 +25,7 @@ from ulmus._apps.cli.label import label
 from ulmus._apps.cli.predict import predict
 from ulmus._apps.cli.shares import shares
 from ulmus._apps.cli.suggest import suggest
+from ulmus._apps.cli.themes import themes
 from ulmus._apps.messages import tell, uncapitalized, warn
 from ulmus._files import forgetting_inputs
 from ulmus._head_start import start_compiling
@@ -36,6 +37,7 @@ COMMANDS: list[Callable[..., None]] = [
     annotate,
     label,
     suggest,
+    themes,
     shares,
     fit,
     predict,

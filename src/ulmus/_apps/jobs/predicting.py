@@ -8,6 +8,7 @@ from sklearn.base import is_classifier
 
 from ulmus._apps.jobs.cells import Answerer, Showing, holds_text
 from ulmus._apps.jobs.cluster import connected
+from ulmus._apps.jobs.new_kinds import warn_of_new_kinds
 from ulmus._apps.jobs.new_table import load_predictor, open_for, warn_of_new_values
 from ulmus._apps.options import Hardware, Reading
 from ulmus._data.columns import ColumnType
@@ -39,3 +40,4 @@ def predict_table(
         typed = is_classifier(fitted) and not holds_text(dataset, target.name)
         answerer = Answerer(fitted, dataset.schema, style, showing, typed_classes=typed)
         answerer.write(dataset, target.name, output, client)
+        warn_of_new_kinds(fitted, dataset)

@@ -61,6 +61,18 @@ def _label(screen: Screen, details: Details) -> None:
     sitting.tell(rows, labels, chosen)
 
 
+def _themes(screen: Screen, details: Details) -> None:
+    """Label each group's examples, all in one step."""
+    groups, labels = details.get("groups"), {}
+    for group in groups if isinstance(groups, list) else ():
+        if isinstance(group, dict) and isinstance(rows := group.get("rows"), list):
+            label = class_named(group.get("label"), screen.classes())
+            labels |= dict.fromkeys(map(screen.position, rows), label)
+    if not labels:
+        raise ValueError("no example is ticked. Tick one that belongs.")
+    screen.sitting.tell(list(labels), list(labels.values()), "review")
+
+
 def _settle(screen: Screen, details: Details) -> None:
     """End a conflict, for the table's label or for the answer that it had overruled."""
     row, evidence = screen.position(details.get("row")), screen.sitting.evidence
@@ -139,6 +151,7 @@ _ACTIONS: dict[str, Callable[[Screen, Details], object]] = {
     "answer": _answer,
     "skip": _skip,
     "label": _label,
+    "themes": _themes,
     "settle": _settle,
     "undo": lambda screen, _: screen.sitting.undo(),
     "add": _add,

@@ -10,6 +10,7 @@ from ulmus._apps.page.counting import Counting
 from ulmus._apps.page.number_keys import NumberKeys
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.page.search import Search
+from ulmus._apps.page.themes import Board
 from ulmus._apps.page.typed import Amounts
 from ulmus._data.columns.cells import cell_text
 from ulmus._data.columns.written_numbers import NumberStyle
@@ -32,6 +33,7 @@ class Screen:
         self.sitting, self.cards, self.outputs, self.notes = sitting, cards, outputs, notes
         self.counting, self.lock = counting, threading.RLock()
         self.asking, self.search = Asking(sitting, cards), Search(cards)
+        self.themes = Board(sitting, cards)
         self.keys, self.amounts = NumberKeys(sitting.journal), Amounts(style)
         self.last: tuple[int, tuple[str, str]] | None = None  # the revision, and what led to it
         self._guessed: tuple[Any, Guesses] | None = None  # all rows, and at which moment

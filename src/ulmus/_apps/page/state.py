@@ -43,6 +43,8 @@ def describe(screen: Screen) -> dict[str, Any]:
         "hasFreshGuesses": sitting.hints().is_current,
         "classes": _classes(screen, evidence, status),
         "nLate": _n_late(screen),
+        "opensOnThemes": screen.themes.is_opening,
+        "hasGuessColumns": evidence.guesses is not None,
         "keyStyle": screen.keys.style,
         "question": question,
         "trouble": trouble,
@@ -83,7 +85,7 @@ def _figures(evidence: Evidence, status: Status) -> dict[str, Any]:
 
 def _advice(task: Task, evidence: Evidence, status: Status) -> dict[str, str]:
     is_early = status.next == "start" and status.is_learning
-    if is_early and task.can_learn(evidence.codes[evidence.rows]):
+    if is_early and (task.can_learn(evidence.codes[evidence.rows]) or task.can_start(evidence)):
         return {"next": "label", "word": "Learning", "sentence": "The first fit is under way."}
     return {"next": status.next, "word": _VERDICTS[status.next], "sentence": status.advice}
 

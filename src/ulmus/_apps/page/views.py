@@ -8,6 +8,7 @@ from ulmus._apps.page.labels import shown
 from ulmus._apps.page.offers import offers
 from ulmus._apps.page.rows import Query, standing
 from ulmus._apps.page.screen import Screen
+from ulmus._model.estimate.checked import LEAST_CHECKS
 
 _GRID_ROWS, _MOST_DOUBTS = 36, 20
 
@@ -68,6 +69,19 @@ def _guesses(screen: Screen, _: Query) -> Any:
     return {}
 
 
+def _themes(screen: Screen, query: Query) -> Any:
+    ids, n = [int(own) for own in query.get("ids", "").split()], query.get("n")
+    return screen.themes.change(query.get("how", ""), ids, int(n) if n else None)
+
+
+def _guessed(screen: Screen, _: Query) -> Any:
+    return [
+        {"name": own.name, "sentence": own.sentence}
+        | {"accuracy": own.accuracy if own.n_checks >= LEAST_CHECKS else None}
+        for own in screen.sitting.agreement().guesses
+    ]
+
+
 VIEWS: dict[str, Callable[[Screen, Query], Any]] = {
     "row": _row,
     "class": _class,
@@ -82,4 +96,6 @@ VIEWS: dict[str, Callable[[Screen, Query], Any]] = {
     "guesses": _guesses,
     "shares": lambda screen, query: screen.counting.show(query),
     "offers": offers,
+    "themes": _themes,
+    "guessed": _guessed,
 }

@@ -36,6 +36,7 @@ class PageSample:
     numbers: Ints
     is_labeled: Bools
     is_left_blank: Bools
+    probabilities: Floats | None  # a sitting's, which allow for the rows' guesses
     dots: Ints  # the places in the sample of the rows on the map
     places: Floats  # (dots, 2), from 0 to 1
     is_training: bool  # whether the source holds the rows that the model was fitted to
@@ -93,6 +94,7 @@ def draw_sample(
     numbers, is_left_blank = row_numbers(positions), np.zeros(len(positions), bool)
     if result is not None:
         is_left_blank = np.equal(result.source[positions], np.array(None))
+    P = result.prediction.probabilities if result and result.prediction else None
     return PageSample(
         source,
         row_numbers,
@@ -100,6 +102,7 @@ def draw_sample(
         numbers,
         is_labeled(batch),
         is_left_blank,
+        None if P is None else P[positions],
         dots,
         places,
         is_training,

@@ -20,8 +20,9 @@ from ulmus._types import Bools, Floats, Ints
 _MOST_ANCHORS, _STAND_INS = 600, 5
 _LEAST_BLANK = 10
 _FALSE_ALARMS = 0.1  # at most, where the share of strange rows has grown by the allowance
-# The training rows shaped the cells, so a few more of the later ones are strange. By angle, fewer.
-_ALLOWANCE = {False: 0.05, True: 0.025}
+# The training rows shaped the cells, so a few more of the later ones are strange. By angle, fewer:
+# 2 to 3 points on the benchmark's texts.
+_ALLOWANCE = {False: 0.05, True: 0.035}
 _ORDINARY = 0.75  # of the training rows. Many new kinds lie only a little farther out than these.
 
 

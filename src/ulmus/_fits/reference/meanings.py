@@ -29,7 +29,7 @@ _MOST_COLUMNS, _QUICK_COLUMNS = 3000, 1500
 _MOST_SCREENED = 1000  # among more labels, the slips average out
 
 _BOOST = 2.5  # over the root of the labels a class: the fit shrinks hints' errors too little
-_STAND_IN = 2.0
+_STAND_IN = 2.0  # it about restores the shares of the classes that have no label
 
 # Log priors. A third goes to the least sharpness: the classes may have nothing to do with the rows.
 _SHARPNESSES = {t: -2 * np.log(t) ** 2 for t in (0.35, 0.5, 0.7, 1.0, 1.4, 2.0)} | {0.05: 0.7}

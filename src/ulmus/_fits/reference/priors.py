@@ -17,7 +17,7 @@ from ulmus._types import Floats, Ints
 _OF_NAMES = {0.0: 0.25, 0.15: 0.15, 0.3: 0.4, 0.5: 0.2}
 _OF_GUESSES = {0.0: 0.1, 0.15: 0.2, 0.3: 0.35, 0.5: 0.25, 0.8: 0.1}
 _ROUNDS, _MEMORY = 6, 0.5  # of self-training from names alone
-_PEAK = 2.0
+_PEAK = 2.0  # from a hint of deviation one to logits
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,5 @@
 """Groups of similar rows with names, for people who do not yet know their classes."""
 
-from ulmus._fits.themes.themes import Theme, find_themes, split_theme, unexplained_rows
+from ulmus._fits.themes.themes import Theme, find_themes, unexplained_rows
 
-__all__ = ["Theme", "find_themes", "split_theme", "unexplained_rows"]
+__all__ = ["Theme", "find_themes", "unexplained_rows"]

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ulmus._checks import check_count
-from ulmus._fits.few_labels.new_kinds import find_kinds
 from ulmus._fits.few_labels.pool import Pool
 from ulmus._fits.themes.grouping import Terrain
 from ulmus._fits.themes.naming import name_groups
-from ulmus._model.records.kinds import RAMP
+from ulmus._model.records.kinds import RAMP, Kinds
 from ulmus._threads import limit_blas
-from ulmus._types import Floats, Ints
+from ulmus._types import Ints
 
 MOST_THEMES = 500
 _EXAMPLES = 5
@@ -63,21 +62,11 @@ def find_themes(pool: Pool, n: int | None = None, *, among: Ints | None = None) 
     ]
 
 
-def split_theme(pool: Pool, theme: Theme, n: int = 2) -> list[Theme]:
-    """Return its parts, each named by what tells it from the others."""
-    return find_themes(pool, n, among=theme.rows)
+def unexplained_rows(pool: Pool, kinds: Kinds) -> Ints:
+    """Return the positions of the pool's rows that may well be of a class without a label.
 
-
-def unexplained_rows(pool: Pool, positions: Ints, codes: Ints, probabilities: Floats) -> Ints:
-    """Return the positions of the pool's blank rows that may well be of no known class.
-
-    ``probabilities`` are what ``classify`` gives for these labels.
+    Rows that are merely far from all others form no group, and are left out.
     """
-    if not probabilities.shape[1]:
-        return pool.positions
-    rows = pool.with_labels(np.asarray(positions, np.intp), codes)
-    kinds, _ = find_kinds(rows, codes[rows.kept], probabilities, np.zeros(len(pool.Z), bool))
-    if kinds is None:
-        return np.arange(0)
-    unknown = kinds.unknown(pool.Z[rows.unlabeled], np.ones(len(rows.unlabeled)))
-    return pool.positions[rows.unlabeled[unknown >= RAMP[1]]]
+    cells = kinds.cells
+    in_cells = cells.memberships(cells.squared_distances(pool.Z, np.ones(len(pool.Z))))
+    return pool.positions[in_cells @ kinds.chances >= RAMP[1]]

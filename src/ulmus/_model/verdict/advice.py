@@ -121,9 +121,7 @@ class Adviser:
     def _wanting_labels(self, progress: Progress, *, is_remote: bool) -> Iterator[Advice]:
         slack, sizes = _SLACK if progress.earlier_advice in ("check", "finish") else 1, self._sizes
         if self.review.n_labeled < len(self.facts.get("classes", ())):
-            yield _label(
-                "so far the model goes mostly by names or guesses, which nothing has tested."
-            )
+            yield _label("so far the model goes mostly by names or guesses.")
         # The share of labels that are alone in their class is the chance of a new one (Good).
         if np.count_nonzero(sizes == 1) > slack * _MOST_NEW * sizes.sum():
             yield _label("some classes have only one label, and there may be more classes.")

@@ -23,7 +23,10 @@ function show() {
   // But it does when the goal changes, here or in another tab.
   if (shown.isSearch !== Boolean(state.search)) shown.name = null;
   const wanted = location.hash.slice(1);
-  const name = !state.isReady ? "starting" : offered().includes(wanted) ? wanted : offered()[0];
+  const asked = [wanted, state.opensOnThemes && "themes"];
+  const name = !state.isReady
+    ? "starting"
+    : (asked.find((own) => offered().includes(own)) ?? offered()[0]);
   const isNew = name !== shown.name || shown.screen.isOutdated?.();
   if (isNew) {
     shown = { name, screen: (SCREENS[name]?.make ?? startingScreen)() };

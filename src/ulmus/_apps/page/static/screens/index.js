@@ -1,4 +1,4 @@
-// The screens, in the order of their tabs. The page opens on the first that is offered.
+// The screens, in the order of their tabs. The page opens on Themes, or on the first offered.
 //
 // `make` returns {node, update}, and perhaps {focus, isOutdated}. With each new state a screen is
 // updated, or made anew if it says that it is outdated. Stray keys go to what `focus` focuses.
@@ -16,6 +16,7 @@ import { readScreen } from "./read.js";
 import { reviewScreen } from "./review.js";
 import { rowsScreen } from "./rows.js";
 import { sharesScreen } from "./shares.js";
+import { themesScreen } from "./themes.js";
 
 const hasClasses = () => task().hasClasses;
 const isSearch = () => Boolean(state.search);
@@ -32,6 +33,7 @@ export const SCREENS = {
   doubts: { title: "Doubts", make: doubtsScreen, when: fillsClasses },
   conflicts: { title: "Conflicts", make: conflictsScreen, when: () => state.nConflicts > 0 },
   people: { title: "People", make: peopleScreen, when: () => state.people.length > 0 },
+  themes: { title: "Themes", make: themesScreen, when: fillsOneClass },
   classes: { title: "Classes", make: classesScreen, when: fillsOneClass },
   tags: { title: "Tags", make: classesScreen, when: hasTags },
   progress: { title: "Progress", make: progressScreen, when: fills },

@@ -5,6 +5,7 @@ import { look, state } from "../frame/link.js";
 import { chart } from "../parts/chart.js";
 import { bar, button, fill, h, whenChanged } from "../parts/dom.js";
 import { count, counted } from "../parts/format.js";
+import { guessCard } from "../parts/guessed.js";
 import { checksMissing, range } from "../parts/quality.js";
 import { chip } from "../parts/row.js";
 import { runChecks } from "./runs.js";
@@ -116,6 +117,8 @@ export function progressScreen() {
     fill(classes, sizes(state.classes));
     points = (await look("history")) ?? points;
     drawPlot();
+    const guessed = state.hasGuessColumns && (await look("guessed"));
+    if (guessed) fill(figures, facts(state), guessed.map(guessCard));
   });
   function update() {
     drawVerdict(state.advice, state.checksForFigure || N_CHECKS);
