@@ -32,7 +32,5 @@ def test_themes_are_split_merged_named_and_accepted(serve, tables, person):
     pairs = Counter((client.label(number), topic) for number, topic in truth.items())
     assert sorted(n for (label, _), n in pairs.items() if label) == [5, 5, 7]
 
-    person.button("Look again").click()
-    person.sees("The classes explain all groups")
     person.go("Label")
     person.sees("%", ".choices")

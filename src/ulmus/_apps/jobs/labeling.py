@@ -14,7 +14,7 @@ from ulmus._apps.jobs.dataset import Dataset, checked_target, open_dataset
 from ulmus._apps.jobs.encoding import offer_encoder
 from ulmus._apps.jobs.found import tell_search, write_findings
 from ulmus._apps.jobs.identity import cells_of
-from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
+from ulmus._apps.jobs.results import Files, judge_and_save, tell_own_estimate, write_labeled
 from ulmus._apps.jobs.shares import Split
 from ulmus._apps.jobs.sheet_answers import enter_sheets
 from ulmus._apps.jobs.sheet_labels import known_task, tags_form, type_answers, with_names
@@ -71,6 +71,8 @@ class Labeling:
             with suppress(TooFewLabels):
                 shares = self.shares(split or Split())
         judge_and_save(model, dataset, files, result, self.sections(shares))
+        if not evidence.told:
+            tell_own_estimate(model)
         write_labeled(model, dataset, files.table, showing, result=result)
         return result
 

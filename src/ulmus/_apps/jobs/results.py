@@ -12,8 +12,10 @@ from ulmus._apps.jobs.encoding import naming_faults_later
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.report.page import make_report
 from ulmus._data.columns.written_numbers import NumberStyle
+from ulmus._estimators.access import fitted_of
 from ulmus._labeling.result import Result
-from ulmus._phrases import first_few
+from ulmus._model.records.semi_details import SemiDetails
+from ulmus._phrases import first_few, percent
 
 _MOST_ISSUES = 5
 _HELPED = {
@@ -52,6 +54,17 @@ def _tell_quality(facts: dict[str, Any], dataset: Dataset) -> None:
     if issues := facts.get("label_issues"):
         numbers = first_few(dataset.row_numbers(issues[:_MOST_ISSUES]), len(issues))
         note(f"given labels that may be wrong: row{'s' * (len(issues) > 1)} {numbers}.")
+
+
+def tell_own_estimate(model: Any) -> None:
+    """With no row picked by a model, the table's own labels can tell something after all."""
+    if isinstance(details := fitted_of(model).details, SemiDetails) and (
+        own := details.accuracy if fitted_of(model).guesses is None else details.with_guesses
+    ):
+        note(
+            f"if the table's labels are a fair sample, the accuracy is about {percent(own.estimate)} "
+            f"(90% interval {percent(own.low)} to {percent(own.high)})."
+        )
 
 
 def write_report(

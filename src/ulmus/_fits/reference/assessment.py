@@ -85,9 +85,14 @@ def matching_sharpness(outputs: Floats, accuracy: float) -> float:
     return float(np.exp(brentq(excess, low, high, xtol=0.01)))
 
 
+def tested_share(codes: Ints) -> float:
+    """How far these labels can judge the confidence that names or guesses give, from 0 to 1."""
+    return min(float(can_judge(codes).sum()) / _FEW_LABELS, 1)
+
+
 def modesty(logits: Floats, codes: Ints) -> float:
     """Return a factor up to one, which keeps the mean confidence low until labels can judge it."""
-    doubt = _UNTESTED_DOUBT * max(1 - can_judge(codes).sum() / _FEW_LABELS, 0)
+    doubt = _UNTESTED_DOUBT * (1 - tested_share(codes))
     some = logits[:: len(logits) // _MODESTY_ROWS + 1]
     return (
         min(matching_sharpness(some, 1 - doubt * (1 - 1 / logits.shape[1])), 1.0) if doubt else 1.0

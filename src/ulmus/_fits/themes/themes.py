@@ -14,6 +14,8 @@ from ulmus._types import Ints
 
 MOST_THEMES = 500
 _EXAMPLES = 5
+# Examples reach so far from a group's center. If only its core had labels, the rest would look new.
+_TYPICAL = 0.9
 _LEAST_ROWS = 3  # distinct ones, or no row would have neighbors
 
 
@@ -52,9 +54,8 @@ def find_themes(pool: Pool, n: int | None = None, *, among: Ints | None = None) 
     def examples(number: int) -> Ints:
         members = np.flatnonzero(group_of == number)
         gaps = np.square(points[members] - points[members].mean(axis=0)).sum(axis=1)
-        # The most central rows of all are nearly copies of each other.
-        central = members[np.argsort(gaps, kind="stable")]
-        return places[first[central[:: max(len(members) // (4 * _EXAMPLES), 1)][:_EXAMPLES]]]
+        ranks = np.unique(np.linspace(0, _TYPICAL * (len(members) - 1), _EXAMPLES).round())
+        return places[first[members[np.argsort(gaps, kind="stable")[ranks.astype(int)]]]]
 
     return [
         Theme(name, pool.positions[rows], pool.positions[examples(number)])

@@ -12,6 +12,7 @@ from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool, doubt_of_guesses, pick_next
 from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import NothingToLearn, Request
+from ulmus._fits.reference.assessment import tested_share
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects, spelling
 from ulmus._labeling.tasks.class_lesson import ClassLesson
@@ -158,12 +159,14 @@ class Classes(Task):
         known = blank.probabilities - blank.unknown[:, None] / len(blank.classes)
         known /= 1 - blank.unknown[:, None]
         wrong = left_out.rows[P.argmax(axis=1) != own]
+        is_started = fitted.guesses is not None or np.count_nonzero(sizes) < len(blank.classes)
         estimate = of_classes(
             checks,
             known,
             unseen=unseen,
             n_unknown=checked.n_unknown,
             aside=checked.aside(wrong),
+            is_modest=is_started and tested_share(evidence.codes[evidence.rows]) < 1,
         )
         opinion = (1 - unseen) * float(known.max(axis=1).mean())
         error = 1 - (opinion if estimate is None else estimate.estimate)

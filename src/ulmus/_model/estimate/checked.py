@@ -69,17 +69,21 @@ def of_classes(
     unseen: float = 0.0,
     n_unknown: int = 0,
     aside: Aside | None = None,
+    is_modest: bool = False,
 ) -> Estimate | None:
     """The model's mean doubt about the ``blank`` rows, corrected by the checks.
 
     ``unseen`` is the share of rows whose class has no label. The interval rests on the checks
     alone. It is Clopper and Pearson's, with an unknown check wrong at one end and right at the
-    other.
+    other. A model that ``is_modest`` doubts on principle, so there the checks alone count.
     """
     if not len(checks.truth):
         return None
     sure, sure_of_checks = ((1 - unseen) * P.max(axis=1) for P in (blank, checks.probabilities))
     own = of_outcomes(checks.is_right, sure_of_checks, sure, n_unknown, aside)
+    if is_modest:
+        right = (checks.is_right.sum() + 1) / (len(checks.truth) + 2)  # Laplace's rule
+        own = replace(own, estimate=float(np.clip(right, own.low, own.high)))
     return replace(own, baseline=_commonest_share(checks, blank))
 
 
