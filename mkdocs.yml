@@ -32,11 +32,14 @@ nav:
       - terms.md
   - Jobs:
       - jobs/label.md
+      - jobs/check-guesses.md
+      - jobs/monthly.md
       - jobs/survey.md
       - jobs/screen.md
       - jobs/fit.md
       - jobs/papers.md
   - Labeling:
+      - starts.md
       - annotate.md
       - sheets.md
       - labeler.md

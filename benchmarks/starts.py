@@ -24,6 +24,7 @@ from ulmus._data.columns import as_table
 from ulmus._fits.few_labels import Pool, classify, doubt_of_guesses, growth_of_unknown, pick_next
 from ulmus._fits.guesses import judge_guesses, match_guesses
 from ulmus._fits.themes import find_themes
+from ulmus._model.records.kinds import LIKELY
 
 ROWS, LABELS_A_CLASS = 4000, 8
 GUESSED = ("emotion", "stance", "discourse", "relations", "trec_rules", "food")
@@ -160,6 +161,23 @@ def kinds(name: str, options: argparse.Namespace) -> Iterator[Case]:
     yield name, 100 * np.mean(by_draw, axis=0)
 
 
+def months(name: str, options: argparse.Namespace) -> Iterator[Case]:
+    """The first half of the rows has 300 labels, and the second, whose error counts, has 30."""
+    X, y = read_texts(options.data, name, ROWS)
+    half, by_draw = len(y) // 2, []
+    before, now, both = (default_pool(own, "auto") for own in (X[:half], X[half:], X))
+    for seed in range(options.draws):
+        old, new = draw(y[:half], 300, seed), np.random.default_rng(seed).permutation(half)[:30]
+        model = fit(before, y[:half], old)
+        said = model.predict(X[half:])
+        guess = np.where(model.predict_unknown(X[half:]) < LIKELY, said, None)
+        taught = fit(now, y[half:], new, model.classes_, guesses=guess).transduction_
+        joined = fit(both, y, np.append(old, half + new)).transduction_[half:]
+        alone = fit(now, y[half:], new).transduction_
+        by_draw.append([error(own, y[half:], new) for own in (alone, said, taught, joined)])
+    yield name, np.mean(by_draw, axis=0)
+
+
 PARTS: dict[str, tuple[Callable[..., Iterator[Case]], Sequence[str], str]] = {
     "names": (
         names,
@@ -174,6 +192,7 @@ PARTS: dict[str, tuple[Callable[..., Iterator[Case]], Sequence[str], str]] = {
         MANY_CLASSES,
         "AUC | median confidence | estimate | accuracy | warns at a fifth | warns at none",
     ),
+    "months": (months, TOPICAL, "new labels alone | earlier model | --earlier | tables joined"),
 }
 
 

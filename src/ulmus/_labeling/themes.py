@@ -26,7 +26,7 @@ def themes_of(moment: Moment, n: int | None, among: Ints | None = None) -> list[
 def _unexplained(moment: Moment) -> Ints:
     """Rows that the model takes for a new kind, and those of which nothing at all speaks."""
     evidence, pool, model = moment.evidence, moment.learner.pool, moment.model
-    rows = [np.arange(0)]
+    rows: list[Ints] = [np.arange(0)]
     if model is not None and model.fitted.kinds is not None:
         rows.append(unexplained_rows(pool, model.fitted.kinds))
     spoken = evidence.rows

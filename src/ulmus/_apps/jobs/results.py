@@ -62,8 +62,8 @@ def tell_own_estimate(model: Any) -> None:
         own := details.accuracy if fitted_of(model).guesses is None else details.with_guesses
     ):
         note(
-            f"if the table's labels are a fair sample, the accuracy is about {percent(own.estimate)} "
-            f"(90% interval {percent(own.low)} to {percent(own.high)})."
+            "if the table's labels are a fair sample, the accuracy is about "
+            f"{percent(own.estimate)} (90% interval {percent(own.low)} to {percent(own.high)})."
         )
 
 

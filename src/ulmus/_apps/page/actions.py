@@ -63,7 +63,7 @@ def _label(screen: Screen, details: Details) -> None:
 
 def _themes(screen: Screen, details: Details) -> None:
     """Label each group's examples, all in one step."""
-    groups, labels = details.get("groups"), {}
+    groups, labels = details.get("groups"), dict[int, Any]()
     for group in groups if isinstance(groups, list) else ():
         if isinstance(group, dict) and isinstance(rows := group.get("rows"), list):
             label = class_named(group.get("label"), screen.classes())

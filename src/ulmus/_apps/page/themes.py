@@ -22,6 +22,7 @@ class Board:
         self._sitting, self._cards, self._lock = sitting, cards, threading.Lock()
         self._themes: dict[int, Theme] | None = None
         self._ids = count()
+        self._is_quick = not sitting.is_drafting  # or themes would wait for the encoder
 
     @property
     def is_opening(self) -> bool:
@@ -29,7 +30,7 @@ class Board:
         evidence = self._sitting.evidence
         has_media = any(own.role in ("text", "picture") for own in self._cards.columns)
         is_new = not (evidence.class_codes or evidence.skipped)
-        return has_media and is_new and evidence.n_blank >= _FEWEST_ROWS
+        return self._is_quick and has_media and is_new and evidence.n_blank >= _FEWEST_ROWS
 
     def change(self, how: str, ids: list[int], n: int | None) -> list[dict[str, Any]]:
         """Look "anew", "split" or "merge" some, or else leave them. Then return all."""

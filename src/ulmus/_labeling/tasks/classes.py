@@ -159,7 +159,7 @@ class Classes(Task):
         known = blank.probabilities - blank.unknown[:, None] / len(blank.classes)
         known /= 1 - blank.unknown[:, None]
         wrong = left_out.rows[P.argmax(axis=1) != own]
-        is_started = fitted.guesses is not None or np.count_nonzero(sizes) < len(blank.classes)
+        is_started = fitted.guesses is not None or int(np.count_nonzero(sizes)) < len(blank.classes)
         estimate = of_classes(
             checks,
             known,
