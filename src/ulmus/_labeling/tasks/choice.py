@@ -43,6 +43,8 @@ def task_of_guesses(
     if guesses is None or isinstance(guesses, str):
         return None, []
     if isinstance(guesses, list | tuple) and len(guesses) != n_rows:
+        if any(isinstance(own, str) for own in guesses):  # one column, and too short or long
+            return None, []
         guesses = dict(enumerate(guesses))
     columns = guesses.values() if isinstance(guesses, Mapping) else [guesses]
     for own in (values for values in map(tag_values, columns) if values.ndim == 1):
