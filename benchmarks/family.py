@@ -5,7 +5,7 @@
 Method. The usual split: the first 7,291 rows train, and the other 2,007 test. Every model but the
 default ends in the same classifier, of 2,000 ReLU nodes. Nothing is tuned: all else is at its
 default. A figure is the mean test error over three seeds, with the least and the greatest.
-``--kernel`` adds the kernel ELM, which takes minutes and is fitted once.
+``--kernel`` adds the kernel ELM, which is fitted once.
 """
 
 import argparse

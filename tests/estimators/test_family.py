@@ -104,6 +104,19 @@ def test_the_kernels_width_and_penalty_are_best_by_leaving_rows_out():
     assert error(1, 1) < min(others)
 
 
+@pytest.mark.parametrize("noise", [0.0, 0.3, 3.0])
+def test_beyond_the_trial_rows_the_penalty_is_still_near_the_best(noise, monkeypatch):
+    rows, t = make_friedman1(300, 5, noise=noise, random_state=0)
+
+    def error():
+        model = ELMRegressor(nodes="kernel", width=2).fit(rows, t)
+        return 1 - model.summary().to_dict()["left_out_score"]
+
+    exact = error()
+    monkeypatch.setattr("ulmus._fits.supervised.kernel._TRIAL_ROWS", 40)
+    assert error() < 1.1 * exact
+
+
 def test_what_the_kernel_elm_cannot_do_is_refused():
     with pytest.raises(ValueError, match="up to 10,000 rows"):
         ELMRegressor(nodes="kernel").fit(np.arange(10_001.0)[:, None], np.arange(10_001))

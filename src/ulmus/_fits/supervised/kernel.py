@@ -9,9 +9,9 @@ from scipy.spatial.distance import pdist, squareform
 from ulmus._checks import is_auto
 from ulmus._data.sources import Source
 from ulmus._data.sources.sampling import draw_positions, sample_rows
-from ulmus._elm.hidden import HiddenLayer, median_distance, radial_group
+from ulmus._elm.hidden import RADIAL, HiddenLayer, median_distance, radial_group
 from ulmus._elm.moments import Engine, require_memory
-from ulmus._elm.readout.dual import solve_kernel
+from ulmus._elm.readout.dual import DualSolution, solve_kernel
 from ulmus._fits.supervised.assessment import assess
 from ulmus._fits.supervised.plan import Plan, set_up_columns
 from ulmus._fits.supervised.problem import Problem, Solution
@@ -20,11 +20,14 @@ from ulmus._model.records.details import RidgeDetails
 from ulmus._model.records.network import Fitted
 from ulmus._model.records.setup import CheckRows
 from ulmus._progress import task
+from ulmus._types import Floats
 
-MOST_ROWS = 10_000  # the time grows with their cube, and is minutes here
-_ROWS_FOR_WIDTH = 1_000
+MOST_ROWS = 10_000  # the time grows with their cube
+_TRIAL_ROWS = 1_000  # at these, an eigendecomposition tries every penalty
+_PENALTY_STEP, _LEAST_GAIN = 4.0, 1e-3
+_LEAST_PENALTY = 1e-11  # times the rows' weight; a Cholesky factor is sound above it
 _WIDTHS = 2.0 ** np.arange(4, -7, -1)  # in median distances; the widest wins a tie
-_SQUARE_MATRICES = 6  # of doubles, held at once
+_SQUARE_MATRICES = 5  # of doubles, held at once
 
 
 def fit_kernel(
@@ -35,17 +38,19 @@ def fit_kernel(
     drawn = sample_rows(source, rng)
     setup, sample = set_up_columns(plan, source, drawn, engine, rng)
     rows = setup.check_rows(sample, None)
-    if not len(rows.Z):
-        raise ValueError("every row has a weight of zero. Give some class a weight above zero.")
     typical = median_distance(rows.Z[rng.permutation(len(rows.Z))])
+    some = draw_positions(len(rows.Z), _TRIAL_ROWS, rng)
     if is_auto(plan.layer.width):
-        some = rows.take(draw_positions(len(rows.Z), _ROWS_FOR_WIDTH, rng))
-        width, how = _best_width(some, typical, alpha), ", chosen by leave-one-out"
+        width, how = _best_width(rows.take(some), typical, alpha), ", chosen by leave-one-out"
         rows = replace(rows, optimism=1.0)
     else:
         width, how = float(plan.layer.width), ""
     layer = HiddenLayer((radial_group("gaussian", rows.Z, width * typical),))
-    dual = solve_kernel(layer.activate(rows.Z), rows.T, rows.weights, alpha)
+    K = layer.activate(rows.Z)
+    if alpha is None and len(some) < len(K):
+        dual = _descend(K, rows, _solve(K[np.ix_(some, some)], rows.take(some), None).alpha)
+    else:
+        dual = _solve(K, rows, alpha)
     note = f"A kernel of width {width:.3g}{how}. Its centers are the training rows."
     setup = replace(setup, layer=layer, layer_note=note)
     problem = Problem(setup, rows, True, lambda dtype: setup.moments(source, engine, dtype))
@@ -68,13 +73,35 @@ def _best_width(rows: CheckRows, typical: float, alpha: float | None) -> float:
 
     @cache
     def error(width: float) -> float:
-        # Without a floor, denormal numbers would stall the processor.
-        kernel = np.exp(-np.minimum(squares / width**2, 60))
-        left_out = solve_kernel(kernel, rows.T, rows.weights, alpha).left_out
-        errors = np.average((left_out - rows.T) ** 2, axis=0, weights=rows.weights)
+        RADIAL["gaussian"](np, kernel := squares / width**2)
         advance(1)
-        return float(np.log(errors + np.finfo(float).tiny).mean())  # whatever the outputs' units
+        return _error(_solve(kernel, rows, alpha), rows)
 
     with task("Choosing the width", len(_WIDTHS) + 2) as advance:
         best = min(_WIDTHS, key=error)
         return float(min(best, best * 2**0.5, best / 2**0.5, key=error))
+
+
+def _descend(K: Floats, rows: CheckRows, alpha: float) -> DualSolution:
+    """Move the penalty while that helps. A few factors cost less than the eigenvectors."""
+    least = _LEAST_PENALTY * (len(K) if rows.weights is None else rows.weights.sum())
+    best = start = _solve(K, rows, max(alpha, least))
+    for step in (1 / _PENALTY_STEP, _PENALTY_STEP):
+        while step * best.alpha >= least:
+            other = _solve(K, rows, step * best.alpha)
+            if not _error(other, rows) < _error(best, rows) - _LEAST_GAIN:
+                break
+            best = other
+        if best is not start:
+            break
+    return best
+
+
+def _solve(K: Floats, rows: CheckRows, alpha: float | None) -> DualSolution:
+    return solve_kernel(K, rows.T, rows.weights, alpha)
+
+
+def _error(dual: DualSolution, rows: CheckRows) -> float:
+    """Return the mean log of the outputs' left-out errors, to which their units do not matter."""
+    errors = np.average((dual.left_out - rows.T) ** 2, axis=0, weights=rows.weights)
+    return float(np.log(errors + np.finfo(float).tiny).mean())

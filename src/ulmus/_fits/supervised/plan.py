@@ -60,6 +60,9 @@ def set_up_columns(
 ) -> tuple[Setup, Batch]:
     """Decide the targets and the columns. Also return the sample with copies of a row merged."""
     targets = plan.targets(source, sample.targets)
+    weights = row_weights(targets, sample.targets, sample.weights)
+    if weights is not None and not weights.any():
+        raise ValueError("every row has a weight of zero. Give some class a weight above zero.")
     n_nodes = plan.method.nodes_wanted(plan.layer)
     if not is_auto(n_nodes):
         size = plan.method.solved_size(int(n_nodes), source.n_rows)
@@ -90,8 +93,6 @@ def search_nodes(
     """Choose a layer that suits ``n_rows`` rows. See ``choose_layer`` for ``rival``."""
     rows, targets = rows_for_layer(plan.layer, sample, rng), setup.targets
     T, weights = targets.encode(rows.targets), row_weights(targets, rows.targets, rows.weights)
-    if weights is not None and not weights.any():
-        raise ValueError("every row has a weight of zero. Give some class a weight above zero.")
     return plan.method.choose_layer(
         replace(plan.layer, n_nodes=plan.method.nodes_wanted(plan.layer)),
         setup.encoder,
