@@ -46,6 +46,9 @@ def test_blanks_are_unlabeled_and_labels_keep_their_type(y, classes):
 def test_minus_one_is_a_class_where_it_must_be():
     assert read([-1, 1, 1, -1]) == ([-1, 1], [0, 1, 1, 0])
     assert read([-1, 0, 1, -1], unlabeled=None) == ([-1, 0, 1], [0, 1, 2, 0])
+    assert read([-2, -1, 0, 1, 2]) == ([-2, -1, 0, 1, 2], [0, 1, 2, 3, 4])
+    assert read(["-2", "-1", "2"])[1] == [1, 0, 2]
+    assert read([-2, -1, -1, 2])[0] == [-2, 2]
     assert read(["None", "NA", "nan"])[0] == ["NA", "None", "nan"]
 
 

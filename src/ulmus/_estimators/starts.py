@@ -61,8 +61,8 @@ def classes_for(tally: Tally, names: list[Any], guesses: Values | None, unlabele
         markers = ()
     labels = [label for label in tally.rows if label not in markers]
     if not names and guesses is not None:
-        if is_auto(unlabeled) and tally.n_blank and len(labels) < len(tally.rows):
-            markers, labels = (), list(tally.rows)  # Beside true blanks, -1 is a class.
+        if is_auto(unlabeled) and tally.has_class_minus_one:
+            markers, labels = (), list(tally.rows)
         names = labels + guessed_classes(guesses, labels, markers)
     if len(names) < 2:
         raise ValueError(

@@ -98,7 +98,7 @@ def _grouping(
     tally = source.reduce(lambda batch: Tally.of(np.asarray(batch.y)))
     if is_auto(unlabeled):
         # Unlike a fit, this may start from one class or none, so their number says nothing.
-        unlabeled = None if tally.n_blank else -1
+        unlabeled = None if tally.has_class_minus_one else -1
     markers = spellings(unlabeled)
     names = [name for name in tally.rows if name not in markers]
     return Classes(np.fromiter(names, object), markers).codes

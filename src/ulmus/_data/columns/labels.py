@@ -71,6 +71,14 @@ class Tally:
         by_weight = rows if weights is None else totals(weights[given])
         return cls(rows, by_weight, int(np.count_nonzero(~given)), y.dtype)
 
+    @property
+    def has_class_minus_one(self) -> bool:
+        """Whether -1 occurs, but marks nothing: beside true blanks, or in a scale like -2 to 2."""
+        markers = spellings(-1)
+        count = sum(self.rows[marker] for marker in markers)
+        is_signed = any(re.match(r"-\d", str(own)) for own in self.rows if own not in markers)
+        return count > 0 and (self.n_blank > 0 or (is_signed and 2 * count < self.rows.total()))
+
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
             self.rows + other.rows,
@@ -181,7 +189,7 @@ def _markers(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
     markers = spellings(-1)
     others = [label for label in tally.rows if label not in markers]
     n_marked = sum(tally.rows[marker] for marker in markers)
-    is_class = n_marked > 0 and (tally.n_blank > 0 or len(others) < 2)
+    is_class = n_marked > 0 and (tally.has_class_minus_one or len(others) < 2)
     if is_class or not n_marked:
         _warn_of_a_missed_marker(tally, others)
     elif 2 * n_marked < tally.rows.total():
