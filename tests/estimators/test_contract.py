@@ -29,7 +29,7 @@ DRAWN_FROM_ROWS = (
 PLUMBING = re.compile(
     "estimator_sparse_(array|matrix)|not_an_array|_train$|positive_only|dtype_object|n_features_in"
     "|is_fitted|pipeline_consistency|overwrite|dict_unchanged|returns_self|takes_y|predict1d"
-    "|supervised_y_2d|equivalence_on|regressors_int"
+    "|supervised_y_2d|equivalence_on|regressors_int|memmap_input"
 )
 
 
@@ -87,7 +87,7 @@ def iris(cls):
 def test_pipeline_grid_search_clone_and_pickle(cls):
     X, y = iris(cls)
     order = np.random.default_rng(0).permutation(len(X))
-    pipeline = make_pipeline(StandardScaler(), cls())
+    pipeline = make_pipeline(StandardScaler(), cls(nodes="laplace"))
     grid = {f"{pipeline.steps[-1][0]}__n_nodes": [1, 40]}
     search = GridSearchCV(pipeline, grid, cv=2).fit(X.iloc[order], y.iloc[order])
     assert search.best_score_ > 0.85
