@@ -8,7 +8,7 @@ from scipy.linalg import polar
 from ulmus._elm.hidden import HiddenLayer, NodeGroup
 from ulmus._elm.moments import Engine
 from ulmus._elm.readout.gcv import gcv_penalty
-from ulmus._elm.readout.ridge import solve_pseudoinverse, solve_ridge
+from ulmus._elm.readout.ridge import solve_anyhow
 from ulmus._types import Floats
 
 
@@ -23,7 +23,6 @@ def autoencode(
     weights, _ = polar(drawn.weights.astype(np.float64))
     random = replace(drawn, weights=weights, offsets=drawn.offsets / np.linalg.norm(drawn.offsets))
     moments = engine.moments(HiddenLayer((random,)), Z, Z, None, np.float64)
-    penalty = gcv_penalty(moments) if alpha is None else alpha
-    B = (solve_ridge(moments, penalty) or solve_pseudoinverse(moments, penalty)).weights.coef
+    B = solve_anyhow(moments, gcv_penalty(moments) if alpha is None else alpha).weights.coef
     size = np.sqrt(np.vdot(Z.T @ Z, B.T @ B) / (len(Z) * len(B))) or 1.0
     return HiddenLayer((replace(drawn, weights=B / (size * width), offsets=np.zeros(len(B))),))

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
-from ulmus._checks import check_positive
 from ulmus._types import Floats, Ints
 from ulmus.baselines._kernel import (
     fit_svm,
@@ -14,7 +13,7 @@ from ulmus.baselines._kernel import (
     one_against_the_rest,
     require_square_matrices,
 )
-from ulmus.baselines._manifold import Deformation, laplacian_times
+from ulmus.baselines._manifold import Deformation, laplacian_times, penalty_ratio
 from ulmus.baselines._semi_base import SemiSupervisedRival
 
 
@@ -41,8 +40,7 @@ class _LaplacianMachine(SemiSupervisedRival):
         """Return the dual coefficients and intercepts of a supervised fit."""
 
     def _prepare(self, X: Floats) -> Deformation:
-        graph_weight = check_positive("graph_weight", self.graph_weight, or_zero=True)
-        ratio = graph_weight / check_positive("alpha", self.alpha)
+        ratio = penalty_ratio(self.graph_weight, self.alpha)
         require_square_matrices(self, len(X), 4)
         self._rows, self._gamma = X.copy(), kernel_gamma(self.gamma, X)
         K = self._features(X)

@@ -10,8 +10,13 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.neighbors import kneighbors_graph
 
-from ulmus._checks import check_count
+from ulmus._checks import check_count, check_positive
 from ulmus._types import Floats, Ints
+
+
+def penalty_ratio(graph_weight: float, alpha: float) -> float:
+    graph_weight = check_positive("graph_weight", graph_weight, or_zero=True)
+    return graph_weight / check_positive("alpha", alpha)
 
 
 def laplacian_times(X: Floats, F: Floats, n_neighbors: int, power: int) -> Floats:

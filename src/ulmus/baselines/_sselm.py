@@ -8,7 +8,7 @@ from ulmus._checks import check_choice, check_count, check_positive, generator
 from ulmus._elm.hidden import KINDS, draw_layer
 from ulmus._elm.hidden.kinds import ALIASES
 from ulmus._types import Floats, Ints
-from ulmus.baselines._manifold import Deformation, laplacian_times
+from ulmus.baselines._manifold import Deformation, laplacian_times, penalty_ratio
 from ulmus.baselines._semi_base import SemiSupervisedRival
 
 
@@ -64,8 +64,7 @@ class SSELM(SemiSupervisedRival):
         self.random_state = random_state
 
     def _prepare(self, X: Floats) -> Deformation:
-        graph_weight = check_positive("graph_weight", self.graph_weight, or_zero=True)
-        ratio = graph_weight / check_positive("alpha", self.alpha)
+        ratio = penalty_ratio(self.graph_weight, self.alpha)
         check_choice("nodes", self.nodes, [*KINDS, *ALIASES])
         # One scale for all columns, so that the layer and the graph see the same distances.
         self._mean, self._scale = X.mean(axis=0), float(np.sqrt(X.var(axis=0).mean()) or 1.0)

@@ -12,8 +12,7 @@ from ulmus._elm.readout.elastic_net import SparseReadout, at_unit_norm
 from ulmus._elm.readout.ridge import (
     RidgeSolution,
     left_out_outputs,
-    solve_pseudoinverse,
-    solve_ridge,
+    solve_anyhow,
 )
 from ulmus._types import Floats
 
@@ -53,4 +52,4 @@ def left_out_of(
 
 def _ridge(moments: Moments, penalties: Floats) -> RidgeSolution:
     penalized = replace(moments, gram=moments.gram + np.diag(penalties))
-    return solve_ridge(penalized, 0.0) or solve_pseudoinverse(penalized)
+    return solve_anyhow(penalized, 0.0)

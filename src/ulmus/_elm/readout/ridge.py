@@ -66,6 +66,11 @@ def solve_pseudoinverse(moments: Moments, alpha: float = 0.0) -> RidgeSolution:
     return RidgeSolution(weights, moments, factor, is_triangular=False)
 
 
+def solve_anyhow(moments: Moments, alpha: float) -> RidgeSolution:
+    """Solve by Cholesky or, if the moments are too coarse for that, by eigenvectors."""
+    return solve_ridge(moments, alpha) or solve_pseudoinverse(moments, alpha)
+
+
 def _smallest_eigenvalue(factor: Floats) -> float:
     """Estimate it, from above and within a small factor, by three inverse iterations."""
     vector = np.random.default_rng(0).standard_normal(len(factor))
