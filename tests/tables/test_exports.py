@@ -118,7 +118,7 @@ def test_labels_in_lists(tmp_path, suffix):
         return table["label"].to_pylist()
 
     had = fill(source, copy, "label", ["post", '["bill", "post"]'])
-    assert [had[0], had[1].replace("'", '"'), *had[2:]] == ["post", '["bill", "card"]', None, None]
+    assert had == [("post",), ("bill", "card"), None, None]
     assert labels(copy) == [["post"], ["bill", "card"], ["post"], ["bill", "post"]]
     assert fill(copy, again, "label", ["bill"]) == had
     assert labels(again)[2:] == [["bill"], []]
