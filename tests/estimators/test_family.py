@@ -124,6 +124,8 @@ def test_what_the_kernel_elm_cannot_do_is_refused():
         ELMRegressor(nodes="kernel", n_nodes=5).fit(X, Y)
     with pytest.raises(ValueError, match="all rows at once"):
         ELMRegressor(nodes="kernel", forget=0.9).fit(X, Y)
+    with pytest.raises(ValueError, match="only in a ridge fit"):
+        ulmus.SparseELMRegressor(nodes="kernel").fit(X, Y)
     assert not hasattr(ELMClassifier(nodes="kernel"), "partial_fit")
 
 

@@ -9,6 +9,7 @@ from ulmus._elm.hidden.kinds import ALIASES
 from ulmus._elm.hidden.own import check_own
 
 MOST_NODES = 100_000
+_HOMES = {"kernel": "a ridge fit to labeled rows", "rules": "a sparse fit"}
 
 
 def check_shared(estimator: Any) -> None:
@@ -31,6 +32,8 @@ def check_shared(estimator: Any) -> None:
 
 
 def _check_kind(name: str, kind: Any, others: tuple[str, ...], device: Any) -> None:
+    if isinstance(kind, str) and kind in _HOMES and kind not in others:
+        raise ValueError(f'nodes takes "{kind}" only by itself, and only in {_HOMES[kind]}.')
     if not callable(kind):
         check_choice(name, kind, [*others, *KINDS, *ALIASES])
     elif device != "cpu":
