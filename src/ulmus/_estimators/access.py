@@ -39,11 +39,9 @@ def estimator_of(name: str, parameters: dict[str, Any], fitted: Fitted, left_out
     return model
 
 
-def fit_source(
-    model: SemiSupervisedELM, source: Source, *, transducing: bool, **given: Any
-) -> None:
-    """Fit to a file's rows. A caller who predicts them itself needs no ``transduction_``."""
-    model._fit(source, None, None, transducing=transducing, **given)
+def fit_source(model: SemiSupervisedELM, source: Source, **given: Any) -> None:
+    """Fit to a file's rows. The caller predicts them itself, so there is no ``transduction_``."""
+    model._fit(source, None, None, transducing=False, **given)
 
 
 def set_review(model: Predictor, review: Review) -> None:

@@ -45,8 +45,7 @@ class FillJob:
                 blank = counted(n_rows - known.n_labeled, "row")
                 note(f"labeling {blank} from {counted(known.n_labeled, 'label')}.")
             with naming_faults_later():
-                is_saved = self.files.model is not None
-                model = train(dataset, self.recipe, "few labels", client, transduce=is_saved)
+                model = train(dataset, self.recipe, "few labels", client)
             judge_and_save(model, dataset, self.files)
             write_labeled(model, dataset, self.files.table, self.showing, client=client)
 

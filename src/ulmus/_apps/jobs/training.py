@@ -63,16 +63,14 @@ class Recipe:
         return own | {"seed": self.layer.seed}
 
 
-def train(
-    dataset: Dataset, recipe: Recipe, family: Family, client: Any = None, *, transduce: bool = False
-) -> Any:
-    """Fit here, or on the workers of a Dask ``client``. A few-label fit may label every row."""
+def train(dataset: Dataset, recipe: Recipe, family: Family, client: Any = None) -> Any:
+    """Fit here, or on the workers of a Dask ``client``."""
     target = checked_target(dataset)
     model = recipe.make(family, is_numeric=target.is_numeric, encoder=dataset.encoder)
     source = dataset.source if client is None else cluster_source(dataset.runs)
     if family == "few labels":
         given = {} if target.tags is None else {"tags": target.tags.targets}
-        fit_source(model, source, transducing=transduce, **given)
+        fit_source(model, source, **given)
     else:
         model.fit(source)
     columns = model.summary().to_dict()["columns"]

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ulmus._checks import is_auto
 from ulmus._data.columns.labels import Classes
 from ulmus._elm.hidden import HiddenLayer
 from ulmus._elm.moments import Engine
@@ -25,8 +26,10 @@ from ulmus._fits.few_labels.labels_alone import Part, Parts, side_by_side
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.few_labels.shortcut import with_shortcut
+from ulmus._fits.few_labels.sizing import smallest_copy
 from ulmus._fits.reference.class_sizes import balance
 from ulmus._fits.reference.reference import Reference
+from ulmus._fits.reference.scouting import LARGE_POOL
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._types import Floats, Ints
@@ -128,7 +131,16 @@ def _carry_logits(
     rest = np.where(reference.remote[:, None], rest, worth_copying(rest, shares))
     rest = (rest - rest.mean(axis=1, keepdims=True)).astype(np.float32)
     layer = draw_carrier(rows.Z, reference.view, request.layer, rng, reference.logits.argmax(1))
-    whole = side_by_side([carry_outputs(layer, rows.Z, rest, engine), *parts])
+
+    def carried_by(n_nodes: int) -> Part:
+        own = layer.take(np.arange(min(n_nodes, layer.n_nodes)))
+        return side_by_side([carry_outputs(own, rows.Z, rest, engine), *parts])
+
+    is_open = is_auto(request.layer.n_nodes) and is_auto(request.layer.nodes)
+    if is_open and len(rows.Z) >= LARGE_POOL:
+        whole = smallest_copy(carried_by, rows, reference)
+    else:
+        whole = carried_by(layer.n_nodes)
 
     left_out = worth_copying(np.log(reference.left_out + 1e-30), shares)
     size = max(float(np.vdot(left_out, left_out)), 1e-12)

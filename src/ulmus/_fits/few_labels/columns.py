@@ -20,6 +20,7 @@ from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.few_labels.request import Hints
 from ulmus._fits.reference.known import Known
 from ulmus._fits.reference.reference import Reference, join, located, with_all_classes
+from ulmus._fits.reference.scouting import leading_view
 from ulmus._fits.reference.tables import table_reference
 from ulmus._fits.structure.geometry import Geometry
 from ulmus._fits.structure.views import View, column_scales
@@ -87,7 +88,10 @@ def _by_table(
         return Geometry(pool.Z[:, only], scales, seed=pool.seed, engine=pool.engine)
 
     if only is None:
-        structure = rows.structure(kind, k)
+        leader = None
+        if kind == "auto" and not quick:
+            leader = leading_view(pool.geometry, rows.Z, rows.labeled, known, pool.engine)
+        structure = rows.structure(kind, k, leader)
     else:
         structure = pool.geometry.kept("other columns", geometry).structure(
             rows.Z[:, only], kind, k

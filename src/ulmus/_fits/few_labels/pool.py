@@ -133,10 +133,10 @@ class LabeledPool:
     kept: Ints  # for each of ``labeled``, its place among the labels that were given
     owner: Ints  # for each of those, its place in ``labeled``, or -1 if there was no room
 
-    def structure(self, kind: str, n_groups: int) -> Structure:
+    def structure(self, kind: str, n_groups: int, leader: str | None = None) -> Structure:
         pool, guests = self.pool, self.positions[len(self.pool.positions) :]
         hosts = None if pool._hosts is None else pool._hosts[guests]
-        return pool.geometry.structure(self.Z, kind, n_groups, hosts)
+        return pool.geometry.structure(self.Z, kind, n_groups, hosts, leader)
 
     def by_label(self, values: Floats, default: float) -> Floats:
         """Turn values for ``labeled`` into values for all the labels that were given."""

@@ -18,7 +18,7 @@ from ulmus._fits.reference.weighing import Rivals, among
 from ulmus._fits.structure.geometry import Structure
 from ulmus._types import Bools, Floats, Ints
 
-_MOST_WEIGHING_LABELS, _MOST_COLUMNS = 200, 600  # the costs grow with their cubes
+MOST_WEIGHING_LABELS, _MOST_COLUMNS = 200, 600  # the costs grow with their cubes
 # Of the largest weight: for a candidate to be evaluated, and a kernel to get further columns.
 _NEGLIGIBLE, _MINOR = 0.003, 0.1
 _OFFSET_SHARE = 0.7  # scores vary less than the targets do
@@ -51,13 +51,16 @@ class Panel:
     clarity: float
     credible: Bools  # for each label, whether it was not set aside
 
+    def weights(self) -> Floats:
+        return among(np.True_, self.rivals.log_weights(WEIGHTS["candidates"]))
+
     def guess(self, engine: Engine, *, plain: bool = False, with_folds: bool = False) -> FirstGuess:
         """Average the candidates, or only the ``plain`` ones, which use the labels alone."""
         kernels, mixtures = self.structure.kernels, self.candidates.mixtures
         allowed = mixtures @ [plain and kernel.family != "plain" for kernel in kernels] == 0
         weights = among(allowed, self.rivals.log_weights(WEIGHTS["candidates"]))
         codes, shares = self.known.codes, weights @ mixtures
-        if len(codes) > _MOST_WEIGHING_LABELS:
+        if len(codes) > MOST_WEIGHING_LABELS:
             return self._refit(shares, deal_folds(codes) if with_folds else [], engine)
 
         # A column that a label helped to pick has no say in that label's scores.
@@ -99,13 +102,13 @@ class Panel:
 
 def convene(structure: Structure, known: Known, engine: Engine, *, quick: bool) -> Panel:
     """Fit the candidates; then again, if some labels seem wrong and there is time."""
-    seen = pick_landmarks(known.rows, known.codes, _MOST_WEIGHING_LABELS)
+    seen = pick_landmarks(known.rows, known.codes, MOST_WEIGHING_LABELS)
     columns = label_columns(structure.kernels, known.rows[seen], engine)
     credible, offsets = np.ones(len(known.rows), bool), _offsets(known.shares)
     panel = _fit_panel(structure, known, seen, columns, credible, engine)
     if quick or len(seen) < len(known.rows):
         return panel
-    weights = among(np.True_, panel.rivals.log_weights(WEIGHTS["candidates"]))
+    weights = panel.weights()
     heard = weights > _NEGLIGIBLE * weights.max()
     inverses, weights = panel.candidates.inverses[heard], (weights * panel.scales.ravel())[heard]
     credible = credible_labels(inverses, weights, offsets, known)

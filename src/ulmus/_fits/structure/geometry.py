@@ -71,6 +71,10 @@ class Geometry:
         rows = Z if len(self.distinct.first) == len(Z) else Z[self.distinct.first]
         self.views = make_views(rows, scales, engine, self.rng("views"))
 
+    @property
+    def has_given_graph(self) -> bool:
+        return self._graph is not None
+
     def rng(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng([self._seed, zlib.crc32(purpose.encode())])
 
@@ -89,12 +93,18 @@ class Geometry:
 
     @limit_blas(1)  # Once woken, BLAS's threads would spin beside the engine's.
     def structure(
-        self, Z: Floats, kind: str, n_groups: int, hosts: sparse.csr_array | None = None
+        self,
+        Z: Floats,
+        kind: str,
+        n_groups: int,
+        hosts: sparse.csr_array | None = None,
+        leader: str | None = None,
     ) -> Structure:
         """Return the kernels of one of ``STRUCTURES``. Z is the sample, followed by any guests.
 
         ``n_groups`` is about how many clusters to expect. With a given graph, ``hosts`` holds the
-        sampled rows that each guest stands for. The plain kernels are always there.
+        sampled rows that each guest stands for. Every view has its plain kernels. If one is the
+        ``leader``, only that has others.
         """
         distinct, n_own = self.distinct_among(Z), len(self.distinct.first)
         views = [view.with_rows(Z[distinct.first[n_own:]]) for view in self.views]
@@ -110,9 +120,13 @@ class Geometry:
         has_graphs &= kind in ("auto", "graph")
         has_clusters = kind in ("auto", "clusters") and n_own > 2
         kernels: list[Kernel] = []
+        built = [view for view in self.views if leader in (None, view.name)]
         with task("Finding structure", len(views)) as advance:
             for own, view in zip(self.views, views, strict=True):
                 kernels += _plain_kernels(view, self.rng("landmarks").permutation(n_own))
+                if own not in built:
+                    advance(1)
+                    continue
                 if has_graphs or has_clusters:
                     guests = hosts if hosts is not None else _hosts(neighbors(view.name), n_own)
                     stands_for = sparse.vstack([sparse.eye_array(n_own), guests], "csr", np.float32)
@@ -127,7 +141,9 @@ class Geometry:
                     kernels.append(FeatureKernel("clusters", "k-means", view.name, shared))
                     kernels.append(FeatureKernel("components", "leading", view.name, leading))
                 advance(1)
-        links = self.kept("links", self._links) if has_graphs else np.empty((2, 0), int)
+        links: Ints = np.empty((2, 0), int)
+        if has_graphs:
+            links = self.kept(("links", leader), partial(self._links, built))
         return Structure(distinct, views, kernels, neighbors, links)
 
     def distinct_among(self, Z: Floats) -> Distinct:
@@ -187,11 +203,11 @@ class Geometry:
 
         return self.kept(("clusters", view.name, n_groups), build)
 
-    def _links(self) -> Ints:
+    def _links(self, views: list[View]) -> Ints:
         if self._graph is not None:
             links = np.array(self._graph.nonzero())
         else:
-            ends = np.hstack([self._neighbors(view).positions for view in self.views])
+            ends = np.hstack([self._neighbors(view).positions for view in views])
             links = np.stack([np.indices(ends.shape)[0].ravel(), ends.ravel()])
         count = links.shape[1]
         return links[:, self.rng("links").choice(count, min(count, _LINKS), replace=False)]
