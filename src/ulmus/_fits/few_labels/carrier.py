@@ -44,8 +44,13 @@ def draw_carrier(
     request: LayerRequest,
     rng: np.random.Generator,
     classes: Ints | None = None,
+    *,
+    on_rows: bool = False,
 ) -> HiddenLayer:
-    """Draw nodes that can carry a reference on the rows Z, which puts them in these classes."""
+    """Draw nodes that can carry a reference on the rows Z, which puts them in these classes.
+
+    What a given graph says of single rows, only nodes ``on_rows`` can keep.
+    """
     if is_auto(request.n_nodes):
         count = int(np.clip(len(Z), _LEAST_NODES, _MOST_NODES))
     else:
@@ -59,8 +64,8 @@ def draw_carrier(
     if not is_auto(request.nodes):
         return draw_layer(Z, request.nodes, count, width, rng, metric)
     U = apply_metric(Z, metric)
-    radius = width * median_distance(U)
-    return HiddenLayer((radial_group("laplace", _centers(U, classes, count, rng), radius, metric),))
+    centers = rng.permutation(U)[:count] if on_rows else _centers(U, classes, count, rng)
+    return HiddenLayer((radial_group("laplace", centers, width * median_distance(U), metric),))
 
 
 def _centers(U: Floats, classes: Ints | None, count: int, rng: np.random.Generator) -> Floats:

@@ -130,14 +130,15 @@ def _carry_logits(
     shares = reference.probabilities.mean(axis=0)
     rest = np.where(reference.remote[:, None], rest, worth_copying(rest, shares))
     rest = (rest - rest.mean(axis=1, keepdims=True)).astype(np.float32)
-    layer = draw_carrier(rows.Z, reference.view, request.layer, rng, reference.logits.argmax(1))
+    classes, has_graph = reference.logits.argmax(axis=1), rows.pool.graph is not None
+    layer = draw_carrier(rows.Z, reference.view, request.layer, rng, classes, on_rows=has_graph)
 
     def carried_by(n_nodes: int) -> Part:
         own = layer.take(np.arange(min(n_nodes, layer.n_nodes)))
         return side_by_side([carry_outputs(own, rows.Z, rest, engine), *parts])
 
     is_open = is_auto(request.layer.n_nodes) and is_auto(request.layer.nodes)
-    if is_open and len(rows.Z) >= LARGE_POOL:
+    if is_open and not has_graph and len(rows.Z) >= LARGE_POOL:
         whole = smallest_copy(carried_by, rows, reference)
     else:
         whole = carried_by(layer.n_nodes)

@@ -46,7 +46,7 @@ def carry(
     Z, outputs, view, engine = rows.Z, reference.outputs, reference.view, rows.pool.engine
 
     def fit(Z: Floats, outputs: Floats) -> Part:
-        layer = draw_carrier(Z, view, request, rng)
+        layer = draw_carrier(Z, view, request, rng, on_rows=rows.pool.graph is not None)
         if not (is_auto(request.nodes) and is_auto(request.n_nodes)):
             return carry_outputs(layer, Z, outputs, engine)
         # Linear nodes go first, since radial ones would flatten a trend away from the rows.
