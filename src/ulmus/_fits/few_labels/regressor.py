@@ -51,12 +51,13 @@ def fit_regressor(pool: Pool, labels: Labels, request: Request) -> tuple[Fitted,
     if len(labels) == pool.source.n_rows:
         warn_of_minus_one(Y)
     mean, spread = location_and_scale(Y)
-    T, alpha, trust = (Y - mean) / spread, request.alpha, request.trust
+    # Rounded, or the last bits of another unit would lead the search to other centers.
+    all_T = ((all_Y - mean) / spread).astype(np.float32).astype(np.float64)
+    T, alpha, trust = all_T[rows.kept], request.alpha, request.trust
     if isinstance(old := request.structure, OldModel):
         request = replace(request, structure=OldModel(lambda r: (old.answers(r) - mean) / spread))
 
-    standardized = Labels(labels.positions, (all_Y - mean) / spread)
-    start, sources, alone = _start(rows, standardized, request, rng)
+    start, sources, alone = _start(rows, Labels(labels.positions, all_T), request, rng)
     if request.is_open:
         alpha, trust = np.inf, 1.0  # w₀ already holds the supervised fit to the targets
     H = rows.labeled_outputs(start.part.layer)
