@@ -87,6 +87,7 @@ nav:
       - benchmarks/encoders.md
       - benchmarks/starts.md
       - benchmarks/tags.md
+      - benchmarks/shares.md
       - benchmarks/tables.md
       - benchmarks/sparse.md
       - benchmarks/br-elm.md

@@ -107,7 +107,9 @@ def plain(name: str, X: pd.DataFrame, y: np.ndarray, seed: int, _: Path) -> list
 
 
 def noise(name: str, X: pd.DataFrame, y: np.ndarray, seed: int, scratch: Path) -> list:
-    return plain(name, X, np.random.default_rng(seed).permutation(y), seed, scratch)
+    """The predictions are then constant, for which ppi-python gives no interval."""
+    notes = plain(name, X, np.random.default_rng(seed).permutation(y), seed, scratch)
+    return [own for own in notes if own["who"] == "Ulmus"]
 
 
 def rough(name: str, X: pd.DataFrame, y: np.ndarray, seed: int, _: Path) -> list:
