@@ -7,6 +7,7 @@ from scipy.stats import beta
 from tests.few_labels.test_starts import DESCRIBED, NAMES, numbers, spoiled, texts
 from ulmus import Labeler
 from ulmus._labeling import Sitting
+from ulmus._model.estimate.checked import Judged, of_classes
 
 
 def test_descriptions_label_every_row_and_only_checks_say_how_well():
@@ -84,3 +85,10 @@ def test_themes_are_of_all_rows_and_later_of_those_that_no_class_explains():
     left = np.concatenate([own.rows for own in labeler.themes()])
     assert np.isin(third.rows, left).mean() > 0.9
     assert np.isin(left, third.rows).mean() > 0.9
+
+
+def test_many_checks_overrule_a_mistaken_share_of_new_kinds():
+    truth = np.zeros(400, int)
+    checks = Judged(truth, np.tile([0.9, 0.1], (400, 1)), np.arange(400) < 360)
+    blank = np.tile([0.7, 0.3], (100, 1))  # the same, with half of each row spread evenly
+    assert of_classes(checks, blank, unknown=0.5).estimate == pytest.approx((360 + 28) / 440)

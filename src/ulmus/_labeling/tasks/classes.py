@@ -153,22 +153,21 @@ class Classes(Task):
         others = Judged(own, P, P.argmax(axis=1) == own).take(~np.isin(left_out.rows, checked.rows))
         checks, sizes = _judge(checked, left_out, truth, evidence), evidence.sizes.copy()
         sizes[list(evidence.classes)] *= 2  # one label of a named class tells of no further ones
-        # Rows of no known class count once, and alike for the blank rows and the checks.
         assert blank.unknown is not None
-        unseen = max(unseen_share(sizes), float(blank.unknown.mean()))
-        known = blank.probabilities - blank.unknown[:, None] / len(blank.classes)
-        known /= 1 - blank.unknown[:, None]
+        unknown = float(blank.unknown.mean())  # by which the probabilities are lower already
+        unseen = max(unseen_share(sizes) - unknown, 0.0)
         wrong = left_out.rows[P.argmax(axis=1) != own]
         is_started = fitted.guesses is not None or int(np.count_nonzero(sizes)) < len(blank.classes)
         estimate = of_classes(
             checks,
-            known,
+            blank.probabilities,
             unseen=unseen,
+            unknown=unknown,
             n_unknown=checked.n_unknown,
             aside=checked.aside(wrong),
             is_modest=is_started and tested_share(evidence.codes[evidence.rows]) < 1,
         )
-        opinion = (1 - unseen) * float(known.max(axis=1).mean())
+        opinion = (1 - unseen) * float(blank.probabilities.max(axis=1).mean())
         error = 1 - (opinion if estimate is None else estimate.estimate)
         finds = finds_of(checks, others, blank.probabilities, evidence.n_blank, error)
         return Measure(estimate, error, len(blank.classes), finds)

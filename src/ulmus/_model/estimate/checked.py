@@ -16,7 +16,7 @@ _LEAST_AMOUNTS = 5  # fewer checks say nothing about a ratio of variances
 # sets, and worse for a model whose confidence is off.
 _DOUBT_WORTH = 40
 _UNSEEN_FACTOR = 0.5  # picks seek out new classes, so half as many are left as their count suggests
-_NOTABLE_ASIDE = 0.1
+_NOTABLE_ASIDE, _NOTABLE_UNKNOWN = 0.1, 0.05
 # For a class's recall, in checks: the model's own account, a label that is no check, and all those.
 # benchmarks/labeling.py shows that the ranges then hold.
 _RECALL_WORTH, _PICK_WORTH, _MOST_PICK_WORTH = 4.0, 0.25, 4.0
@@ -67,19 +67,24 @@ def of_classes(
     blank: Floats,
     *,
     unseen: float = 0.0,
+    unknown: float = 0.0,
     n_unknown: int = 0,
     aside: Aside | None = None,
     is_modest: bool = False,
 ) -> Estimate | None:
     """The model's mean doubt about the ``blank`` rows, corrected by the checks.
 
-    ``unseen`` is the share of rows whose class has no label. The interval rests on the checks
+    ``unseen`` is the share of rows whose class has no label, beyond the ``unknown`` share by
+    which the model has lowered its own probabilities. The interval rests on the checks
     alone. It is Clopper and Pearson's, with an unknown check wrong at one end and right at the
     other. A model that ``is_modest`` doubts on principle, so there the checks alone count.
     """
     if not len(checks.truth):
         return None
     sure, sure_of_checks = ((1 - unseen) * P.max(axis=1) for P in (blank, checks.probabilities))
+    if unknown > _NOTABLE_UNKNOWN:
+        # A labeled row never looks new, so the checks' own doubt is not that of the blank rows.
+        sure_of_checks = np.full(len(sure_of_checks), sure.mean())
     own = of_outcomes(checks.is_right, sure_of_checks, sure, n_unknown, aside)
     if is_modest:
         right = (checks.is_right.sum() + 1) / (len(checks.truth) + 2)  # Laplace's rule
