@@ -4,6 +4,7 @@ from tests.page.browser.conftest import expect
 from tests.page.conftest import served
 
 SCREENS = {"Label": ".text", "Review": ".tile", "Rows": ".tile", "Doubts": ".doubt, .empty"}
+SCREENS |= {"Themes": ".theme, .themes .empty"}
 SCREENS |= {"Classes": "td", "Progress": ".sizes", "Shares": ".spans", "Finish": ".level"}
 
 
@@ -171,7 +172,7 @@ def test_markup_stays_text_and_every_screen_fits_a_phone(serve, tables, person):
         page.wait_for_selector(part)
         assert page.locator("i, img[src=x]").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, screen
-        if screen not in ("Doubts", "Finish"):
+        if screen not in ("Doubts", "Themes", "Finish"):
             person.sees(markup, "main")
 
 
