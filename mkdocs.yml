@@ -32,17 +32,17 @@ nav:
       - terms.md
   - Jobs:
       - jobs/label.md
-      - jobs/check-guesses.md
-      - jobs/monthly.md
       - jobs/survey.md
       - jobs/screen.md
+      - jobs/check-guesses.md
+      - jobs/monthly.md
       - jobs/fit.md
       - jobs/papers.md
   - Labeling:
-      - starts.md
       - annotate.md
       - sheets.md
       - labeler.md
+      - starts.md
       - people.md
       - shares.md
   - Models:

@@ -19,6 +19,13 @@ PAGES = [
 ]
 
 
+def test_the_map_of_the_code_names_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`(_[a-z_/]+/[a-z_-]+\.(?:py|js))`", page)
+    assert paths
+    assert [path for path in paths if not (ROOT / "src/ulmus" / path).exists()] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
