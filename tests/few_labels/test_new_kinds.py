@@ -58,6 +58,8 @@ def test_a_later_table_is_warned_of_only_if_it_has_new_kinds(kind):
                 own.append(growth and np.mean(truth[growth.examples] == 4))
     assert sum(own is not None for own in warned[4]) <= 1
     assert np.mean([own or 0 for own in warned[5]]) >= 0.8
+    alone = [as_table(later[[row]]) for row in np.flatnonzero(truth < 4)[:60]]
+    assert np.mean([bool(growth_of_unknown(model._fitted, row, Engine())) for row in alone]) <= 0.1
 
 
 def test_a_saved_model_judges_each_row_alone_and_its_cells_are_no_rows(tmp_path):

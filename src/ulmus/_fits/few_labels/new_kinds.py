@@ -92,7 +92,8 @@ def growth_of_unknown(
     shares, usual = judged[:, :-1].mean(axis=0), kinds.usual_shares
     most = np.minimum(usual + _ALLOWANCE[kinds.cells.by_angle], 0.99)
     deviations = np.sqrt(most * (1 - most) * (1 / table.n_rows + 1 / kinds.n_rows))
-    way = int(np.argmax(excess := (shares - most) / deviations))
+    # Half a row less, or a lone row that is merely far out would pass for a change.
+    way = int(np.argmax(excess := (shares - 0.5 / table.n_rows - most) / deviations))
     if excess[way] <= norm.isf(_FALSE_ALARMS):
         return None
     strange = np.flatnonzero(judged[:, way])
