@@ -174,11 +174,10 @@ def test_the_error_that_is_accepted_is_kept_in_the_store(blobs, path):
         assert own.goal.max_error == 0.1
 
 
-def test_a_pause_near_the_end_makes_the_fits_that_finish_needs(sitting, blobs, monkeypatch):
+def test_a_pause_makes_the_fits_that_finish_needs(sitting, blobs, monkeypatch):
     for is_check in (False, True):
         rows = [own.row for own in sitting.questions(60 if is_check else 5, is_check)]
         sitting.tell(rows, blobs[1][rows])
     sitting.wait()
-    assert sitting.status().next == "finish"
     monkeypatch.setattr(type(sitting.task), "fit", lambda *_: pytest.fail("Finish had to fit"))
     assert [sitting.promise(error).n_filled for error in (0.01, 0.05, 0.2)][-1]

@@ -218,7 +218,7 @@ class Follower:
 
     def _expects_finish(self) -> bool:
         outcome = self.outcome
-        return outcome is not None and outcome is not self._prepared and outcome.is_near_finish
+        return outcome is not None and outcome is not self._prepared and outcome.can_prepare_finish
 
     def _prepare_finish(self) -> None:
         with self.settled() as outcome:

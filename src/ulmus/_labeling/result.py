@@ -102,12 +102,12 @@ class Outcome:
         return point._replace(accuracy=own.estimate, low=own.low, high=own.high) if own else point
 
     @property
-    def is_near_finish(self) -> bool:
+    def can_prepare_finish(self) -> bool:
         """Whether to make a promise's fits in a pause. A long table's would hold up the guesses."""
         moment = self.moment
         is_short = len(moment.learner.positions) == len(moment.evidence.codes)
         is_promising = isinstance(self.goal, Fill) and moment.task.has_classes and is_short
-        return is_promising and moment.evidence.n_blank > 0 and self.figures.next == "finish"
+        return is_promising and moment.evidence.n_blank > 0 and moment.model is not None
 
     def promise(self, goal: Fill) -> Promise | None:
         return self._filled(goal)[1]
