@@ -9,7 +9,7 @@ the truth. "speed" times an answer, at 4,000 rows and 48 tags. "link" prints the
 labels give the scores, beside which ``link.PRIORS`` were set.
 
 DATA holds tags/NAME.csv.gz. The method was developed on banking, goemotions and the two halves of
-hwu64's class names. Restaurant and mixsnips only judge it.
+hwu64's class names. Restaurant and mixsnips only check it.
 """
 
 import time
@@ -154,7 +154,7 @@ def speed(root: Path) -> Iterator[list]:
     learner, n_told = sitting.start(), 0
     for size in (*SIZES, 1000):
         for row in range(n_told, size, BATCH):  # so tags come late, as they do for a person
-            sitting.tell(range(row, row + BATCH), truth[row : row + BATCH])
+            sitting.tell(range(row, end := min(row + BATCH, size)), truth[row:end])
         seconds = []
         for row in range(size, n_told := size + 5):
             marks = [time.process_time()]
