@@ -54,12 +54,11 @@ def test_a_run_repeats_whenever_the_encoding_ends(light, gate, encoded):
     assert sorted(encoded) == sorted(set(texts))  # each once
 
     warm = Labeler({"note": texts}, encoder=light)
-    again = answer(warm, truth, 1)
-    warm.status()  # the encoder's model is there from here on
-    assert again + answer(warm, truth, 5) == asked
+    warm._sitting.start()  # as if the encoding had taken no time
+    assert answer(warm, truth, 6) == asked
     model = held.model()
     assert "numbers from" in model.summary()
-    np.testing.assert_allclose(model.coef_, warm.model().coef_, atol=1e-4)
+    np.testing.assert_array_equal(model.coef_, warm.model().coef_)
     assert np.mean(held.predict() == truth) > 0.95
 
 
