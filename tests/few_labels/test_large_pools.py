@@ -17,7 +17,7 @@ def test_the_view_that_shows_the_classes_leads(order):
     Z[:, 0] = y + 0.1 * Z[:, 0]
     scales = {"blurred": np.r_[0.1, np.ones(11)], "sharp": np.r_[1, np.full(11, 0.05)]}
     geometry = Geometry(Z, {name: scales[name] for name in order}, seed=0, engine=Engine())
-    known = know(geometry.distinct, labeled := np.arange(30), y[:30], None)
+    known = know(geometry.distinct, labeled := np.arange(60), y[:60], None)
     assert leading_view(geometry, Z, labeled, known, Engine()) == "sharp"
     kernels = geometry.structure(Z, "graph", 3, leader="sharp").kernels
     assert {kernel.view for kernel in kernels if kernel.family != "plain"} == {"sharp"}

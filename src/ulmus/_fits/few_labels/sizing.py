@@ -9,8 +9,8 @@ from ulmus._fits.few_labels.pool import LabeledPool
 from ulmus._fits.reference.reference import Reference
 
 _FEW_NODES = 300
-_NODES, _NODES_A_LABEL = 800, 2  # a reference from few labels has little detail
-_LABELS_A_CLASS = 5  # names and guesses give as much detail as these would
+_NODES = 900  # and one for each label: a reference from few labels has little detail
+_LABELS_A_CLASS = 10  # names and guesses give as much detail as these would
 _MOST_LOSS = 0.004  # of any class's expected accuracy
 
 
@@ -25,4 +25,4 @@ def smallest_copy(
         if (np.bincount(best, losses) <= _MOST_LOSS * np.bincount(best)).all():
             return small
     n_labels = max(len(rows.labeled), _LABELS_A_CLASS * reference.logits.shape[1])
-    return carried_by(_NODES + _NODES_A_LABEL * n_labels)
+    return carried_by(_NODES + n_labels)

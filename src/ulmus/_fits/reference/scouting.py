@@ -15,6 +15,7 @@ from ulmus._types import Floats, Ints
 
 LARGE_POOL = 5000  # rows; with fewer, a trial would cost about as much as it saves
 _TRIAL_ROWS = 1000
+_LEAST_LABELS = 50  # fewer cannot tell the views apart, and do better with all
 
 
 @limit_blas(1)
@@ -26,7 +27,8 @@ def leading_view(
     Z is the geometry's sample, followed by any guests.
     """
     first = geometry.distinct.first
-    if len(first) < LARGE_POOL or len(geometry.views) == 1 or geometry.has_given_graph:
+    has_choice = len(geometry.views) > 1 and not geometry.has_given_graph
+    if not has_choice or len(first) < LARGE_POOL or len(labeled) < _LEAST_LABELS:
         return None
     rng = geometry.rng("trial")
     some, scales = rng.permutation(first)[:_TRIAL_ROWS], {v.name: v.scale for v in geometry.views}
