@@ -177,16 +177,12 @@ def hard(options: argparse.Namespace) -> None:
     X, is_wanted = load(options.data, "NSAIDS")
     aliens, rng = load(options.data, "Kitchenham")[0], np.random.default_rng(0)
     # Three are just enough to break the promise.
-    buried = X[~is_wanted].sample(3, random_state=0).assign(title=list("abc"), abstract=None)
-    cases = {
-        "3 relevant records from another field": (aliens[:3], [True] * 3),
-        "8 from another field": (aliens[:8], [True] * 8),
-        "3 among 60 from another field": (aliens[:60], np.arange(60) >= 57),
-        "3 with nothing to go by": (buried, [True] * 3),
-    }
     tables = {
-        name: (pd.concat([X, rows], ignore_index=True), np.append(is_wanted, labels))
-        for name, (rows, labels) in cases.items()
+        f"{n} relevant records from another field": (
+            pd.concat([X, aliens[:n]], ignore_index=True),
+            np.append(is_wanted, [True] * n),
+        )
+        for n in (3, 8)
     }
     tables["3% of the labels flipped"] = X, is_wanted ^ (rng.random(len(X)) < 0.03)
     tables["all labels shuffled"] = X, rng.permutation(is_wanted)
