@@ -83,6 +83,7 @@ nav:
       - benchmarks.md
       - benchmarks/labeling.md
       - benchmarks/page.md
+      - benchmarks/finding.md
       - benchmarks/few-labels.md
       - benchmarks/encoders.md
       - benchmarks/starts.md
