@@ -10,6 +10,7 @@ from ulmus._data.sources import open_source
 from ulmus._elm.moments import Engine
 from ulmus._fits.few_labels import Pool
 from ulmus._fits.themes import find_themes, unexplained_rows
+from ulmus._fits.themes.naming import name_groups
 
 TEXTS, CODES = topic_texts(400, 4, np.random.default_rng(0))
 
@@ -65,3 +66,11 @@ def test_there_are_no_more_themes_than_distinct_rows(n_distinct):
     themes = find_themes(pool_of(np.arange(20.0)[:, None] % n_distinct), 8)
     assert 1 <= len({theme.name for theme in themes}) == len(themes) <= n_distinct
     assert sum(len(theme.rows) for theme in themes) == 20
+
+
+def test_no_name_is_half_of_a_contraction():
+    texts = [
+        f"{text} didn't we've" if code else text for text, code in zip(TEXTS, CODES, strict=True)
+    ]
+    names = name_groups(pool_of({"note": texts}), [np.flatnonzero(CODES)], np.arange(400))
+    assert not {"didn", "ve"} & set(names[0].split(", "))

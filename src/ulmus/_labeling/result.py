@@ -21,7 +21,7 @@ from ulmus._model.records.semi_details import SemiDetails
 from ulmus._model.records.tag_details import TagDetails
 from ulmus._types import Bools, Ints, Values
 
-_SILENT = " The classes' names say nothing about these rows."
+_SILENT = "The classes' names say nothing about these rows. Label a few, or give guesses."
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,8 +130,9 @@ class Outcome:
         """Return the model as a scikit-learn estimator, with every row's label."""
         if (model := self.moment.model) is None or self.fitted is None:
             noun = self.moment.task.noun
-            why = _SILENT * self.moment.task.can_start(self.moment.evidence)
-            raise ValueError(f"a model needs labels for two {noun}.{why} Answer more questions.")
+            is_named = self.moment.task.can_start(self.moment.evidence)
+            cure = _SILENT if is_named else "Answer more questions."
+            raise ValueError(f"a model needs labels for two {noun}. {cure}")
         filled = self.moment.task.transduction(model.fitted, model.labels, model.on_all)
         return self._estimator(replace(self.fitted, transduction=filled))
 

@@ -1,5 +1,6 @@
 """A name for each group of rows: the words and values that it has, and the others lack."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ulmus._fits.few_labels.pool import Pool
 from ulmus._types import Floats, Ints
 
 _TRAITS = 3
+_CONTRACTED = re.compile(r"\b\w+n['\u2019]t\b|['\u2019](ve|ll|re)\b", re.IGNORECASE)
 _STEM = 4  # words that share so many first letters count as one
 _MINOR = 0.15  # of the best trait's merit
 _MOST_COLUMNS = 300
@@ -65,9 +67,8 @@ def _merit(inside: Floats, overall: Floats) -> Floats:
 
 def _words(texts: list[str], groups: Sequence[Ints], among: Ints) -> Iterator[list[_Trait]]:
     vectorizer = CountVectorizer(token_pattern=WORD, binary=True)
-    has_word = vectorizer.fit_transform(
-        [*texts, "_"]
-    )  # the last keeps the vocabulary from being empty
+    texts = [_CONTRACTED.sub(" ", text) for text in texts]  # or "didn" would pass for a word
+    has_word = vectorizer.fit_transform([*texts, "_"])  # so that the vocabulary is never empty
     words, overall = vectorizer.get_feature_names_out(), has_word[among].mean(axis=0).A1
     is_telling = [
         word not in ENGLISH_STOP_WORDS
