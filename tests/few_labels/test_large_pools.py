@@ -31,6 +31,8 @@ def test_clear_classes_get_few_nodes_and_a_rare_one_is_kept(n_rare):
     given = np.full(5000, np.nan)
     given[[*range(8), -2, -1]] = y[[*range(8), -2, -1]]
     model = ulmus.SemiSupervisedELMClassifier().fit(X, given)
-    assert np.mean(model.predict(X) == y) > 0.995
-    assert np.mean(model.predict(X[-10:]) == y[-10:]) >= 0.9
+    is_right = model.predict(X) == y
+    assert is_right[-10:].mean() >= 0.9
+    # Two labels in ten overstate the rare class, so the reference gives it some rows too many.
+    assert is_right.mean() > (0.95 if n_rare else 0.995)
     assert n_rare or model._fitted.network.layer.n_nodes == 300
