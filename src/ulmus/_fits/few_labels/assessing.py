@@ -20,7 +20,8 @@ from ulmus._model.records.semi_details import SemiDetails
 from ulmus._types import Floats, Ints
 
 SAMPLED_ROWS = 2000
-_UNKNOWN_RANGE = np.array([1, 1.5, 0.5])  # their share is known only roughly
+# Their share is known only roughly, and at best they are all odd rows of the known classes.
+_UNKNOWN_RANGE = np.array([1, 1.5, 0])
 
 
 def assess(
