@@ -39,7 +39,8 @@ def test_a_cluster_gives_one_machines_result(client, name, y_chunks):
     lazy_X = da.from_array(X, chunks=(400, 2))
     model.fit(lazy_X, da.from_array(y, chunks=y_chunks) if y_chunks else y, weights)
     # Sums in another order round differently, which may move a path's best knot a little.
-    tolerance = 1e-2 if name.startswith("Sparse") else 1e-3
+    # Close centers and a tiny penalty magnify single precision's rounding to about 1e-3.
+    tolerance = 1e-2 if name.startswith("Sparse") else 5e-3
     assert_allclose(model.predict(lazy_X).compute(), expected, atol=tolerance)
 
 
