@@ -5,23 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from ulmus._checks import check_choice, check_count, generator, is_integer
+from ulmus._checks import check_count, generator, is_integer
 from ulmus._data.columns import Encoder, as_table
-from ulmus._data.columns.values import as_values, find_blanks
 from ulmus._fits.themes import Theme
+from ulmus._labeling import class_lines
 from ulmus._labeling.agreement import Agreement
-from ulmus._labeling.arguments import class_name, named_classes, person_name, positions_of
+from ulmus._labeling.arguments import named_classes, person_name, positions_of
 from ulmus._labeling.combining import combine
 from ulmus._labeling.counting import Segments, Shares
 from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store, StoreError
-from ulmus._labeling.evidence.labels import identity, spelling
 from ulmus._labeling.findings import Findings
 from ulmus._labeling.follower import Follower
 from ulmus._labeling.goals import Fill, Find, Goal, Promise
 from ulmus._labeling.goals.filling import Plan, draw_aimed
-from ulmus._labeling.guessing import against_checks, classes_guessed, guess_columns, respellings
+from ulmus._labeling.guessing import against_checks, classes_guessed, guess_columns
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
 from ulmus._labeling.notes import disputes_of, notes_of, unread_guesses
@@ -30,19 +27,10 @@ from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.seeking import keep_goal, wanted_goal
 from ulmus._labeling.status import Status
-from ulmus._labeling.tasks import (
-    CLASSES,
-    TAGS,
-    TASKS,
-    Task,
-    task_of,
-    task_of_answers,
-    task_of_guesses,
-    task_of_y,
-)
+from ulmus._labeling.task_choice import TaskChoice
+from ulmus._labeling.tasks import CLASSES, Task
 from ulmus._labeling.telling import Telling
 from ulmus._labeling.themes import themes_of
-from ulmus._phrases import quoted
 from ulmus._types import Ints
 
 
@@ -75,39 +63,34 @@ class Sitting:
         row_numbers: Ints | None = None,
         **options: Any,
     ) -> None:
-        if not isinstance(task, Task):
-            check_choice("task", task, ("auto", *TASKS))
-        named, self._is_task_open = named_classes(classes), task == "auto"
-        self._task = task if isinstance(task, Task) else TASKS.get(task)
-        self._read_notes: list[str] = []
-        if named and self._task is not None and not self._task.has_classes:
-            raise ValueError("amounts have no classes. Give either classes or the task regression.")
+        named = named_classes(classes)
+        self._choice = choice = TaskChoice(task, names := [name for name, _ in named])
         self.table, drawn = as_table(X), generator(random_state).integers(2**31)
         self.n_rows = self.table.n_rows
         self.options = {name: value for name, value in options.items() if value is not None}
         self._seed = int(random_state if is_integer(random_state) else drawn)
         self._row_numbers = row_numbers
-        self._read_task: tuple[int, Task] = (-1, CLASSES)
         store = store if isinstance(store, Store) else Store(store)
         try:
-            given = self._read_given(y, names := [name for name, _ in named], guesses, find, store)
-            guessed = guess_columns(guesses, self._task, given, names)
+            given = choice.read_given(
+                y, guesses, self.n_rows, store, is_search=find not in (None, "")
+            )
+            guessed = guess_columns(guesses, choice.fixed, given, names)
             given = replace(given, person=person_name(person), guesses=guessed)
             y = None if y is None else given.decode(given.codes)
             self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
-            self.goal: Goal = Fill(store.setting("max_error"))
             self.journal = Journal(store, self.cells, given, self._seed, layout)
             self._left_out = [
                 x for own in others for x in combine(self.journal, own, self._name_row)
             ]
+            self.goal: Goal = Fill(store.setting("max_error"))
             self._follower = Follower(
                 self.journal,
                 lambda: Learner(self.table, self._seed, y, **self.options),
                 lambda: (self.task, self.goal),
                 background=background,
             )
-            self._settle_task()
-            self.goal = Fill(store.setting("max_error"))
+            choice.settle(store, self.evidence)
             unused = given.classes.keys() - given.named_at.keys()  # columns without a mark
             self._declare([*((given.values[code], "") for code in sorted(unused)), *named])
             self._take_guesses()
@@ -123,9 +106,7 @@ class Sitting:
 
     @property
     def task(self) -> Task:
-        if self._task is None and self._read_task[0] != (evidence := self.evidence).revision:
-            self._read_task = evidence.revision, task_of(evidence)
-        return self._task or self._read_task[1]
+        return self._choice.fixed or self._choice.read_from(self.evidence)
 
     @property
     def is_search(self) -> bool:
@@ -146,7 +127,7 @@ class Sitting:
         failed = [] if error is None else [f"The last fit failed ({error}). Answers are kept."]
         with self.journal.lock:
             return [
-                *self._read_notes,
+                *self._choice.notes,
                 *self._left_out,
                 *notes_of(self.journal, self._name_row),
                 *(unread_guesses(self.evidence) if self.task is CLASSES else ()),
@@ -192,7 +173,7 @@ class Sitting:
             goal = wanted_goal(self.journal, self.table, find, min_recall)
         if goal is not None:
             goal.suits(self.task)
-            self._task = self.task
+            self._choice.fixed = self.task
             self._declare([(goal.label, "")] * (goal.code(self.evidence) is None))
             if self.is_drafting:
                 self.start()
@@ -255,14 +236,13 @@ class Sitting:
         were ``chosen`` as a "conflict" settle it.
         """
         positions = positions_of(rows, self.n_rows)
-        is_first = self._is_task_open and not (self.evidence.told or len(self.evidence.rows))
-        task = task_of_answers(labels) if is_first and self._task in (None, CLASSES) else None
-        values = (task or self._task or CLASSES).told(labels, len(positions), self.evidence)
+        task = (choice := self._choice).shown_by(labels, self.evidence)
+        values = (task or choice.fixed or CLASSES).told(labels, len(positions), self.evidence)
         if task is not None:
             self.goal.suits(task)
-            self._task = task
+            choice.fixed = task
             with self.journal.lock:
-                self._settle_task()
+                choice.settle(self.journal.store, self.evidence)
         with self.journal.lock:
             telling = Telling(self.evidence, set(self._follower.queue.pending), chosen, over_table)
             pairs = dict(zip(positions, values, strict=True)).items()
@@ -288,21 +268,17 @@ class Sitting:
 
     def add_class(self, name: Any, description: str | None = None) -> None:
         """Make a class, or describe one."""
-        details = {} if description is None else {"description": description}
-        self._write([Line("class", None, self._class_name(name), details)])
+        self._write(class_lines.adding(self.task, name, description))
 
     def rename(self, old: Any, new: Any) -> None:
         """Rename a class, or merge it into ``new`` if that exists."""
         with self.journal.lock:
-            old, new, evidence = self._known_class(old), self._class_name(new), self.evidence
-            details = {"merge": True} if evidence.find(new) in evidence.class_codes else {}
-            if spelling(old) != spelling(new):
-                self._write([Line("rename", None, [old, new], details)])
+            self._write(class_lines.renaming(self.task, self.evidence, old, new))
 
     def remove_class(self, name: Any) -> None:
         """Its rows are blank again, also those that the table has labeled."""
         with self.journal.lock:
-            self._write([Line("remove", None, self._known_class(name))])
+            self._write(class_lines.removing(self.task, self.evidence, name))
 
     def hints(self) -> Hints:
         return self._follower.hints()
@@ -376,16 +352,6 @@ class Sitting:
         self.journal.write(lines)
         self._follower.wake()
 
-    def _class_name(self, name: Any) -> Label:
-        if not self.task.has_classes:
-            raise ValueError("these labels are amounts, and have no classes.")
-        return class_name(name)
-
-    def _known_class(self, name: Any) -> Label:
-        if self.evidence.find(label := self._class_name(name)) not in self.evidence.class_codes:
-            raise ValueError(f"there is no class {quoted(label)}.")
-        return label
-
     def _name_row(self, position: int) -> str:
         if (numbers := self._row_numbers) is None:
             return f"position {position}"
@@ -394,20 +360,10 @@ class Sitting:
         )
 
     def _declare(self, named: list[tuple[Label, str]]) -> None:
-        """Add the classes that are new, or newly described. One that was renamed stays so."""
-        known = {
-            identity(e.value): e.details.get("description", "") for e in self.journal.declared()
-        }
-        self._write([
-            Line("declare", None, name, {"description": text} if text else {})
-            for name, text in named
-            if identity(name) not in known or text not in ("", known[identity(name)])
-        ])  # fmt: skip
+        self._write(class_lines.declaring(self.journal, named))
 
     def _respell(self) -> None:
-        """A listed "Billing" and an answer "billing" are one class."""
-        pairs = [] if self.is_search else respellings(self.evidence)
-        self._write([Line("rename", None, pair, {"merge": True}) for pair in pairs])
+        self._write([] if self.is_search else class_lines.respelling(self.evidence))
 
     def _take_guesses(self) -> None:
         """Unless somebody has listed the classes, the guesses do."""
@@ -415,40 +371,6 @@ class Sitting:
             return
         if not self.task.has_classes:
             raise ValueError("guesses are for classes. Beside amounts, make them a column of X.")
-        self._task = self.task
+        self._choice.fixed = self.task
         if not self.journal.declared():
             self._declare([(name, "") for name in classes_guessed(self.task, self.evidence)])
-
-    def _read_given(
-        self, y: Any, names: list[Label], guesses: Any, find: Any, store: Store
-    ) -> Evidence:
-        if self._task is None and find in (None, ""):
-            if store.setting("task") == TAGS.name:
-                self._task = TAGS
-            elif not store.has_answers():
-                self._task, self._read_notes = task_of_y(y, names)
-                if self._task is None and (y is None or find_blanks(as_values(y)).all()):
-                    self._task, self._read_notes = task_of_guesses(guesses, self.n_rows, names)
-        if self._task is None and (names or find not in (None, "")):
-            self._task = CLASSES
-        task, given = (self._task or CLASSES).given(y, self.n_rows, names)
-        self._task = self._task and task
-        return given
-
-    def _settle_task(self) -> None:
-        store, evidence = self.journal.store, self.evidence
-        is_named, self._task = (
-            self._task is not None,
-            self._task or TASKS.get(store.setting("task")),
-        )
-        for code in np.flatnonzero(evidence.sizes) if self._task is not None else ():
-            self.task.check(evidence.values[code])
-        if (
-            is_named
-            and (stored := store.settle("task", self.task.name, store.has_answers))
-            != self.task.name
-        ):
-            raise ValueError(
-                f"{store.name} holds answers for {stored}, not {self.task.name}. "
-                "Use that task, or move the file away to start anew."
-            )
