@@ -40,9 +40,10 @@ class Ridge:
         """The kernel's diagonal is about one, so that with the noise float32 is exact enough."""
         shifted = np.array(kernel, np.float32, order="F")
         shifted[np.diag_indices(len(kernel))] += noise
-        factor = linalg.lapack.spotrf(shifted, lower=True, overwrite_a=True)[0]
-        lower = linalg.lapack.spotri(factor, lower=True, overwrite_c=True)[0]
-        return cls(lower + np.tril(lower, -1).T)
+        # The upper triangle: inverting the lower one crashes OpenBLAS's kernel for old processors.
+        factor = linalg.lapack.spotrf(shifted, overwrite_a=True)[0]
+        upper = linalg.lapack.spotri(factor, overwrite_c=True)[0]
+        return cls(upper + np.triu(upper, 1).T)
 
     def solve(self, T: Floats) -> Floats:
         """Return (kernel + noise · I)⁻¹ T."""
