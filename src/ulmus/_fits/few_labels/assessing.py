@@ -54,7 +54,7 @@ def assess(
     is_kept = step.alpha == np.inf and reference.is_blend
     sharpness = assessment.matching_sharpness(outputs, confidence if is_kept else accuracy.estimate)
     held_out = reference.left_out if is_kept else probabilities_of(sharpness * step.left_out)
-    likelier = step.left_out.argmax(axis=1)
+    likelier, unguessed = step.left_out.argmax(axis=1), held_out[judged]
 
     kinds, unknown = find_kinds(sample, codes, reference.probabilities, reference.remote)
     is_unchecked = guesses is not None or len(np.unique(codes)) < len(classes)
@@ -96,11 +96,10 @@ def assess(
         weights = Weights(np.diff(weights.coef), np.diff(weights.intercept))
     network = Network.of(sample.pool.encoder, layer, weights, sample.Z)
     calibration = Calibration(np.array([sharpness]))
-    P = probabilities_of(sharpness * step.left_out[judged])
     left_out = LeftOut(
         classes.values[codes[judged]],
-        classes.values[P.argmax(axis=1)],
-        P,
+        classes.values[unguessed.argmax(axis=1)],
+        unguessed,
         sample.positions[sample.labeled[judged]],
         None if guesses is None else held_out[judged],
     )

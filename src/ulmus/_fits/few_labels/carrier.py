@@ -85,13 +85,13 @@ def _centers(U: Floats, classes: Ints | None, count: int, rng: np.random.Generat
     return np.vstack([means, stand_ins.draw(rows, rng)])
 
 
-def worth_copying(logits: Floats, shares: Floats) -> Floats:
+def worth_copying(logits: Floats, shares: Floats, *, is_exact: bool = False) -> Floats:
     """Return the logits, centered, and raised where a class is out of the question.
 
     How far out is not worth the nodes' effort. With many classes such logits are nearly all of
-    the squared error, so the floor is higher and more abrupt.
+    the squared error, so the floor is higher and more abrupt, unless the copy ``is_exact``.
     """
-    crowding = _crowding(len(shares))
+    crowding = 0.0 if is_exact else _crowding(len(shares))
     floor = _FLOOR * shares + _CROWDED_FLOOR * crowding**2 + 1e-12
     raised = np.log(probabilities_of((1 + crowding) * logits) + floor) / (1 + crowding)
     return raised - raised.mean(axis=1, keepdims=True)

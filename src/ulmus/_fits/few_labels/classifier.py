@@ -143,7 +143,8 @@ def _carry_logits(
     else:
         whole = carried_by(layer.n_nodes)
 
-    left_out = worth_copying(np.log(reference.left_out + 1e-30), shares)
+    # Supervised nodes keep their logits' whole range, and so must the left-out ones.
+    left_out = worth_copying(np.log(reference.left_out + 1e-30), shares, is_exact=bool(parts))
     size = max(float(np.vdot(left_out, left_out)), 1e-12)
     scale = float(np.vdot(left_out, reference.left_out)) / size or 1.0
     return whole.times(scale * (np.eye(k) - 1 / k)), scale * left_out
