@@ -1,6 +1,7 @@
 """Keeps the picks, the guesses and the one whole fit in step with the evidence."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -19,7 +20,8 @@ from ulmus._phrases import advising, cures
 
 _PICKS_AHEAD = 16  # in the background: enough for a quick person during a slow fit
 _MOST_STALE_PICKS = 4  # then new picks come before new guesses
-_PAUSE_SECONDS = 1.0  # then the whole fit runs
+# A whole fit keeps the guesses waiting, so it starts after a pause as long as the last one took.
+_LEAST_PAUSE_SECONDS = 1.0
 _ANY_ERROR = 0.01  # all promises rest on the same fits, and a strict one needs each of them
 
 
@@ -38,6 +40,7 @@ class Follower:
         self.is_background, self.queue = background, Queue()
         self.glance: tuple[int, Prediction | None] = (-1, None)  # with its revision
         self.outcome: Outcome | None = None  # of the last whole fit
+        self._fit_seconds = 0.0
         self._prepared: Outcome | None = None  # whose promises need no further fit
         self._count: Count | None = None
         self._fitting = threading.RLock()  # taken before the journal's lock, never inside it
@@ -209,7 +212,7 @@ class Follower:
             self.pick(_PICKS_AHEAD)
         elif self.is_drafting or (self.is_current and not self._expects_finish()):
             return False
-        elif self._worker.pauses(_PAUSE_SECONDS):
+        elif self._worker.pauses(max(self._fit_seconds, _LEAST_PAUSE_SECONDS)):
             if self.is_current:
                 self._prepare_finish()
             else:
@@ -228,7 +231,7 @@ class Follower:
     def _assess(self) -> Outcome:
         with self._fitting:
             if self.outcome is None or not self.is_current:
-                moment, goal = self.moment(), self._aim()[1]
+                moment, goal, start = self.moment(), self._aim()[1], time.monotonic()
                 outcome = (
                     Findings(moment, goal) if isinstance(goal, Find) else Outcome(moment, goal)
                 )
@@ -236,5 +239,5 @@ class Follower:
                     if (point := outcome.point) is not None:
                         self._journal.note(point)
                 self.glance = moment.evidence.revision, outcome.guesses
-                self.outcome = outcome
+                self.outcome, self._fit_seconds = outcome, time.monotonic() - start
             return self.outcome
