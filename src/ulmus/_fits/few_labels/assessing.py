@@ -73,7 +73,7 @@ def assess(
     alone, helped = None, None
     if reference.labels_alone is not None and len(right):
         alone = assessment.are_right(reference.labels_alone, codes)
-        commonest = (codes == np.bincount(codes).argmax())[can_judge(codes)]
+        commonest = (codes == np.bincount(codes).argmax())[judged]
         helped = assessment.is_better(right, alone) and assessment.is_better(right, commonest)
     details = SemiDetails(
         alpha=step.alpha,
