@@ -67,13 +67,7 @@ export function finishScreen() {
   const writing = h("button.primary", "Write the files");
   const work = workBar();
   const waiting = workBar("The model is going through all rows");
-  const name = h("input", {
-    type: "text",
-    value: chosen.name,
-    required: true,
-    spellcheck: "false",
-    oninput: () => (chosen.name = name.value),
-  });
+  const name = nameField(chosen);
   let offers = null;
   let wanted; // an error that is chosen, and not yet saved
   let isWriting = false;
@@ -171,4 +165,14 @@ export function finishScreen() {
     update,
     focus,
   };
+}
+
+export function nameField(choices) {
+  return h("input", {
+    type: "text",
+    value: choices.name,
+    required: true,
+    spellcheck: "false",
+    oninput: (event) => (choices.name = event.target.value),
+  });
 }

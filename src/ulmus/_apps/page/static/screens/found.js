@@ -4,7 +4,7 @@ import { act, post, state } from "../frame/link.js";
 import { confirm } from "../parts/dialogs.js";
 import { button, fill, h, heading, whenChanged } from "../parts/dom.js";
 import { searchPanel } from "../parts/search-panel.js";
-import { option } from "./finish.js";
+import { nameField, option } from "./finish.js";
 import { isWritten } from "./levels.js";
 import { workBar } from "./starting.js";
 
@@ -44,13 +44,7 @@ export function foundScreen() {
     "p.caution",
     "Nothing is promised yet. You can write what you have, and the report will say so.",
   );
-  const name = h("input", {
-    type: "text",
-    value: chosen.name,
-    required: true,
-    spellcheck: "false",
-    oninput: () => (chosen.name = name.value),
-  });
+  const name = nameField(chosen);
   const writing = h("button.primary", "Write the files");
   const result = h("div.result", { role: "status" });
   const work = workBar();
