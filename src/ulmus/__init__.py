@@ -23,7 +23,7 @@ from ulmus._version import __version__ as __version__
 if TYPE_CHECKING:
     from ulmus import baselines, bounds, export, model_selection  # noqa: F401
     from ulmus._apps.report.page import report
-    from ulmus._data.tables.reading import read_table
+    from ulmus._data.tables.arrow_table import read_table
     from ulmus._estimators.autoencoder import ELMAutoencoder
     from ulmus._estimators.features import ELMFeatures
     from ulmus._estimators.loading import load
@@ -65,7 +65,7 @@ _HOMES = {
     "SparseELMRegressor": "_estimators.sparse",
     "evaluate": "model_selection._evaluation",
     "load": "_estimators.loading",
-    "read_table": "_data.tables.reading",
+    "read_table": "_data.tables.arrow_table",
     "report": "_apps.report.page",
     "suggest": "_estimators.suggestion",
 }

@@ -10,7 +10,7 @@ import pytest
 
 from tests.tables.test_formats import workbook
 from ulmus._apps.cli.app import _with_flags
-from ulmus._data.tables import writing
+from ulmus._data.tables.writers import choice
 
 QUICK = "--nodes tanh --n-nodes 20"
 
@@ -128,7 +128,7 @@ def test_an_accident_leaves_no_half_written_file(ulmus, flowers, monkeypatch, ac
     ulmus(f"fit full.csv -t species -o m.ulmus {QUICK}")
     Path("out.csv").write_text("old")
     before = set(Path().iterdir())
-    monkeypatch.setattr(writing, "write_blocks", lambda _, file, __: (file.write(b"a"), accident()))
+    monkeypatch.setattr(choice, "write_blocks", lambda _, file, __: (file.write(b"a"), accident()))
     said = ulmus("predict m.ulmus full.csv -o out.csv", status=status).err
     assert ('cannot write "out.csv": no space' in said) == (accident is fill_disk)
     assert (Path("out.csv").read_text(), set(Path().iterdir())) == ("old", before)

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from ulmus._apps.jobs import cells, cluster, dataset
-from ulmus._data.tables import grid, table
+from ulmus._data.tables import grid, surveying
 
 FIT = "fit few.csv -t weight -o m.ulmus --nodes tanh --n-nodes 10"
 
 
 def stream(monkeypatch):
     monkeypatch.setattr(grid, "PART_BYTES", 400)
-    monkeypatch.setattr(table, "CACHE_BYTES", 0)
+    monkeypatch.setattr(surveying, "CACHE_BYTES", 0)
     monkeypatch.setattr(dataset, "MEMORY_BYTES", 0)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.tables.reading import read_table
-from ulmus._data.tables import grid, table
+from ulmus._data.tables import grid, surveying
 
 
 @pytest.fixture
@@ -20,4 +20,4 @@ def read(tmp_path):
 def small_parts(monkeypatch):
     """Treat a few hundred bytes as a file beyond memory."""
     monkeypatch.setattr(grid, "PART_BYTES", 200)
-    monkeypatch.setattr(table, "CACHE_BYTES", 0)
+    monkeypatch.setattr(surveying, "CACHE_BYTES", 0)

@@ -9,7 +9,7 @@ import pytest
 import rispy
 
 from tests.tables.reading import fill, read_table
-from ulmus._data.tables import statistics
+from ulmus._data.tables.formats import spss_stata
 
 TEXTS = ["the parcel is late", "my card was billed twice", "no sign of the box", "wrong sum again"]
 RIS = """Provider: A library
@@ -172,7 +172,7 @@ def test_label_studio(tmp_path, target):
 @pytest.mark.parametrize("kind", ["sav", "dta"])
 def test_spss_and_stata_with_their_value_labels(tmp_path, monkeypatch, kind):
     pyreadstat = pytest.importorskip("pyreadstat")
-    monkeypatch.setattr(statistics, "_CHUNK_CELLS", 6)
+    monkeypatch.setattr(spss_stata, "_CHUNK_CELLS", 6)
     frame = pd.DataFrame(
         {"vote": [None, None, 1, 2, 1], "trust": [1.0, 5, 1, 5, 3], "town": list("ababa")}
     )

@@ -3,7 +3,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 from tests.tables.reading import read_table
-from ulmus._data.tables import libsvm
+from ulmus._data.tables.formats import libsvm
 
 
 @pytest.mark.parametrize("first", [0, 1])

@@ -8,7 +8,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from tests.tables.reading import read_table, rewrite
-from ulmus._data.tables.sparse_sheets import closed_up
+from ulmus._data.tables.formats.sparse_sheets import closed_up
 
 TABLE = {"x": [0.5, 1.5, 2.5, 3.5], "kind": list("uvuv")}
 

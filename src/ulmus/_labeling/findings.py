@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
-from ulmus._data.tables.sources import ANSWERED, CONFLICT, DUPLICATE, GIVEN, SKIPPED, UNREAD
+from ulmus._data.tables.label_sources import ANSWERED, CONFLICT, DUPLICATE, GIVEN, SKIPPED, UNREAD
 from ulmus._labeling.goals import Fill, Find, Search
 from ulmus._labeling.goals.reading import Reading
 from ulmus._labeling.result import Outcome, Result

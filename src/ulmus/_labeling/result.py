@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
-from ulmus._data.tables.sources import CONFLICT
+from ulmus._data.tables.label_sources import CONFLICT
 from ulmus._estimators.access import estimator_of
 from ulmus._labeling.evidence import Evidence, Point
 from ulmus._labeling.evidence.labels import objects

@@ -33,7 +33,7 @@ def shares(
     from ulmus._apps.jobs.shares import Split, tell_shares, write_shares
     from ulmus._apps.jobs.starts import open_started
     from ulmus._apps.report.shares import report_shares
-    from ulmus._data.tables.own_table import check_own_format
+    from ulmus._data.tables.writers.figures import check_own_format
 
     output, target = to_file(output), require_target(target, reading, table)
     check_outputs([table, reading.labels, *answers, *start.files], table=output, report=report)

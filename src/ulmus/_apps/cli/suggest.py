@@ -40,7 +40,7 @@ def suggest(
     """
     from ulmus._apps.jobs.dataset import require_target
     from ulmus._apps.jobs.suggesting import suggest_rows
-    from ulmus._data.tables.folders import is_media_folder
+    from ulmus._data.tables.formats.folders import is_media_folder
     from ulmus._estimators.suggestion import MOST_SUGGESTIONS
 
     checks = checks or max_error is not None

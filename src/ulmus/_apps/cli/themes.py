@@ -33,7 +33,7 @@ def themes(
     from ulmus._apps.jobs.starts import join_started, open_beside_guesses
     from ulmus._apps.jobs.themes import write_themes
     from ulmus._data.tables.grid import distinct_names
-    from ulmus._data.tables.own_table import check_own_format
+    from ulmus._data.tables.writers.figures import check_own_format
     from ulmus._fits.themes.themes import MOST_THEMES
 
     if count is not None and not 1 <= count <= MOST_THEMES:

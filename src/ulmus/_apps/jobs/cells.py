@@ -25,8 +25,8 @@ from ulmus._data.columns.target_column import class_values
 from ulmus._data.columns.words import GAPS, find_name, fold
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, write_table
+from ulmus._data.tables.label_sources import CONFLICT
 from ulmus._data.tables.pieces import Piece, reading_ahead
-from ulmus._data.tables.sources import CONFLICT
 from ulmus._estimators.access import ranges_of
 from ulmus._labeling.result import Result
 from ulmus._labeling.tasks import Prediction

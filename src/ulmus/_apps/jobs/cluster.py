@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from ulmus._data.sources import Batch, Source, join_batches
 from ulmus._data.sources.source import Summable
 from ulmus._data.tables import FileRows
+from ulmus._data.tables.file_source import FileSource, Run
 from ulmus._data.tables.pieces import Piece
-from ulmus._data.tables.source import FileSource, Run
 from ulmus._threads import limit_blas
 from ulmus._types import Ints
 

@@ -19,10 +19,10 @@ from ulmus._data.columns.words import choose, find_name
 from ulmus._data.sources import Source, join_batches
 from ulmus._data.sources.source import MemorySource
 from ulmus._data.tables import FileTable, Grid, ReadOptions, open_grid, survey
-from ulmus._data.tables.folders import is_media_folder
+from ulmus._data.tables.earlier_run.added_columns import added_columns, as_before_labeling
+from ulmus._data.tables.file_source import FileSource, Run, plan_runs
+from ulmus._data.tables.formats.folders import is_media_folder
 from ulmus._data.tables.listed_labels import with_plain_labels
-from ulmus._data.tables.own_output import added_columns, as_before_labeling
-from ulmus._data.tables.source import FileSource, Run, plan_runs
 from ulmus._data.tables.typed import learn_schema, typer_for
 from ulmus._elm.moments import Engine
 from ulmus._phrases import listed, quoted

@@ -17,7 +17,7 @@ from ulmus._data.columns.paths import folder_of, located
 from ulmus._data.columns.stems import WITHOUT_DIGITS
 from ulmus._data.encoders import is_installed
 from ulmus._data.tables import FileRows, FileTable
-from ulmus._data.tables.folders import media_of
+from ulmus._data.tables.formats.folders import media_of
 from ulmus._estimators.access import empty_rows, picture_faults
 from ulmus._phrases import first_few, listed, quoted
 from ulmus._types import Bools

@@ -10,7 +10,7 @@ from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, write_table
-from ulmus._data.tables.sources import DUPLICATE
+from ulmus._data.tables.label_sources import DUPLICATE
 from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.findings import Findings
 from ulmus._phrases import counted, listed, quoted

@@ -9,8 +9,8 @@ import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset
 from ulmus._data.tables import FileTable
-from ulmus._data.tables.folders import media_of
-from ulmus._data.tables.reading import to_arrow
+from ulmus._data.tables.arrow_table import to_arrow
+from ulmus._data.tables.formats.folders import media_of
 from ulmus._data.tables.typed import typer_for
 
 

@@ -7,7 +7,7 @@ from ulmus._apps.messages import note
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import tally
 from ulmus._data.tables import FileTable
-from ulmus._data.tables.own_output import has_added_name
+from ulmus._data.tables.earlier_run.added_columns import has_added_name
 from ulmus._phrases import listed
 
 _INDEX = re.compile(r"__index_level_\d+__")

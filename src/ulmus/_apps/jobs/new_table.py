@@ -18,7 +18,7 @@ from ulmus._data.columns.matching import no_column
 from ulmus._data.columns.typer import FEW_WORDS
 from ulmus._data.columns.words import find_name, fold, tally
 from ulmus._data.tables import FileTable, Grid, open_grid, survey
-from ulmus._data.tables.own_output import as_before_predicting
+from ulmus._data.tables.earlier_run.added_columns import as_before_predicting
 from ulmus._data.tables.typed import typer_for
 from ulmus._elm.moments import Engine
 from ulmus._phrases import listed, quoted

@@ -9,9 +9,9 @@ from ulmus._apps.jobs.dataset import Dataset, find_columns
 from ulmus._apps.jobs.identity import ignore
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._data.tables import Grid
-from ulmus._data.tables.own_table import own_grid, write_figures
-from ulmus._data.tables.reading import to_arrow
+from ulmus._data.tables.arrow_table import to_arrow
 from ulmus._data.tables.typed import typer_for
+from ulmus._data.tables.writers.figures import own_grid, write_figures
 from ulmus._labeling import Sitting
 from ulmus._labeling.counting import Segments, Shares
 from ulmus._labeling.counting.shares import USUAL_CHECKS

@@ -11,7 +11,7 @@ from ulmus._apps.jobs.labeling import Labeling
 from ulmus._apps.jobs.row_words import rows_in_words
 from ulmus._apps.messages import note
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, check_format, write_table
-from ulmus._data.tables.own_table import own_grid, write_figures
+from ulmus._data.tables.writers.figures import own_grid, write_figures
 from ulmus._fits.themes import Theme
 from ulmus._phrases import counted
 

@@ -27,7 +27,7 @@ from ulmus._apps.page.shown import shown_columns
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.encoders import EncoderError, is_installed
 from ulmus._data.tables import check_format
-from ulmus._data.tables.unpacking import COMPRESSIONS
+from ulmus._data.tables.decoding.unpacking import COMPRESSIONS
 from ulmus._files import restrict
 from ulmus._labeling.result import Result
 from ulmus._phrases import Cures, advising

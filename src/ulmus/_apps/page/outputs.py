@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._apps.page.refusals import Unclear
-from ulmus._data.tables.unpacking import COMPRESSIONS, plain_suffix
+from ulmus._data.tables.decoding.unpacking import COMPRESSIONS, plain_suffix
 from ulmus._labeling.result import Result
 
 # What follows a dot is otherwise part of the name, as in "charges v1.2".

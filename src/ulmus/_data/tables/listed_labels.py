@@ -15,8 +15,8 @@ from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.tags import Listed, listed_items
 from ulmus._data.columns.words import SURE_GAPS, are_among, fold
 from ulmus._data.tables.grid import Cells, Grid, Part
+from ulmus._data.tables.label_sources import CONFLICT
 from ulmus._data.tables.output import Answer, NewCells, Output
-from ulmus._data.tables.sources import CONFLICT
 from ulmus._phrases import quoted
 
 

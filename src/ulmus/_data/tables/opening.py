@@ -9,21 +9,21 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ulmus._data.tables import arrays
-from ulmus._data.tables.arff import is_arff, open_arff
 from ulmus._data.tables.changes import Version, WatchedPart
-from ulmus._data.tables.delimited import open_delimited
-from ulmus._data.tables.folders import open_media
+from ulmus._data.tables.decoding.text_file import open_text
+from ulmus._data.tables.decoding.unpacking import first_bytes, plain_suffix, unpacked
+from ulmus._data.tables.formats import npy
+from ulmus._data.tables.formats.arff import is_arff, open_arff
+from ulmus._data.tables.formats.delimited import open_delimited
+from ulmus._data.tables.formats.folders import open_media
+from ulmus._data.tables.formats.json_lines import WANTED_JSON, is_json, open_json
+from ulmus._data.tables.formats.libsvm import is_libsvm, open_libsvm
+from ulmus._data.tables.formats.parquet import is_parquet, open_parquet, parquet_parts
+from ulmus._data.tables.formats.references import open_references, reference_style
+from ulmus._data.tables.formats.spss_stata import open_statistics, statistics_format
+from ulmus._data.tables.formats.workbook import open_workbook
 from ulmus._data.tables.grid import Grid, Part
-from ulmus._data.tables.json_lines import WANTED_JSON, is_json, open_json
-from ulmus._data.tables.libsvm import is_libsvm, open_libsvm
 from ulmus._data.tables.options import Note, ReadOptions
-from ulmus._data.tables.parquet import is_parquet, open_parquet, parquet_parts
-from ulmus._data.tables.references import open_references, reference_style
-from ulmus._data.tables.statistics import open_statistics, statistics_format
-from ulmus._data.tables.text_file import open_text
-from ulmus._data.tables.unpacking import first_bytes, plain_suffix, unpacked
-from ulmus._data.tables.workbook import open_workbook
 
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FOREIGN_STARTS = {
@@ -87,8 +87,8 @@ def _open_file(
 ) -> Grid:
     start, suffix = first_bytes(path), plain_suffix(Path(name))
     _refuse_foreign(start, suffix)
-    if start.startswith(arrays.NPY_MAGIC):
-        return arrays.open_array(name, path, labels, note)
+    if start.startswith(npy.NPY_MAGIC):
+        return npy.open_array(name, path, labels, note)
     if labels is not None:
         raise ValueError("--labels goes with a .npy file. Name a table's labels with --target.")
     if start.startswith(_WORKBOOK_MAGIC):
@@ -132,6 +132,6 @@ def _read_labels(options: ReadOptions, scratch: Path, note: Note) -> pa.Array | 
     scratch.mkdir()
     with blaming(options.labels):
         path = unpacked(options.labels, scratch)
-        if first_bytes(path).startswith(arrays.NPY_MAGIC):
-            return arrays.labels_of_array(path)
-        return arrays.labels_of_text(open_text(path, options.encoding, scratch, note))
+        if first_bytes(path).startswith(npy.NPY_MAGIC):
+            return npy.labels_of_array(path)
+        return npy.labels_of_text(open_text(path, options.encoding, scratch, note))

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ulmus._data.columns.cells import as_bools, as_text, cell_text
 from ulmus._data.columns.tags import listed_items
 from ulmus._data.tables.cell_values import of_one_type, plain_values, shown_number
-from ulmus._data.tables.formulas import guarded
+from ulmus._data.tables.formula_guard import guarded
 from ulmus._data.tables.grid import Grid, distinct_names
 from ulmus._data.tables.pieces import FileRows
 from ulmus._types import Bools, Ints

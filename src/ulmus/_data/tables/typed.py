@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ulmus._data.columns import Advice, Schema, Typer
 from ulmus._data.tables.options import Note, check_width
-from ulmus._data.tables.table import FileTable
+from ulmus._data.tables.surveying import FileTable
 from ulmus._phrases import listed, quoted
 
 

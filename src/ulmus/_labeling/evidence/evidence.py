@@ -12,7 +12,7 @@ import numpy as np
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.values import find_blanks
 from ulmus._data.columns.words import fold
-from ulmus._data.tables.sources import ANSWERED, CONFLICT, GIVEN
+from ulmus._data.tables.label_sources import ANSWERED, CONFLICT, GIVEN
 from ulmus._fits.guesses import Matched
 from ulmus._labeling.evidence.guesses import GuessColumns
 from ulmus._labeling.evidence.labels import ONE_LABEL, Label, as_label, as_tags, identity, objects

@@ -1,0 +1,1 @@
+"""The readers. Each opens a file of its format as a ``Grid``."""

@@ -1,0 +1,1 @@
+"""The writers. Each puts an ``Output`` into a file of its format."""
