@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 
 from ulmus._data.columns.written_dates import read_dates
 from ulmus._data.columns.written_numbers import NumberStyle
-from ulmus._data.tables import ReadOptions, delimited, grid, open_grid, survey, table
+from ulmus._data.tables import ReadOptions, grid, open_grid, survey, surveying
+from ulmus._data.tables.formats import delimited
 
 CELLS = st.sampled_from(["", "1.5", "a b", "é", 'say "hi"', "x,y", "two\nlines", "cr\rcr", "NA"])
 PLAIN = st.sampled_from(["", "1.5", "a b", "é", 'say "hi"', "x,y"])
@@ -42,7 +43,7 @@ def test_picked_rows_and_kept_targets_equal_the_files(rows, odd, newline, is_end
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.object(grid, "PART_BYTES", 200),
-        mock.patch.object(table, "CACHE_BYTES", 0),
+        mock.patch.object(surveying, "CACHE_BYTES", 0),
         mock.patch.multiple(delimited, _PARSED_BYTES=30, _LEAST_PARSED_ROWS=1),
     ):
         path = Path(folder, "a.csv")
