@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.tables.reading import read_table, rewrite
-from ulmus._data.tables import ReadOptions, open_grid, survey, unpacking
+from ulmus._data.tables import ReadOptions, open_grid, survey
+from ulmus._data.tables.decoding import unpacking
 
 ASCII_ROWS = "a,b\n" + "1,plain\n" * 100_000
 
