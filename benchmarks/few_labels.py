@@ -208,10 +208,10 @@ def timings(args: argparse.Namespace) -> Iterator[list[str]]:
         "GraphLearning": lambda: graph_learning(data.X, given),
     }
     fits["suggest"] = lambda: suggest(data.X, given)
-    runs = [{name: timed(fit) for name, fit in fits.items()} for _ in range(4)]
+    runs = [{name: timed(fit) for name, fit in fits.items()} for _ in range(6)]  # one warms up
     for name, (labels, _) in runs[0].items():
         error = "" if name == "suggest" else f"{np.mean((labels != data.y)[np.isnan(given)]):.1%}"
-        yield [name, f"{min(run[name][1] for run in runs[1:]):.2f}", error]
+        yield [name, f"{np.median([run[name][1] for run in runs[1:]]):.2f}", error]
 
 
 def main() -> None:
@@ -229,7 +229,7 @@ def main() -> None:
     args = parser.parse_args()
     args.peers = list(PEERS) if args.peers == [] else args.peers
     if args.time:
-        print_table(["USPS, 100 labels", "seconds (best of 3)", "error"], timings(args))
+        print_table(["USPS, 100 labels", "seconds (median of 5)", "error"], timings(args))
     elif args.coins:
         print_table(["labels", "estimated accuracy %", 'says "helped" %'], coin_flips(args))
     elif args.held_out:

@@ -1,7 +1,7 @@
 """The GPU against the processor of the same machine: python benchmarks/gpu.py
 
 Method. The data and the model are those of speed.py. Times are of the whole public fit and predict,
-from and to NumPy arrays in main memory, the better of two runs after one to warm up. The last
+from and to NumPy arrays in main memory, the median of three runs after one to warm up. The last
 column is the largest difference between the two models' predictions, over the targets' deviation.
 """
 
@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import torch
 from common import print_table
-from speed import best_times, make_data, ours
+from speed import median_times, make_data, ours
 
 from ulmus._elm.moments import Engine
 
@@ -20,8 +20,8 @@ SHAPES = [(100_000, 50, 1_000), (2_000_000, 50, 1_000), (1_000_000, 256, 4_000)]
 def row(n, d, L, nodes):
     X, Y = make_data(n, d)
     models = [ours(nodes, L, device=device).fit(X, Y) for device in ("cpu", "cuda")]
-    fits = best_times({m.device: partial(m.fit, X, Y) for m in models}, rounds=2)
-    predictions = best_times({m.device: partial(m.predict, X) for m in models}, rounds=2)
+    fits = median_times({m.device: partial(m.fit, X, Y) for m in models}, rounds=3)
+    predictions = median_times({m.device: partial(m.predict, X) for m in models}, rounds=3)
     gap = np.abs(models[0].predict(X[:5_000]) - models[1].predict(X[:5_000])).max() / Y.std()
     seconds = [f"{value:.2f}" for value in (*fits.values(), *predictions.values())]
     return [f"{n:,} × {d}, {L:,} {nodes}", *seconds, f"{gap:.0e}"]

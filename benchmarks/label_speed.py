@@ -1,10 +1,10 @@
 """`ulmus label` on a long CSV file, beside pyarrow reading and writing it.
 
-    python benchmarks/label_speed.py SCRATCH_DIR [--rows 600000] [--rounds 2]
+    python benchmarks/label_speed.py SCRATCH_DIR [--rows 600000] [--rounds 5]
 
 Method: the file has 40 numeric columns, a category, and a column that names one of five Gaussian
 classes in 100 random rows. Each contestant is a whole process, start-up included, and they take
-turns; the best time counts. pyarrow runs read_csv and write_csv at their defaults. A short file is
+turns; the median counts. pyarrow runs read_csv and write_csv at their defaults. A short file is
 labeled first, so that nothing is left to compile. Every cell of the written file is then compared
 with the input's. The folder needs room for the file twice. Linux and macOS only.
 """
@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--rows", type=int, default=600_000)
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     usages = {name: [] for name in CONTESTANTS}
@@ -81,13 +81,13 @@ def main() -> None:
                 usages[contestant].append(run(command, folder))
         size, accuracy = (folder / "long.csv").stat().st_size, checked_accuracy(folder, codes)
     print(f"\n{size / 1e6:.0f} MB, {len(codes):,} rows; {accuracy:.1%} are labeled right\n")
-    best = {contestant: min(own) for contestant, own in usages.items()}
-    plain = best["pyarrow"][0]
+    medians = {contestant: np.median(own, axis=0) for contestant, own in usages.items()}
+    plain = medians["pyarrow"][0]
     print_table(
         ["process", "seconds", "against pyarrow", "CPU seconds", "peak MB"],
         (
             [name, f"{seconds:.1f}", f"{seconds / plain:.2f}×", f"{cpu:.1f}", f"{peak / 1e6:.0f}"]
-            for name, (seconds, cpu, peak) in best.items()
+            for name, (seconds, cpu, peak) in medians.items()
         ),
     )
 

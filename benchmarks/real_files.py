@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -67,6 +68,12 @@ def targets_of(path: Path, target: str, blanked_copy: Path | None = None):
         return dataset.target.values(rows), hidden, dataset.target.column.position
 
 
+def labels_in(path: Path, position: int):
+    """Return a written column as it is: ``open_dataset`` would blank the predicted labels."""
+    with patch("ulmus._apps.jobs.dataset.as_before_labeling", lambda grid, *_: grid):
+        return targets_of(path, str(position + 1))[0]
+
+
 def try_file(path: Path, target: str, scratch: Path) -> list[object]:
     model, few, filled = scratch / "m.ulmus", scratch / path.name, scratch / f"all-{path.name}"
     ulmus("fit", path, "--target", target, "-o", model)
@@ -77,7 +84,7 @@ def try_file(path: Path, target: str, scratch: Path) -> list[object]:
     with contextlib.redirect_stderr(io.StringIO()):
         truth, hidden, position = targets_of(path, target, few)
         ulmus("label", few, "--target", target, "-o", filled)
-        labels = targets_of(filled, str(position + 1))[0]
+        labels = labels_in(filled, position)
     if n_lines - len(truth) not in (0, 1) or not is_labeled(labels).all():
         raise SystemExit(f"{path.name}: rows were lost or left blank")
     scored = hidden & is_labeled(truth)

@@ -4,7 +4,7 @@ Method. Inputs are standard normal float32, with 10 outputs. Our time is the who
 ELMRegressor(nodes=..., n_nodes=L, alpha=1.0). The peers are hpelm in single precision, and
 scikit-learn's RBFSampler with Ridge in float32. The limit is the pass's arithmetic,
 nL² + 2ndL + 2nLk + 2L³/3, over the float32 matrix-product rate measured in the same run. The
-contestants take turns, and each one's best time counts.
+contestants take turns, and each one's median time counts.
 """
 
 import argparse
@@ -36,13 +36,13 @@ def make_data(n_rows, n_columns):
     return X, np.sin(X[:, :N_OUTPUTS]) + X[:, -N_OUTPUTS:]
 
 
-def best_times(contestants, rounds):
+def median_times(contestants, rounds):
     times = {name: [] for name in contestants}
     for _ in range(rounds):
         for name, work in contestants.items():
             time.sleep(0.1)  # lets the last contestant's BLAS threads stop spinning
             times[name].append(timed(work)[1])
-    return {name: min(seconds) for name, seconds in times.items()}
+    return {name: float(np.median(seconds)) for name, seconds in times.items()}
 
 
 def ours(nodes, n_nodes, **options):
@@ -64,7 +64,7 @@ def fit_hpelm(X, Y, n_nodes):
 def fit_row(n, d, L, rounds):
     X, Y = make_data(n, d)
     square = np.ones((3_000, 3_000), dtype=np.float32)
-    seconds = best_times(
+    seconds = median_times(
         {
             "product": partial(np.matmul, square, square.copy()),
             "tanh": partial(ours("tanh", L).fit, X, Y),
@@ -86,7 +86,7 @@ def fit_row(n, d, L, rounds):
     ]
 
 
-def fit(rounds=3):
+def fit(rounds=5):
     header = ["rows × columns, nodes", "fit, s", "share of the limit", "against hpelm"]
     header += ["against scikit-learn", "Laplace time / tanh time"]
     print_table(header, (fit_row(*shape, rounds) for shape in SHAPES))
@@ -97,12 +97,12 @@ def predict_row(n, d, L, rounds):
     pipeline = make_pipeline(StandardScaler(), *scikit_learn(d, L))
     models = [model.fit(X[:4_000], Y[:4_000]) for model in (ours("tanh", L), pipeline)]
     one = [min(timeit.repeat(partial(m.predict, X[:1]), number=100, repeat=5)) for m in models]
-    whole = best_times({i: partial(model.predict, X) for i, model in enumerate(models)}, rounds)
+    whole = median_times({i: partial(model.predict, X) for i, model in enumerate(models)}, rounds)
     cells = [f"{1e4 * seconds:.0f}" for seconds in one] + [f"{s:.2f}" for s in whole.values()]
     return [f"{n:,} × {d}, {L:,}", *cells]
 
 
-def predict(rounds=3):
+def predict(rounds=5):
     header = ["rows × columns, nodes", "one row, µs", "scikit-learn, µs"]
     header += ["all rows, s", "scikit-learn, s"]
     print_table(header, (predict_row(*shape, rounds) for shape in SHAPES))
@@ -116,7 +116,7 @@ def written_row(kind, cell, rounds):
     return [kind, f"{50 * min(timeit.repeat(one, number=20, repeat=rounds)):.1f}"]
 
 
-def written(rounds=3):
+def written(rounds=5):
     cells = {
         "a number": float,
         "a date, 2024-01-31": lambda i: f"2024-{1 + i % 12:02}-{1 + i % 28:02}",
@@ -130,7 +130,7 @@ def written(rounds=3):
 def scale_row(n, rounds):
     X, Y = make_data(n, 50)
     work = partial(ours("tanh", 1_000).fit, X, Y)
-    seconds = best_times({"fit": work}, rounds)["fit"]
+    seconds = median_times({"fit": work}, rounds)["fit"]
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
@@ -151,7 +151,7 @@ def iterate_row(n, d, L, rounds):
         with mock.patch("ulmus._fits.supervised.ridge.plan_iterations", return_value=None):
             direct.fit(X, Y)
 
-    seconds = best_times({"rule": partial(iterative.fit, X, Y), "direct": fit_directly}, rounds)
+    seconds = median_times({"rule": partial(iterative.fit, X, Y), "direct": fit_directly}, rounds)
     gap = np.std(iterative.predict(X[:5_000]) - direct.predict(X[:5_000])) / Y.std()
     return [f"{n:,} × {d}, {L:,}", *(f"{s:.1f}" for s in seconds.values()), f"{gap:.2%}"]
 
@@ -165,7 +165,7 @@ if __name__ == "__main__":
     parts = {"fit": fit, "predict": predict, "written": written, "scale": scale, "iterate": iterate}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"{', '.join(parts)}; all by default")
-    parser.add_argument("--rounds", type=int, help="by default 3, and 1 for scale and iterate")
+    parser.add_argument("--rounds", type=int, help="by default 5, and 1 for scale and iterate")
     arguments = parser.parse_args()
     print(__doc__)
     ours("tanh", 200).fit(*make_data(100_000, 20))  # compiles the activations
