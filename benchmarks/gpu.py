@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import torch
 from common import print_table
-from speed import median_times, make_data, ours
+from speed import make_data, median_times, ours
 
 from ulmus._elm.moments import Engine
 
