@@ -8,7 +8,7 @@ from tests.cli.test_sheets import bare, fill, read, sheet  # noqa: F401
 from ulmus import Labeler, read_table
 from ulmus._apps.jobs.labeling import open_labeling
 from ulmus._apps.options import Columns, Reading
-from ulmus._labeling.goals.checks import Checks
+from ulmus._labeling.evidence.checks import Checks
 
 pytestmark = pytest.mark.usefixtures("bare")
 LABEL = "label bare.csv -t species"

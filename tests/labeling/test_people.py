@@ -14,7 +14,8 @@ from sklearn.metrics import cohen_kappa_score
 from tests.labeling.tables import labels_of, opened, tickets
 from ulmus import Labeler
 from ulmus._labeling.evidence import Store
-from ulmus._labeling.goals.checks import Checks, one_order
+from ulmus._labeling.evidence.checks import Checks
+from ulmus._labeling.goals.checks import one_order
 
 PEOPLE = ("ana", "ben", "cy")
 

@@ -9,8 +9,9 @@ from scipy import stats
 from scipy.special import softmax
 
 from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence.checks import Checks, sample_size
 from ulmus._labeling.evidence.lines import Entry
-from ulmus._labeling.goals.checks import Checks, next_checks, sample_size
+from ulmus._labeling.goals.checks import next_checks
 from ulmus._labeling.goals.filling import Filling
 from ulmus._labeling.goals.promise import LOOKS, Ranked, mid_p
 from ulmus._model.estimate.checked import Aside, Judged, of_amounts, of_classes

@@ -12,10 +12,10 @@ from ulmus._data.columns.words import fold
 from ulmus._estimators.starts import guessed_classes, read_guesses
 from ulmus._fits.guesses import judge_guesses
 from ulmus._labeling.evidence import Evidence, Label
+from ulmus._labeling.evidence.checks import Checks
 from ulmus._labeling.evidence.guesses import GuessColumns
 from ulmus._labeling.evidence.labels import as_label, objects, spelling
 from ulmus._labeling.evidence.samples import Sample
-from ulmus._labeling.goals.checks import Checks
 from ulmus._labeling.tasks import TAGS, Task
 from ulmus._labeling.tasks.tag_guesses import tag_columns
 from ulmus._labeling.tasks.tags import Tags

@@ -199,4 +199,4 @@ class Model:
     def _predict(self, rows: Ints, table: Table) -> Prediction:
         with self.learner.working():
             engine = self.learner.pool.engine
-            return self.task.predict_rows(self.fitted, self.labels, rows, table, engine)
+            return self.task.predict(self.fitted, self.labels, rows, table, engine)

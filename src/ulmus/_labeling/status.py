@@ -137,10 +137,8 @@ def _classes(evidence: Evidence, figures: Figures) -> tuple[ClassStatus, ...]:
     columns = {identity(label): k for k, label in enumerate(figures.classes)}
 
     def status(code: int) -> ClassStatus:
-        name, record = evidence.values[code], evidence.classes.get(code)
-        own = ClassStatus(
-            name, record.description if record else "", int(evidence.class_sizes[code])
-        )
+        name, description = evidence.values[code], evidence.classes.get(code, "")
+        own = ClassStatus(name, description, int(evidence.class_sizes[code]))
         if (k := columns.get(identity(name))) is None:
             return own
         own = replace(own, n_predicted=figures.n_predicted[k])
@@ -149,6 +147,6 @@ def _classes(evidence: Evidence, figures: Figures) -> tuple[ClassStatus, ...]:
         counts = np.r_[finds.found[:, k], finds.missed[:, k]].round().astype(int).tolist()
         assert finds.precision is not None
         shares = np.r_[finds.precision[:, k], finds.recall[:, k]].tolist()
-        return ClassStatus(name, own.description, own.n_labeled, own.n_predicted, *counts, *shares)
+        return ClassStatus(name, description, own.n_labeled, own.n_predicted, *counts, *shares)
 
     return tuple(map(status, evidence.class_codes))

@@ -86,7 +86,7 @@ def _learn(
             )
         note(f'learning from {counted(len(evidence.rows), "label")} of "{path}".')
         described = {
-            cell_text(evidence.values[code]): record.description
-            for code, record in evidence.classes.items()
+            cell_text(evidence.values[code]): description
+            for code, description in evidence.classes.items()
         }
         return sitting.model(), described

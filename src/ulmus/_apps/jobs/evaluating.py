@@ -15,7 +15,7 @@ from ulmus._apps.jobs.training import Family, Recipe
 from ulmus._apps.messages import note, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns import is_labeled
-from ulmus._labeling.goals.checks import Checks
+from ulmus._labeling.evidence.checks import Checks
 from ulmus._model.verdict.summary import Summary
 from ulmus._phrases import counted
 from ulmus.model_selection._evaluation import choose_rows

@@ -18,8 +18,8 @@ from ulmus._apps.options import Columns, Reading
 from ulmus._data.sources.sampling import draw_positions
 from ulmus._estimators.access import fitted_of, set_review
 from ulmus._labeling import Sitting
+from ulmus._labeling.evidence.checks import Checks
 from ulmus._labeling.evidence.labels import objects, spelling
-from ulmus._labeling.goals.checks import Checks
 from ulmus._model.estimate.checked import Judged, of_amounts, of_classes, unseen_share
 from ulmus._model.estimate.estimate import Estimate
 from ulmus._model.formulas.size import describe_size

@@ -8,8 +8,8 @@ import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.counting.folds import Predicted
+from ulmus._labeling.evidence.checks import Checks
 from ulmus._labeling.goals import Moment
-from ulmus._labeling.goals.checks import Checks
 from ulmus._model.estimate.checked import LEAST_CHECKS
 from ulmus._model.estimate.shares import Blank, Residuals
 from ulmus._types import Floats, Ints

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,29 +13,29 @@ from ulmus._data.columns.values import find_blanks
 from ulmus._data.columns.words import fold
 from ulmus._data.tables.label_sources import ANSWERED, CONFLICT, GIVEN
 from ulmus._fits.guesses import Matched
+from ulmus._labeling.evidence.codebook import Codebook
 from ulmus._labeling.evidence.guesses import GuessColumns
-from ulmus._labeling.evidence.labels import ONE_LABEL, Label, as_label, as_tags, identity, objects
+from ulmus._labeling.evidence.labels import (
+    ONE_LABEL,
+    Label,
+    as_label,
+    as_tags,
+    identity,
+    is_of_tags,
+)
 from ulmus._labeling.evidence.lines import Entry
 from ulmus._labeling.evidence.voices import Person, Said, Voices
 from ulmus._types import Ints, Values
 
 
-class ClassRecord(NamedTuple):
-    """A class that was named, and so exists even without a row."""
-
-    description: str = ""
-
-
 @dataclass(eq=False)
-class Evidence:
-    """A label's code is its place in ``values``. Only `after` makes one with other contents."""
+class Evidence(Codebook):
+    """Only `after` makes one with other contents."""
 
     given: Ints  # each row's code in the table itself, or UNLABELED
     codes: Ints  # and now
-    values: list[Label] = field(default_factory=list)
-    code_of: dict[str, int] = field(default_factory=dict)  # by identity
-    formerly: dict[str, int] = field(default_factory=dict)  # the same, for names that were changed
-    classes: dict[int, ClassRecord] = field(default_factory=dict)
+    # Those that were named, and so exist even without a row, with their descriptions.
+    classes: dict[int, str] = field(default_factory=dict)
     told: list[Said] = field(default_factory=list)  # in order
     said: dict[int, Said] = field(default_factory=dict)  # by row: the last word, the latest last
     voices: Voices = field(default_factory=Voices)
@@ -69,7 +68,7 @@ class Evidence:
         """Given ``tags``, with the rows for which each is unknown, y holds tuples of them."""
         own = cls(np.full(n_rows, UNLABELED, np.int32), np.empty(0, np.int32))
         own.open_cells = {own._code(tag): rows for tag, rows in (tags or {}).items()}
-        own.classes = dict.fromkeys(own.open_cells, ClassRecord())
+        own.classes = dict.fromkeys(own.open_cells, "")
         read = as_label if tags is None else as_tags
         if y is not None:
             rows = np.flatnonzero(~find_blanks(y))
@@ -144,10 +143,8 @@ class Evidence:
         """Codes by the names that a guess may have, also after a renaming or a merge."""
         present = {identity(self.values[code]): code for code in self.class_codes}
         taken = set(map(fold, present))
-        former = {name: code for name, code in self.formerly.items() if fold(name) not in taken}
-        return present | {
-            name: code for name, code in former.items() if name[:1] != "\0"
-        }  # a set's
+        former = {name: code for name, code in self.formerly.items() if not is_of_tags(name)}
+        return present | {name: code for name, code in former.items() if fold(name) not in taken}
 
     @property
     def n_blank(self) -> int:
@@ -174,17 +171,6 @@ class Evidence:
         codes[list(self.checks.keys() - set(with_checks))] = UNLABELED
         return codes
 
-    def members(self, code: int) -> list[int]:
-        """Return the codes of a label's tags, or else its own."""
-        if not isinstance(label := self.values[code], tuple):
-            return [int(code)]
-        return [own for own in map(self.find_former, label) if own is not None]
-
-    def holding(self, label: Label) -> list[int]:
-        """Return the codes of the labels that are this class, or have this tag."""
-        own = self.find(label)
-        return [code for code in self.code_of.values() if own in self.members(code)]
-
     def is_open(self, row: int) -> bool:
         return bool(self.codes[row] == UNLABELED) and row not in self.skipped
 
@@ -206,34 +192,6 @@ class Evidence:
             return CONFLICT if row in self.disputes else ANSWERED
         return None if self.codes[row] == UNLABELED else GIVEN
 
-    def decode(self, codes: Ints) -> Values:
-        """Return the labels of these codes, with None for UNLABELED."""
-        return objects([*self.values, None])[codes]
-
-    def find(self, label: Label) -> int | None:
-        """Return a label's code, unless it is unknown, or was renamed."""
-        return self.code_of.get(identity(label))
-
-    def find_former(self, label: Label) -> int | None:
-        """Return a label's code, also after it was renamed or merged."""
-        code = self.code_of.get(identity(label), self.formerly.get(identity(label)))
-        return None if code == UNLABELED else code
-
-    def _code(self, label: Label | None) -> int:
-        if label is None:
-            return UNLABELED
-        if isinstance(label, tuple | list):
-            label = as_tags([self.values[self._code(tag)] for tag in label])
-        code = self.code_of.setdefault(identity(label), len(self.values))
-        if code == len(self.values):
-            self.values.append(label)
-        return code
-
-    def _renamed(self, label: Label) -> Label:
-        if isinstance(label, tuple | list):
-            return as_tags(map(self._renamed, label))
-        return label if (code := self.find_former(label)) is None else self.values[code]
-
     def _name(self, code: int, step: int) -> None:
         for own in self.members(code) if code != UNLABELED else ():
             self.named_at.setdefault(own, step)
@@ -244,8 +202,8 @@ class Evidence:
         elif entry.action == "remove":
             self._rename(entry.value, None)
         elif entry.action in ("class", "declare"):
-            known = self.classes.get(code := self._code(entry.value), ClassRecord())
-            self.classes[code] = ClassRecord(entry.details.get("description", known.description))
+            known = self.classes.get(code := self._code(entry.value), "")
+            self.classes[code] = entry.details.get("description", known)
             # The table's labels are taken to have been given with the first list of tags at hand.
             self._name(code, entry.step if self.told or entry.action == "class" else 0)
         elif entry.row is None:
@@ -310,11 +268,8 @@ class Evidence:
         """Rename a class, or merge it into ``new`` if there is one of that name, or remove it."""
         if (code := self.code_of.get(identity(old))) is None:
             return
-        sets = [
-            own
-            for own in map(self.values.__getitem__, self.code_of.values())
-            if isinstance(own, tuple)
-        ]
+        labels = (self.values[own] for own in self.code_of.values())
+        sets = [own for own in labels if isinstance(own, tuple)]
         self._recode(old, new)
         for own in sets:
             if len(rest := [tag for tag in own if identity(tag) != identity(old)]) < len(own):
@@ -326,12 +281,8 @@ class Evidence:
             )
 
     def _recode(self, old: Label, new: Label | None) -> None:
-        code = self.code_of.pop(identity(old))
-        other = UNLABELED if new is None else self.code_of.setdefault(identity(new), code)
-        former = [*self.formerly.items(), (identity(old), code)]
-        self.formerly = {name: other if own == code else own for name, own in former}
-        if new is not None and other == code:
-            self.values[code] = new
+        code, other = self._respell(old, new)
+        if other == code:
             return
 
         def merged(said: Said) -> Said:
@@ -342,8 +293,8 @@ class Evidence:
         self.said = {row: merged(said) for row, said in self.said.items()}
         self.first_said = {row: merged(said) for row, said in self.first_said.items()}
         self.voices.recode(merged)
-        if (record := self.classes.pop(code, None)) is not None and new is not None:
-            self.classes.setdefault(other, record)
+        if (description := self.classes.pop(code, None)) is not None and new is not None:
+            self.classes.setdefault(other, description)
 
     def _heed_corrections(self) -> None:
         """A label that came into the table after an answer is the later word."""

@@ -58,5 +58,10 @@ def identity(label: Label) -> str:
     return text.lower() if text.lower() in ("true", "false") else text
 
 
+def is_of_tags(key: str) -> bool:
+    """Whether an `identity` is that of a set of tags."""
+    return key.startswith("\0")
+
+
 def objects(values: Iterable[Any]) -> Values:
     return np.fromiter(values, dtype=object)

@@ -11,8 +11,8 @@ import numpy as np
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.sources.sampling import draw_positions
 from ulmus._labeling.evidence import Evidence
+from ulmus._labeling.evidence.checks import Checks
 from ulmus._labeling.evidence.samples import Sample
-from ulmus._labeling.goals.checks import Checks
 from ulmus._labeling.goals.filling import Filling, Plan
 from ulmus._labeling.goals.lots import ONE_IN, common_checks, outside_lot, run_of_checks
 from ulmus._labeling.goals.moment import Moment
@@ -154,15 +154,7 @@ def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:
     """
     evidence, learner = moment.evidence, moment.learner
     twins = learner.twins(checks.rows, evidence.rows)
-    checked = Checked(
-        checks.rows,
-        checks.n_unknown,
-        checks.among,
-        checks.beyond,
-        checks.n_outside,
-        model.without_shortcut().on(checks.rows),
-        twins,
-    )
+    checked = Checked(checks, model.without_shortcut().on(checks.rows), twins)
     sample = learner.pool.positions
     if model.shortcut is not None:  # which is surer of the rows that it was fitted to
         sample = draw_positions(

@@ -61,12 +61,10 @@ class Filling:
         is_taught = np.count_nonzero(np.bincount(lessons + 1)[1:]) > 1
         is_taught = is_taught or np.ptp(self._predict(lessons).codes) > 0  # by names or guesses
         offer = self._offer(max_error, len(rows)) if is_taught and len(rows) < n_blank else None
-        said = (
-            (offer.more_checks, offer.likely, max(offer.low, len(rows)), offer.high)
-            if offer
-            else None
-        )
-        more, likely, low, high = said or (0, len(rows), len(rows), len(rows))
+        more, likely, low, high = 0, len(rows), len(rows), len(rows)
+        if offer:
+            more, likely, high = offer.more_checks, offer.likely, offer.high
+            low = max(offer.low, low)
         return Promise(
             max_error, len(rows), n_blank, look, more, likely, low, high, bool(is_taught)
         )

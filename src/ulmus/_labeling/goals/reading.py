@@ -62,8 +62,7 @@ class Reading:
 
     @property
     def description(self) -> str:
-        record = None if self.code is None else self.evidence.classes.get(self.code)
-        return record.description if record else ""
+        return "" if self.code is None else self.evidence.classes.get(self.code, "")
 
     @cached_property
     def is_read(self) -> Bools:

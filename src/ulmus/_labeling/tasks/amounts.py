@@ -53,7 +53,9 @@ class Amounts(Task):
     def fit(self, pool: Pool, labels: Labels, request: Request) -> tuple[Fitted, LeftOut]:
         return fit_regressor(pool, labels, request)
 
-    def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction:
+    def predict(
+        self, fitted: Fitted, labels: Labels, rows: Ints, table: Table, engine: Engine
+    ) -> Prediction:
         low, middle, high = fitted.ranges(table, engine, LEVEL)[:, :, 0].T.astype(np.float64)
         return Prediction(middle, low=low, high=high)
 

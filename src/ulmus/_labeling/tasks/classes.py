@@ -17,7 +17,7 @@ from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import objects, spelling
 from ulmus._labeling.tasks.class_lesson import ClassLesson
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
-from ulmus._labeling.tasks.task import Task
+from ulmus._labeling.tasks.task import Task, some_labeled
 from ulmus._model.estimate.checked import Judged, finds_of, of_classes, unseen_share
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.kinds import lowered
@@ -26,7 +26,6 @@ from ulmus._phrases import quoted
 from ulmus._types import Floats, Ints, Values
 
 NO_CLASS = UNLABELED - 1  # the code of a class that the evidence no longer has
-_MOST_LESSONS = 1500  # behind a pick
 
 
 class Classes(Task):
@@ -36,9 +35,6 @@ class Classes(Task):
     def check(self, label: Label) -> None:
         if isinstance(label, tuple):
             raise ValueError(f'{quoted(spelling(label))} is a list of tags. Use the task "tags".')
-
-    def can_learn(self, codes: Ints) -> bool:
-        return len(np.unique(codes)) > 1
 
     def can_start(self, evidence: Evidence) -> bool:
         return bool(evidence.classes) and len(evidence.class_codes) > 1
@@ -61,13 +57,12 @@ class Classes(Task):
         used, names = used[order := np.argsort(names)], names[order]
         places = np.full(len(evidence.values) + 1, UNLABELED, np.int32)
         places[used] = np.arange(len(used))
-        records = [evidence.classes.get(code) for code in used.tolist()]
         return ClassLesson(
             rows,
             names[places[codes]],
             names,
-            tuple(own.description if own else "" for own in records),
-            np.array([own is not None for own in records]),
+            tuple(evidence.classes.get(code, "") for code in used.tolist()),
+            np.isin(used, list(evidence.classes)),
             None if evidence.guessed is None else places[evidence.guessed.codes],
         )
 
@@ -86,8 +81,7 @@ class Classes(Task):
         """Beside guesses, the rows on which those are likely wrong come first."""
         doubt = None
         if evidence.guesses is not None and self.can_start(evidence):
-            rows = np.flatnonzero(codes != UNLABELED)
-            rows = rows[:: len(rows) // _MOST_LESSONS + 1]
+            rows = some_labeled(codes)
             with suppress(NothingToLearn):
                 lesson = self.lesson(evidence, rows, codes[rows]).heard(pool)
                 P = lesson.glance(pool).probabilities
@@ -101,19 +95,14 @@ class Classes(Task):
         return labels.fit(pool, request)
 
     def predict(
-        self, fitted: Fitted, table: Table, engine: Engine, guesses: Ints | None = None
-    ) -> Prediction:
-        assert isinstance(fitted.targets, ClassTargets)
-        P, unknown = fitted.among_classes(table, engine, guesses)
-        own = Prediction.of_classes(lowered(P, unknown), fitted.targets.classes.values.tolist())
-        return replace(own, unknown=unknown)
-
-    def predict_rows(
         self, fitted: Fitted, labels: Labels, rows: Ints, table: Table, engine: Engine
     ) -> Prediction:
         assert isinstance(labels, ClassLesson)
         guesses = None if labels.guesses is None else labels.guesses[rows]
-        return self.predict(fitted, table, engine, guesses)
+        assert isinstance(fitted.targets, ClassTargets)
+        P, unknown = fitted.among_classes(table, engine, guesses)
+        own = Prediction.of_classes(lowered(P, unknown), fitted.targets.classes.values.tolist())
+        return replace(own, unknown=unknown)
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         return evidence.decode(self.codes(prediction, evidence).clip(UNLABELED))
@@ -128,9 +117,6 @@ class Classes(Task):
         return (
             super().transduction(fitted, codes, prediction).astype(np.min_scalar_type(len(classes)))
         )
-
-    def columns(self, evidence: Evidence) -> list[Label]:
-        return [evidence.values[code] for code in evidence.class_codes]
 
     def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
         return np.where(codes[:, None] == UNLABELED, np.nan, codes[:, None] == evidence.class_codes)
@@ -163,8 +149,8 @@ class Classes(Task):
             blank.probabilities,
             unseen=unseen,
             unknown=unknown,
-            n_unknown=checked.n_unknown,
-            aside=checked.aside(wrong),
+            n_unknown=checked.checks.n_unknown,
+            aside=checked.checks.aside(wrong),
             is_modest=is_started and tested_share(evidence.codes[evidence.rows]) < 1,
         )
         opinion = (1 - unseen) * float(blank.probabilities.max(axis=1).mean())
@@ -174,19 +160,13 @@ class Classes(Task):
 
     def doubts(self, evidence: Evidence, fitted: Fitted, left_out: LeftOut, n: int) -> list[Doubt]:
         assert isinstance(fitted.targets, ClassTargets)
-        rows, P, classes = (
-            left_out.rows,
-            left_out.probabilities,
-            fitted.targets.classes.values.tolist(),
-        )
+        rows, P = left_out.rows, left_out.probabilities
         assert rows is not None
         assert P is not None
-        codes = [evidence.find(label) for label in classes]
+        codes = [evidence.find(label) for label in fitted.targets.classes.values.tolist()]
         is_own = np.equal(np.array(codes), evidence.codes[rows][:, None]).astype(bool)
-        likelier, is_clear = (
-            np.where(is_own, -1, P).argmax(axis=1),
-            np.isin(rows, fitted.details.label_issues),
-        )
+        likelier = np.where(is_own, -1, P).argmax(axis=1)
+        is_clear = np.isin(rows, fitted.details.label_issues)
         is_open = is_own.any(axis=1) & (P.argmax(axis=1) == likelier)
         is_open &= ~np.isin(rows, [*evidence.checks, *evidence.confirmed, *evidence.disputes])
         worst = np.lexsort(((P * is_own).sum(axis=1), ~is_clear))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ulmus._labeling.evidence import Label
-from ulmus._model.estimate.checked import Aside
+from ulmus._labeling.evidence.checks import Checks
 from ulmus._model.estimate.estimate import Estimate, Finds
 from ulmus._types import Bools, Floats, Ints, Values
 
@@ -59,26 +59,17 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False)
 class Checked:
-    """The random checks that measure a model."""
+    """A model's word on the random checks that measure it."""
 
-    rows: Ints  # those that have an answer
-    n_unknown: int  # skipped, passed over, taken back or lost
-    among: Ints  # other labeled rows within their sample
-    beyond: Ints  # and outside it
-    n_outside: int
+    checks: Checks
     prediction: Prediction  # of the model, which has seen them
     # By place in ``rows``: the other labeled rows that the model cannot tell from it. A fit leaves
     # equal rows out together, but a blank row with a labeled twin has it easy.
     twins: dict[int, Ints]
 
-    def aside(self, wrong: Ints) -> Aside:
-        """``wrong`` are the labeled rows that the model misses without their labels."""
-        return Aside(
-            len(self.among),
-            int(np.isin(self.among, wrong).sum()),
-            len(self.beyond) / max(self.n_outside, 1),
-            int(np.isin(self.beyond, wrong).sum()) / max(self.n_outside, 1),
-        )
+    @property
+    def rows(self) -> Ints:
+        return self.checks.rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,13 +17,12 @@ from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.tags import TagLabels, basis_of, fit_tags, glance_at_tags
 from ulmus._labeling.evidence import Evidence, Label
-from ulmus._labeling.evidence.evidence import ClassRecord
 from ulmus._labeling.evidence.labels import as_tags, identity, objects
 from ulmus._labeling.evidence.tags import members, sampled_tags, tag_matrix
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._labeling.tasks.tag_arguments import given_tags, told_tags
 from ulmus._labeling.tasks.tag_guesses import guess_matrix
-from ulmus._labeling.tasks.task import Task
+from ulmus._labeling.tasks.task import Task, some_labeled
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.estimate.tags import Tagged, finds_of_tags, label_chances, of_tags
 from ulmus._model.records.network import Fitted
@@ -31,7 +30,6 @@ from ulmus._model.records.tag_details import tagged_by
 from ulmus._phrases import quoted
 from ulmus._types import Bools, Floats, Ints, Values
 
-_MOST_LESSONS = 1500  # behind a pick
 _MOST_UNASKED = 0.1  # of the checks, for a tag that a promise covers
 
 
@@ -74,9 +72,6 @@ class Tags(Task):
         if not isinstance(label, tuple):
             raise ValueError(f"{quoted(label)} is one class, and these labels are lists of tags.")
 
-    def can_learn(self, codes: Ints) -> bool:
-        return len(np.unique(codes)) > 1
-
     def can_start(self, evidence: Evidence) -> bool:
         return bool(evidence.classes)
 
@@ -98,7 +93,7 @@ class Tags(Task):
         used = {tag for code in np.unique(codes).tolist() for tag in evidence.members(code)}
         tags = sorted(used | evidence.classes.keys())
         names = [evidence.values[tag] for tag in tags]
-        words = tuple(evidence.classes.get(tag, ClassRecord()).description for tag in tags)
+        words = tuple(evidence.classes.get(tag, "") for tag in tags)
         Y = tag_matrix(evidence, rows, codes, tags)
         return TagLabels(rows, Y, self.form.renamed(names), words, guess_matrix(evidence, tags))
 
@@ -109,8 +104,7 @@ class Tags(Task):
     def pick(
         self, pool: Pool, evidence: Evidence, codes: Ints, taken: Ints, count: int, closed: Ints
     ) -> Ints:
-        rows, doubt = np.flatnonzero(codes != UNLABELED), None
-        rows = rows[:: len(rows) // _MOST_LESSONS + 1]
+        rows, doubt = some_labeled(codes), None
         with suppress(NothingToLearn):
             P = glance_at_tags(pool, self.lesson(evidence, rows, codes[rows])).probabilities
             doubt = (P * (1 - P)).sum(axis=1)
@@ -121,18 +115,13 @@ class Tags(Task):
         return fit_tags(pool, labels, request)
 
     def predict(
-        self, fitted: Fitted, table: Table, engine: Engine, guesses: Floats | None = None
-    ) -> Prediction:
-        assert isinstance(fitted.targets, TagTargets)
-        own = tagged_by(fitted, fitted.network.outputs(table, engine), guesses)
-        return TagPrediction.of(own, fitted.targets.names)
-
-    def predict_rows(
         self, fitted: Fitted, labels: Labels, rows: Ints, table: Table, engine: Engine
     ) -> Prediction:
         assert isinstance(labels, TagLabels)
         guesses = None if labels.guesses is None else labels.guesses[rows]
-        return self.predict(fitted, table, engine, guesses)
+        assert isinstance(fitted.targets, TagTargets)
+        own = tagged_by(fitted, fitted.network.outputs(table, engine), guesses)
+        return TagPrediction.of(own, fitted.targets.names)
 
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
         sets, places = self._sets(prediction, evidence)
@@ -142,9 +131,8 @@ class Tags(Task):
         """A set that no row has gets a negative code of its own."""
         sets, places = self._sets(prediction, evidence)
         codes = [(evidence.find(own), -2 - abs(hash(identity(own))) // 2) for own in sets]
-        return np.array([spare if code is None else code for code, spare in codes], np.int64)[
-            places
-        ]
+        each = np.array([spare if code is None else code for code, spare in codes], np.int64)
+        return each[places]
 
     def shown(self, labels: Values) -> Values:
         return objects(None if own is None else list(own) for own in labels)
@@ -155,9 +143,6 @@ class Tags(Task):
             np.isnan(labels.values), has[labels.positions], labels.values
         )
         return has
-
-    def columns(self, evidence: Evidence) -> list[Label]:
-        return [evidence.values[code] for code in evidence.class_codes]
 
     def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
         """Codes do not tell which tags are unknown for a row. See `matrix` for that."""
@@ -194,8 +179,8 @@ class Tags(Task):
         )
         checks.put(here[is_alone], labeled.take(there[is_alone]))
         rest, others = _tagged(blank), labeled.take(~np.isin(left_out.rows, checked.rows))
-        aside = checked.aside(left_out.rows[~labeled.is_right])
-        estimate = of_tags(checks, rest, n_unknown=checked.n_unknown, aside=aside)
+        aside = checked.checks.aside(left_out.rows[~labeled.is_right])
+        estimate = of_tags(checks, rest, n_unknown=checked.checks.n_unknown, aside=aside)
         error = 1 - (float(rest.confidence.mean()) if estimate is None else estimate.estimate)
         finds = finds_of_tags(checks, others, rest, evidence.n_blank)
         return Measure(estimate, error, len(blank.classes), finds)
@@ -227,10 +212,8 @@ class Tags(Task):
             k = int(late[j].argmax() if is_late else chances[j].argmin())
             own, code = evidence.members(evidence.codes[row]), evidence.find(targets.names[k])
             likelier = as_tags(evidence.values[tag] for tag in {*own} ^ {code or 0})
-            share, is_clear = (
-                P[j, k] if has[j, k] else 1 - P[j, k],
-                row in fitted.details.label_issues,
-            )
+            share = P[j, k] if has[j, k] else 1 - P[j, k]
+            is_clear = row in fitted.details.label_issues
             label = evidence.values[evidence.codes[row]]
             return Doubt(row, label, likelier, float(share), is_clear, targets.names[k], is_late)
 

@@ -1,6 +1,6 @@
 """What a task does: it reads labels, fits and predicts them, and scores the predictions.
 
-The methods that are not abstract suit one label a row.
+The methods that are not abstract suit one class a row.
 """
 
 from abc import ABC, abstractmethod
@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ulmus._data.columns import Table
+from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.columns.values import as_values, find_blanks
 from ulmus._data.sources.source import check_lengths
 from ulmus._elm.moments import Engine
@@ -22,6 +23,8 @@ from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._types import Bools, Floats, Ints, Values
+
+_MOST_LESSONS = 1500  # behind a pick
 
 
 class Task(ABC):
@@ -59,9 +62,9 @@ class Task(ABC):
     def check(self, label: Label) -> None:
         """Raise ValueError for a label that this task cannot take."""
 
-    @abstractmethod
     def can_learn(self, codes: Ints) -> bool:
         """Whether labels with these codes are enough for a model."""
+        return len(np.unique(codes)) > 1
 
     def can_start(self, evidence: Evidence) -> bool:
         """Whether names or guesses may be enough. If not, fits raise `NothingToLearn` after all."""
@@ -93,13 +96,10 @@ class Task(ABC):
     def fit(self, pool: Pool, labels: Labels, request: Request) -> tuple[Fitted, LeftOut]: ...
 
     @abstractmethod
-    def predict(self, fitted: Fitted, table: Table, engine: Engine) -> Prediction: ...
-
-    def predict_rows(
+    def predict(
         self, fitted: Fitted, labels: Labels, rows: Ints, table: Table, engine: Engine
     ) -> Prediction:
         """Predict the sitting's own ``rows``, in ``table``. The lesson may have their guesses."""
-        return self.predict(fitted, table, engine)
 
     @abstractmethod
     def labels(self, prediction: Prediction, evidence: Evidence) -> Values:
@@ -115,9 +115,9 @@ class Task(ABC):
         filled[labels.positions] = labels.values
         return filled
 
-    @abstractmethod
     def columns(self, evidence: Evidence) -> list[Label]:
         """Return the names of the things that have a share, or a mean."""
+        return [evidence.values[code] for code in evidence.class_codes]
 
     @abstractmethod
     def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
@@ -162,3 +162,9 @@ class Task(ABC):
         if values.dtype.kind in "if" and not find_blanks(values).any() and not (values % 1).any():
             return np.where(values == -1, np.array(None), values)  # scikit-learn's mark for none
         return values
+
+
+def some_labeled(codes: Ints) -> Ints:
+    """Return labeled rows, few enough for a pick not to wait."""
+    rows = np.flatnonzero(codes != UNLABELED)
+    return rows[:: len(rows) // _MOST_LESSONS + 1]
