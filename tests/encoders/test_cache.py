@@ -108,6 +108,15 @@ def test_a_prediction_leaves_no_vector_and_encodes_each_text_once(
     assert contents(cache) == before
 
 
+def test_nor_does_a_prediction_with_guesses(light, cache):
+    model = library.SemiSupervisedELMClassifier(encoder=light, n_nodes=9)
+    model.fit({"note": TEXTS}, Y, guesses=Y)
+    new, guesses = sentences(50, seed=1)
+    before = contents(cache)
+    model.predict({"note": new}, guesses=guesses)
+    assert contents(cache) == before
+
+
 def test_a_prediction_makes_no_cache_and_a_fit_keeps_what_it_had_encoded(
     light, cache, encoded, monkeypatch
 ):

@@ -20,7 +20,7 @@ from ulmus._estimators.parameters import check_shared
 from ulmus._model.container.files import Saved, write_model
 from ulmus._model.records.stream import Stream
 from ulmus._progress import showing
-from ulmus._threads import limit_blas
+from ulmus._threads import Result, limit_blas
 from ulmus._types import Values
 
 
@@ -94,15 +94,25 @@ class BaseELM(BaseEstimator):
     def _map_rows(self, X: Any, work: Callable[[Batch, Engine], Values], empty: Values) -> Any:
         """Return ``work`` over all of X, as ``Source.map`` does."""
         source = open_source(X)
-        engine = Engine.create(self.n_jobs, self.device).for_batches_of(source)
-        care = care_for(X)
+        with showing(self.verbose):
+            return source.map(self._predicting(X, source, work), empty)
 
-        def work_on(batch: Batch) -> Values:
+    def _predicting(
+        self, X: Any, source: Source, work: Callable[[Batch, Engine], Result]
+    ) -> Callable[[Batch], Result]:
+        """Return ``work`` for the batches of the source. X is what the caller gave for it.
+
+        A program may predict other people's rows, so their vectors stay off the disk. Tables and
+        sources are those of Ulmus's own commands and fits, whose next run needs the vectors again.
+        """
+        engine = Engine.create(self.n_jobs, self.device).for_batches_of(source)
+        care = nullcontext if isinstance(X, Table | Source) else leaving_no_vectors
+
+        def work_on(batch: Batch) -> Result:
             with running_on(engine.n_threads, engine.device), care():
                 return work(batch, engine)
 
-        with showing(self.verbose):
-            return source.map(work_on, empty)
+        return work_on
 
     def save(self, path: str | os.PathLike[str], *, moments: bool = False) -> None:
         """Write the fitted model to a file that `ulmus.load` opens, in this release or a later one.
@@ -132,15 +142,6 @@ class BaseELM(BaseEstimator):
             )
         parameters = {key: _storable(value) for key, value in self.get_params(deep=False).items()}
         write_model(path, Saved(name, parameters, self._fitted, stream))
-
-
-def care_for(X: Any) -> Callable[[], AbstractContextManager[None]]:
-    """Return the context in which to predict X.
-
-    A program may predict other people's rows, so their vectors stay off the disk. Tables and
-    sources are those of Ulmus's own commands and fits, whose next run needs the vectors again.
-    """
-    return nullcontext if isinstance(X, Table | Source) else leaving_no_vectors
 
 
 def _storable(parameter: Any) -> Any:

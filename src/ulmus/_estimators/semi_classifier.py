@@ -157,14 +157,13 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
             return self._probabilities(X)
         if isinstance(self._targets, TagTargets):
             return guessed_outputs(self, X, guesses).probabilities
-        source, weights = open_source(X), self._fitted.guesses
-        values = read_guesses(guesses, source.n_rows)
+        values, weights = read_guesses(guesses, open_source(X).n_rows), self._fitted.guesses
         if (n_fitted := 0 if weights is None else len(weights.tables)) != values.shape[1]:
             raise ValueError(
                 f"the model was fitted with {counted(n_fitted, 'column')} of guesses, and got "
                 f"{values.shape[1]}. Pass the same columns, or none."
             )
-        return self._probabilities(source, _matched(values, self.classes_).codes)
+        return self._probabilities(X, _matched(values, self.classes_).codes)
 
     def predict_unknown(self, X: Any) -> Floats:
         """Return each row's probability of being of none of the classes.

@@ -17,7 +17,6 @@ from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.source import is_dask
 from ulmus._elm.moments import Engine
 from ulmus._elm.readout.intervals import Intervals
-from ulmus._estimators.base import care_for
 from ulmus._estimators.predictor import Predictor
 from ulmus._types import Bools, Floats, Ints, Values
 
@@ -27,18 +26,15 @@ def _labeled_outputs(
 ) -> tuple[Values, Floats, Floats | None]:
     """Return the targets, the outputs and the weights of the rows that have a target."""
     network, source = model._fitted.network, model._open(X, y, sample_weight)
-    engine = Engine.create(model.n_jobs, model.device).for_batches_of(source)
-    care = care_for(X)
 
-    def labeled(batch: Batch) -> list[tuple[Any, Floats, Any]]:
+    def labeled(batch: Batch, engine: Engine) -> list[tuple[Any, Floats, Any]]:
         known = is_labeled(batch.targets)
         if not known.any():
             return []
         own = batch if known.all() else batch.take(np.flatnonzero(known))
-        with care():
-            return [(own.y, network.outputs(own.table, engine), own.weights)]
+        return [(own.y, network.outputs(own.table, engine), own.weights)]
 
-    parts = source.reduce(labeled)
+    parts = source.reduce(model._predicting(X, source, labeled))
     if not parts:
         raise ValueError(
             "none of these rows has a label to score against. For cross-validation, use the "
