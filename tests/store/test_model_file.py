@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from safetensors.numpy import save_file
@@ -149,6 +150,13 @@ def test_a_parameter_from_a_later_release_is_not_called_damage(models, path):
     write_file(path, document, arrays)
     with pytest.raises(ValueError, match="later release: upgrade"):
         ulmus.load(path)
+
+
+def test_a_loaded_model_fits_again_to_the_classes_of_a_series(path):
+    X, y, _ = table()
+    options = {"classes": pd.Series(y).drop_duplicates(), "random_state": np.random.SeedSequence(0)}
+    ulmus.SemiSupervisedELMClassifier(n_nodes=18, **options).fit(X[["size"]], y).save(path)
+    assert ulmus.load(path).fit(X[["size"]], y).classes_.tolist() == ["ash", "elm", "oak"]
 
 
 def test_labels_of_numpys_string_type_are_saved(path):

@@ -23,6 +23,10 @@ from ulmus._progress import showing
 from ulmus._threads import Result, limit_blas
 from ulmus._types import Values
 
+_GENERATORS = (
+    np.random.RandomState | np.random.Generator | np.random.BitGenerator | np.random.SeedSequence
+)
+
 
 class BaseELM(BaseEstimator):
     """The shared parameters, the fitted state, and saving."""
@@ -140,13 +144,15 @@ class BaseELM(BaseEstimator):
                 "this model has no moments to save. Leave out moments=True, or train a ridge or "
                 "sparse model with partial_fit."
             )
-        parameters = {key: _storable(value) for key, value in self.get_params(deep=False).items()}
-        write_model(path, Saved(name, parameters, self._fitted, stream))
+        write_model(path, Saved(name, self._stored_parameters(), self._fitted, stream))
+
+    def _stored_parameters(self) -> dict[str, Any]:
+        return {key: _storable(value) for key, value in self.get_params(deep=False).items()}
 
 
 def _storable(parameter: Any) -> Any:
     """Return the parameter, or for a foreign object such as a clusterer, its description."""
-    if isinstance(parameter, np.random.RandomState | np.random.Generator):
+    if isinstance(parameter, _GENERATORS):
         return None
     if isinstance(parameter, os.PathLike):
         return os.fspath(parameter)

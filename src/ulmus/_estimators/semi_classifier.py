@@ -174,6 +174,12 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         unknown = self._fitted.unknown
         return self._map_rows(X, lambda batch, engine: unknown(batch.table, engine), np.empty(0))
 
+    def _stored_parameters(self) -> dict[str, Any]:
+        stored = super()._stored_parameters()
+        if hasattr(self.classes, "to_dict"):  # its index may be no names at all
+            stored["classes"] = described_classes(self.classes)
+        return stored
+
     def _open(self, X: Any, y: Any, sample_weight: Any = None) -> Source:
         return super()._open(X, y if y is None or is_dask(y) else tag_values(y), sample_weight)
 
@@ -183,10 +189,7 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         if tags is not None:
             request = replace(self._request(pool), class_prior=self.class_prior)
             return *learn_tags(pool, tags, self.classes, guesses, request), None
-        source, described = (
-            pool.source,
-            described_classes(self.classes),
-        )
+        source, described = pool.source, described_classes(self.classes)
         values = None if guesses is None else read_guesses(guesses, source.n_rows)
         is_hinted = bool(described) or values is not None
         if labels is None and is_hinted and source.take(np.arange(1)).y is None:
