@@ -94,6 +94,9 @@ def test_groups_and_times_come_as_text_or_dates():
         ({"times": ["soon"] * 20}, ValueError, "a date or a number for every row"),
         ({"models": {"other": LogisticRegression()}}, TypeError, "Ulmus's own"),
         ({"models": {"a": ulmus.ELMClassifier(), "b": ulmus.ELMRegressor()}}, ValueError, "all cl"),
+        ({"tested": ["yes", "no"] * 10}, ValueError, "True or False for every row"),
+        ({"tested": [1, np.nan] * 10}, ValueError, "True or False for every row"),
+        ({"tested": [False] * 20}, ValueError, "none of the tested rows"),
         ({"folds": 1}, ValueError, "folds must be"),
     ],
 )

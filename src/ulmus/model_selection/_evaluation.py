@@ -111,10 +111,12 @@ def evaluate(
         seed,
     )
     if tested is not None:
-        scored = np.flatnonzero(_beside("tested", tested, source, positions))
+        scored = _true_rows(_beside("tested", tested, source, positions))
         splits = [
             (train, own) for train, test in splits if len(own := np.intersect1d(test, scored))
         ]
+        if not splits:
+            raise ValueError("none of the tested rows can be scored. Label some of them.")
     usable = [(train, test) for train, test in splits if _can_learn(labels[train])]
     if not usable:
         cure = "Label more rows."
@@ -227,6 +229,13 @@ def _beside(name: str, values: Any, source: Source, positions: Ints) -> Values:
         raise ValueError(f'{name} is the text "{values}". Pass the column itself.')
     check_lengths(source.n_rows, len(values := as_values(in_memory(values, name))))
     return values[positions]
+
+
+def _true_rows(tested: Values) -> Ints:
+    """Text and NaN would pass for true, and rows that were no fair draw would be scored."""
+    if find_blanks(tested).any() or not set(tested.flat) <= {True, False}:
+        raise ValueError("tested must hold True or False for every row.")
+    return np.flatnonzero(tested)
 
 
 def _group_numbers(groups: Values) -> Ints:
