@@ -34,7 +34,7 @@ def counted(count: int, noun: str) -> str:
 
 def percent(share: float) -> str:
     """Round to a whole percent, but never to "none" or "all" unless that is so."""
-    if 0 < share < 0.005:
+    if 0 < share <= 0.005:
         return "<1%"
     return f"{min(share, 0.999):.1%}" if 0.99 < share < 1 else f"{share:.0%}"
 
