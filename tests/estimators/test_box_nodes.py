@@ -146,5 +146,5 @@ def test_copies_beyond_the_sample_do_not_teach_the_trees_that_a_row_judges(monke
     monkeypatch.setattr("ulmus._data.sources.sampling.SAMPLE_ROWS", 500)
     rng = np.random.default_rng(0)
     X, y = np.tile(rng.normal(size=(300, 5)), (10, 1)), np.tile(rng.normal(size=300), 10)
-    check = ELMRegressor().fit(X, y)._head_start.reservoir
+    check = ELMRegressor().fit(X, y)._stream_of_fit.reservoir
     assert np.corrcoef(check.boxes.T, check.T.T)[0, 1] < 0.25

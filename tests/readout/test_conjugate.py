@@ -52,4 +52,4 @@ def test_the_estimator_iterates_or_falls_back(monkeypatch, most_passes, has_mome
     plan = Plan(1_000, most_passes)
     monkeypatch.setattr("ulmus._fits.supervised.ridge.plan_iterations", lambda *_: plan)
     assert ((model.fit(X, Y).predict(X) - exact).std(axis=0) < 2e-3 * Y.std(axis=0)).all()
-    assert (model._progress() is not None) == has_moments
+    assert (model._stream_so_far() is not None) == has_moments

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._data.columns import Table
+from ulmus._data.columns import Schema, Table
 from ulmus._data.sources import Source
 from ulmus._elm.moments import Engine
 from ulmus._estimators.base import BaseELM
@@ -42,6 +42,11 @@ def estimator_of(name: str, parameters: dict[str, Any], fitted: Fitted, left_out
 def fit_source(model: SemiSupervisedELM, source: Source, **given: Any) -> None:
     """Fit to a file's rows. The caller predicts them itself, so there is no ``transduction_``."""
     model._fit(source, None, None, transducing=False, **given)
+
+
+def schema_of(model: BaseELM) -> Schema:
+    """The columns that a fitted model needs of a new table, with their types."""
+    return model._encoder.used_schema
 
 
 def set_review(model: Predictor, review: Review) -> None:

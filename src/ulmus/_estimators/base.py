@@ -66,7 +66,7 @@ class BaseELM(BaseEstimator):
     def _encoder(self) -> Encoder:
         return self._fitted.encoder
 
-    def _progress(self) -> Stream | None:
+    def _stream_so_far(self) -> Stream | None:
         """Return what ``partial_fit`` could go on from."""
         return None
 
@@ -138,7 +138,7 @@ class BaseELM(BaseEstimator):
                 "a model file holds no code, so nodes with a function of your own cannot be saved "
                 "in one. Use pickle, or fit again with a named kind of node."
             )
-        stream = self._progress() if moments else None
+        stream = self._stream_so_far() if moments else None
         if moments and stream is None:
             raise ValueError(
                 "this model has no moments to save. Leave out moments=True, or train a ridge or "

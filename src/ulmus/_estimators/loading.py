@@ -3,9 +3,7 @@
 import os
 from typing import Any
 
-from ulmus._data.columns import Schema
 from ulmus._estimators.autoencoder import ELMAutoencoder
-from ulmus._estimators.base import BaseELM
 from ulmus._estimators.features import ELMFeatures
 from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
 from ulmus._estimators.semi_classifier import SemiSupervisedELMClassifier
@@ -47,8 +45,3 @@ def load(path: str | os.PathLike[str]) -> Any:
     attributes = {"_state": saved.state, "_stream": saved.stream}
     vars(model).update({name: value for name, value in attributes.items() if value is not None})
     return model
-
-
-def schema_of(model: BaseELM) -> Schema:
-    """The columns that a fitted model needs of a new table, with their types."""
-    return model._encoder.used_schema

@@ -29,7 +29,7 @@ class SupervisedELM(Predictor):
     """A family gives ``_method``."""
 
     _stream: Stream  # after partial_fit
-    _head_start: Stream | None  # after fit, should partial_fit follow; too large for a pickle
+    _stream_of_fit: Stream | None  # should partial_fit follow; too large for a pickle
 
     def _method(self) -> Method:
         raise NotImplementedError
@@ -60,8 +60,8 @@ class SupervisedELM(Predictor):
         """
         with self._fitting() as (engine, rng):
             result = self._fit(self._open(X, y, sample_weight), engine, rng)
-        self._state, self._left_out, self._head_start = result
-        self.__dict__.pop("_stream", None)
+        self._state, self._left_out, self._stream_of_fit = result
+        vars(self).pop("_stream", None)
         return self
 
     def _fit(self, source: Source, engine: Engine, rng: np.random.Generator) -> Result:
@@ -70,7 +70,7 @@ class SupervisedELM(Predictor):
     def _partial_fit(self, X: Any, y: Any, sample_weight: Any, classes: Any) -> Self:
         with self._fitting() as (engine, rng):
             plan, source = self._plan(classes), self._open(X, y, sample_weight)
-            if (stream := self._progress()) is not None:
+            if (stream := self._stream_so_far()) is not None:
                 self._stream = extend_stream(plan, stream, source, engine)
             elif "_state" in vars(self):
                 raise ValueError(
@@ -80,15 +80,16 @@ class SupervisedELM(Predictor):
                 )
             else:
                 self._stream = start_stream(plan, source, engine, rng)
-        self.__dict__.pop("_state", None)
-        self.__dict__.pop("_head_start", None)
+        for outdated in ("_state", "_left_out", "_stream_of_fit"):
+            vars(self).pop(outdated, None)
         return self
 
-    def _progress(self) -> Stream | None:
-        return vars(self).get("_stream") or vars(self).get("_head_start")
+    def _stream_so_far(self) -> Stream | None:
+        return vars(self).get("_stream") or vars(self).get("_stream_of_fit")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in super().__getstate__().items() if key != "_head_start"}
+        state = super().__getstate__()
+        return {key: value for key, value in state.items() if key != "_stream_of_fit"}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_stream" in vars(self) or super().__sklearn_is_fitted__()

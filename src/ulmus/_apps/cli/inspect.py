@@ -7,7 +7,7 @@ from ulmus._apps.messages import show, show_json
 def inspect(model: shared.ModelPath, /, *, json: shared.Json = False) -> None:
     """Describe a saved model: its target, quality, nodes and columns."""
     import ulmus
-    from ulmus._estimators.loading import schema_of
+    from ulmus._estimators.access import schema_of
     from ulmus._phrases import listed, quoted
 
     fitted = ulmus.load(model)

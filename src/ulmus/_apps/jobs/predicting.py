@@ -13,7 +13,7 @@ from ulmus._apps.jobs.new_table import load_predictor, open_for, warn_of_new_val
 from ulmus._apps.options import Hardware, Reading
 from ulmus._data.columns import ColumnType
 from ulmus._data.tables import check_format
-from ulmus._estimators.loading import schema_of
+from ulmus._estimators.access import schema_of
 
 
 def predict_table(
