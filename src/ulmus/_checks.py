@@ -19,11 +19,22 @@ def check_count(name: str, value: Any, *, least: int = 1, most: int | None = Non
 
 def check_positive(name: str, value: Any, *, or_zero: bool = False) -> float:
     """Return ``value`` if it is a finite number above zero."""
+    if wanted := _unmet_bound(value, or_zero=or_zero):
+        raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+    return float(value)
+
+
+def check_number(name: str, value: Any, *, positive: bool = False) -> None:
+    """Accept ``"auto"``, or a finite number that is not negative (or, if so asked, above zero)."""
+    if not is_auto(value) and (wanted := _unmet_bound(value, or_zero=not positive)):
+        raise ValueError(f'{name} must be "auto" or {wanted}, not {value!r}.')
+
+
+def _unmet_bound(value: Any, *, or_zero: bool) -> str | None:
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-    if not (0 < number < math.inf or (or_zero and number == 0)):
-        limit = "of 0 or more" if or_zero else "above 0"
-        raise ValueError(f"{name} must be a finite number {limit}, not {value!r}.")
-    return number
+    if 0 < number < math.inf or (or_zero and number == 0):
+        return None
+    return "a finite number of 0 or more" if or_zero else "a finite number above 0"
 
 
 def is_auto(value: Any) -> bool:
@@ -37,16 +48,6 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
     close = get_close_matches(str(value), choices, n=1)
     hint = f' Did you mean "{close[0]}"?' if close else ""
     raise ValueError(f"{name} must be one of {listed}, not {value!r}.{hint}")
-
-
-def check_number(name: str, value: Any, *, positive: bool = False) -> None:
-    """Accept ``"auto"``, or a finite number that is not negative (or, if so asked, above zero)."""
-    if is_auto(value):
-        return
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if not (is_number and np.isfinite(value) and (value > 0 if positive else value >= 0)):
-        bound = "above 0" if positive else "of 0 or more"
-        raise ValueError(f'{name} must be "auto" or a finite number {bound}, not {value!r}.')
 
 
 def is_integer(value: Any) -> bool:

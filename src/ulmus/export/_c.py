@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-import ulmus
 from ulmus._model.formulas.c_source import Array, Source
 from ulmus._model.formulas.c_text import string_array
 from ulmus._model.formulas.language import Step
 from ulmus._model.formulas.network import Model
+from ulmus._version import __version__
 
 _FILE = """\
 /* {estimator} with {n_nodes:,} nodes, exported by Ulmus {version}. Compile it as C99 with -lm.
@@ -63,7 +63,7 @@ def render_c(
     text = _FILE.format(
         estimator=estimator,
         n_nodes=model.n_nodes,
-        version=ulmus.__version__,
+        version=__version__,
         signature=f"{'int' if classes else 'void'} {prefix}_predict({', '.join(parameters)})",
         usage="\n".join(f" * {line}" for line in usage),
         stack=source.stack_bytes,

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-import ulmus
 from ulmus._model.formulas.language import (
     Apply,
     Constant,
@@ -25,6 +24,7 @@ from ulmus._model.formulas.language import (
 from ulmus._model.formulas.network import Model
 from ulmus._model.formulas.storage import Stored, stored
 from ulmus._types import Floats, Precision, Values
+from ulmus._version import __version__
 
 _IR_VERSION = 8
 _OPSETS = {"": 17, "ai.onnx.ml": 2}
@@ -196,13 +196,13 @@ def render_onnx(estimator: str, model: Model, precision: Precision) -> tuple[byt
         ir_version=_IR_VERSION,
         opset_imports=[helper.make_opsetid(domain, _OPSETS[domain]) for domain in domains],
         producer_name="ulmus",
-        producer_version=ulmus.__version__,
+        producer_version=__version__,
     )
-    notes: dict[str, Any] = (
-        columns if model.classes is None else columns | {"classes": model.class_names}
-    )
+    notes: dict[str, Any] = dict(columns)
+    if model.classes is not None:
+        notes["classes"] = model.class_names
     if model.cuts:
-        notes = notes | {"classes": tuple(model.cuts), "cuts": tuple(model.cuts.values())}
+        notes |= {"classes": tuple(model.cuts), "cuts": tuple(model.cuts.values())}
     helper.set_model_props(proto, {key: json.dumps(names) for key, names in notes.items()})
     return proto.SerializeToString(), graph.n_bytes
 

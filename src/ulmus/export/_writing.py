@@ -40,7 +40,7 @@ class Exported:
     file_bytes : int
         The size of the file.
     data_bytes : int
-        The same, but for C with the texts and padding that a 32-bit processor adds.
+        ``weight_bytes``, and for C the texts and padding that a 32-bit processor adds.
     codes : dict
         For each category column, the code of each level. A gap is the level ``""``.
     """

@@ -69,9 +69,8 @@ def less_trends(bins: Values, T: Floats, weights: Floats) -> Floats:
     X -= np.average(X, axis=1, weights=weights[own], keepdims=True)
     weighted = X * weights[own]
     cross, squares = weighted @ T[:, own].T, np.vecdot(weighted, X) + 1e-3
-    best = np.argsort(-np.square(cross).sum(axis=1) / squares)[
-        : min(_MOST_TRENDS, X.shape[1] // 20)
-    ]
+    n_trends = min(_MOST_TRENDS, X.shape[1] // 20)
+    best = np.argsort(-np.square(cross).sum(axis=1) / squares)[:n_trends]
     gram = weighted[best] @ X[best].T + np.diag(0.01 * squares[best])
     return T - np.linalg.solve(gram, cross[best]).T @ bins[best]
 

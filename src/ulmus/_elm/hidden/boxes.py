@@ -114,9 +114,8 @@ class BoxGroup:
         U, together = self.inputs(xp, Z), max(1, _LEAVES_AT_ONCE // per_tree)
         out[...] = 0
         for start in range(0, n_trees, together):
-            out += self.leaves.reshape(-1)[self._places(xp, U, slice(start, start + together))].sum(
-                1
-            )
+            places = self._places(xp, U, slice(start, start + together))
+            out += self.leaves.reshape(-1)[places].sum(1)
 
     def changes(self, Z: Floats, steps: Floats, coef: Floats) -> Floats:
         """See ``HiddenLayer.changes``. Each question whose answer changes is counted alone."""

@@ -45,7 +45,8 @@ def part_into_cells(U: Floats, groups: Ints) -> list[Ints]:
 
     A cell stays within one of the ``groups``, but small groups are pooled.
     """
-    sizes, is_pooled = np.bincount(groups), np.bincount(groups) < LEAST_ROWS
+    sizes = np.bincount(groups)
+    is_pooled = sizes < LEAST_ROWS
     if 0 < sizes[is_pooled].sum() < LEAST_ROWS:
         is_pooled[np.where(is_pooled, np.inf, sizes).argmin()] = True
     groups = np.where(is_pooled[groups], -1, groups)

@@ -9,11 +9,7 @@ import numpy as np
 
 from ulmus._elm.moments import Moments
 from ulmus._elm.readout.elastic_net import SparseReadout, at_unit_norm
-from ulmus._elm.readout.ridge import (
-    RidgeSolution,
-    left_out_outputs,
-    solve_anyhow,
-)
+from ulmus._elm.readout.ridge import RidgeSolution, left_out_outputs, solve_anyhow
 from ulmus._types import Floats
 
 _DECISIVE_LEVERAGE = 0.8

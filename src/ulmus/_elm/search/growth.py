@@ -6,7 +6,7 @@ import numpy as np
 
 from ulmus._elm.hidden import HiddenLayer, NodeGroup
 from ulmus._elm.moments import Engine
-from ulmus._elm.readout.ridge import NOISE_MARGIN, solve_pseudoinverse, solve_ridge
+from ulmus._elm.readout.ridge import NOISE_MARGIN, solve_anyhow
 from ulmus._elm.readout.weights import Weights
 from ulmus._elm.search.centers import Centers
 from ulmus._elm.search.recipe import at_most
@@ -88,7 +88,7 @@ class Grower:
 
         def at(alpha: float) -> Fit:
             alpha = max(alpha, 8 * NOISE_MARGIN * moments.noise, 1e-12)
-            weights = (solve_ridge(moments, alpha) or solve_pseudoinverse(moments, alpha)).weights
+            weights = solve_anyhow(moments, alpha).weights
             outputs = weights.outputs(H)
             return Fit(layer, alpha, weights, outputs, float(held.losses(outputs).mean()))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ulmus._model.container import decode, encode, read_file, write_file
 from ulmus._model.container.catalog import RECORDS
-from ulmus._model.container.migration import with_estimates, with_notes, without_retired_fields
+from ulmus._model.container.migration import with_notes, with_todays_records
 from ulmus._model.records.network import Fitted, FittedFeatures
 from ulmus._model.records.stream import Stream
 from ulmus._types import Values
@@ -32,9 +32,7 @@ def write_model(path: str | os.PathLike[str], saved: Saved) -> None:
 def read_model(path: str | os.PathLike[str]) -> Saved:
     document, arrays = read_file(path)
     try:
-        if "notes" in document:  # only format 1 has them, if only as null
-            document = without_retired_fields(document)
-        document = with_estimates(document)
+        document = with_todays_records(document)
         parts = {name: decode(document[name], RECORDS, arrays) for name in _PARTS}
         if notes := decode(document.get("notes"), RECORDS, arrays):
             parts["state"] = with_notes(parts["state"], notes)

@@ -13,31 +13,22 @@ from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._model.records.network import Fitted
 
 
-def without_retired_fields(node: Any) -> Any:
-    """Edit a document's JSON. The parts for numbers listed their durations; their types now do."""
+def with_todays_records(node: Any) -> Any:
+    """Rewrite the records of earlier formats in a document's JSON."""
     if isinstance(node, list):
-        return [without_retired_fields(item) for item in node]
+        return [with_todays_records(item) for item in node]
     if not isinstance(node, dict):
         return node
-    if node.get("is") in ("Numbers", "WideNumbers"):
-        return node | {"fields": {k: v for k, v in node["fields"].items() if k != "durations"}}
-    return {key: without_retired_fields(value) for key, value in node.items()}
-
-
-def with_estimates(node: Any) -> Any:
-    """Edit a document's JSON. An estimate was an ``Accuracy``, or in a review three numbers."""
-    if isinstance(node, list):
-        return [with_estimates(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    if node.get("is") == "Accuracy":
-        return node | {"is": "Estimate"}
-    if node.get("is") == "Review" and (checked := node["fields"].get("checked")):
-        if checked["is"] == "tuple":
-            fields = dict(zip(("estimate", "low", "high"), checked["items"], strict=True))
-            checked = {"is": "Estimate", "fields": fields}
-        return node | {"fields": node["fields"] | {"checked": checked}}
-    return {key: with_estimates(value) for key, value in node.items()}
+    node = {key: with_todays_records(value) for key, value in node.items()}
+    match node:
+        case {"is": "Numbers" | "WideNumbers", "fields": fields}:
+            fields.pop("durations", None)  # the columns' types now tell
+        case {"is": "Accuracy"}:
+            node["is"] = "Estimate"
+        case {"is": "Review", "fields": {"checked": {"is": "tuple", "items": numbers}}}:
+            fields = dict(zip(("estimate", "low", "high"), numbers, strict=True))
+            node["fields"]["checked"] = {"is": "Estimate", "fields": fields}
+    return node
 
 
 def with_notes(state: Fitted, notes: dict[str, Any]) -> Fitted:

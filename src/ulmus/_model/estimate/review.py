@@ -113,10 +113,8 @@ def _beyond(encoder: Encoder, labeled: Batch, blank: Batch) -> tuple[int, float]
             continue
         if not len(known := known[~np.isnan(known)]):
             continue
-        for side, n_past in (
-            (1, np.sum(unknown > known.max())),
-            (-1, np.sum(unknown < known.min())),
-        ):
+        n_above, n_below = np.sum(unknown > known.max()), np.sum(unknown < known.min())
+        for side, n_past in ((1, n_above), (-1, n_below)):
             # The chance that labels put on random rows all miss the rows at this end.
             chance = (1 - n_past / (len(known) + len(unknown))) ** len(known)
             share = float(n_past / max(len(unknown), 1))

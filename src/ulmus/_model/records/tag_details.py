@@ -69,11 +69,8 @@ def tagged_by(fitted: Fitted, outputs: Floats, guesses: Floats | None = None) ->
 def describe_tags(fitted: Fitted) -> tuple[list[str], dict[str, Any]]:
     """Checks overrule the left-out labels, if the model comes from a sitting."""
     assert isinstance(fitted.targets, TagTargets)
-    details, names, progress = (
-        fitted.details,
-        fitted.targets.names,
-        fitted.review and fitted.review.progress,
-    )
+    details, names = fitted.details, fitted.targets.names
+    progress = fitted.review and fitted.review.progress
     finds, own = (progress and progress.finds) or details.finds, details.accuracy
     assert finds.precision is not None
     tags = [
