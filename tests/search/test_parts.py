@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge
 
 from ulmus._elm.hidden import draw_layer
 from ulmus._elm.search.metric import learn_metric, loss_gradient
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._elm.search.trial import PENALTIES, left_out_losses
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ulmus._elm.hidden import NodeGroup, StandIns, apply_metric, radial_group
 from ulmus._elm.search.recipe import Recipe, View
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._types import Ints
 
 

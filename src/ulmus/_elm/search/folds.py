@@ -7,7 +7,7 @@ import numpy as np
 from ulmus._elm.hidden import NodeGroup
 from ulmus._elm.search.metric import Metric, learn_metric
 from ulmus._elm.search.recipe import View
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._elm.search.steps import first_steps
 from ulmus._types import Floats
 

@@ -10,7 +10,7 @@ from ulmus._elm.readout.ridge import NOISE_MARGIN, solve_anyhow
 from ulmus._elm.readout.weights import Weights
 from ulmus._elm.search.centers import Centers
 from ulmus._elm.search.recipe import at_most
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._elm.search.sizes import Sizes
 from ulmus._elm.search.steps import find_steps
 from ulmus._types import Bools, Floats

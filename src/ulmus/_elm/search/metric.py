@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._types import Floats
 
 _STEPS_FOR_FEW_ROWS, _STEPS = 20, 30

@@ -15,7 +15,7 @@ from ulmus._elm.search.contest import Contest
 from ulmus._elm.search.folds import LEARNED_VIEWS, VIEWS, learn_fold, make_folds
 from ulmus._elm.search.growth import Grower
 from ulmus._elm.search.recipe import at_most, linear_nodes, total_variance
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._elm.search.sizes import fixed_sizes, free_sizes
 from ulmus._progress import task
 from ulmus._threads import limit_blas

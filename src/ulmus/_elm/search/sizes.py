@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 
 _FIRST_RADIAL_NODES = 256
 _HINGES = 128

@@ -6,7 +6,7 @@ from ulmus._elm.hidden import HiddenLayer, NodeGroup
 from ulmus._elm.moments import Moments
 from ulmus._elm.readout.ridge import solve_pseudoinverse
 from ulmus._elm.search.recipe import View
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._types import Floats
 
 _CLEAR_SWING = 0.85

@@ -5,7 +5,7 @@ import numpy as np
 from ulmus._elm.hidden import HiddenLayer
 from ulmus._elm.moments.moments import Centered
 from ulmus._elm.readout.ridge import left_out_outputs
-from ulmus._elm.search.rows import Sample
+from ulmus._elm.search.sample import Sample
 from ulmus._types import Floats
 
 # Penalties are these numbers times the sum of the nodes' variances.

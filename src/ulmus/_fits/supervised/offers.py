@@ -19,7 +19,7 @@ from ulmus._elm.hidden import (
     radial_group,
 )
 from ulmus._elm.search import Choice
-from ulmus._elm.search.pool import with_more_shapes
+from ulmus._elm.search.more_shapes import with_more_shapes
 from ulmus._elm.search.recipe import View
 from ulmus._fits.budget.rows import Rows
 from ulmus._fits.budget.rules import find_rules
