@@ -127,7 +127,8 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
             and blank where there is none. They teach the model, and count in `transduction_`.
         graph : dense or sparse matrix, optional
             Rows × rows similarities, none negative, to use in place of neighbor graphs. A
-            directed graph is averaged with its transpose.
+            directed graph is averaged with its transpose. To follow it, the nodes are centered on
+            rows, so **the model holds training rows**, as do its file and its exports.
         """
         is_hinted = guesses is not None or self.classes is not None
         if is_hinted and not isinstance(self.structure, str):

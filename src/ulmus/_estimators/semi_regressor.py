@@ -87,7 +87,8 @@ class SemiSupervisedELMRegressor(Regressor, SemiSupervisedELM):
             None, NaN, NA or "".
         graph : dense or sparse matrix, optional
             Rows × rows similarities, none negative, to use in place of neighbor graphs. A
-            directed graph is averaged with its transpose.
+            directed graph is averaged with its transpose. To follow it, the nodes are centered on
+            rows, so **the model holds training rows**, as do its file and its exports.
         """
         return self._fit(X, y, graph)
 
