@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
+from ulmus._elm.hidden import apply_metric
 from ulmus._elm.moments import Engine
 from ulmus._elm.search import search_layer
 
@@ -51,16 +53,18 @@ def test_a_plane_gets_linear_nodes_unless_many_more_rows_follow():
     assert search(Z, T, n_rows=10_000).layer.groups[0].is_radial
 
 
-def test_unseen_rows_and_rows_without_weight_are_never_centers():
+def test_unseen_rows_and_rows_without_weight_draw_no_center_to_them():
     Z, T = curved(2_000)
     weights = (np.arange(2_000) % 4 > 0) * 1.0
-    choice = search(Z, T, weights, n_nodes=600)
-    assert len(choice.unseen) == 300
-    assert weights[choice.unseen].all()
-    spared = np.r_[choice.unseen, np.flatnonzero(weights == 0)]
-    for group in (group for group in choice.layer.groups if group.is_radial):
-        mapped = Z[spared] * group.metric if group.metric.ndim == 1 else Z[spared] @ group.metric
-        assert np.abs(mapped[:, None] - group.weights).max(axis=2).min() > 1e-5
+    unseen = search(Z, T, weights, n_nodes=1).unseen
+    assert len(unseen) == 300
+    assert weights[unseen].all()
+    is_spared = np.isin(np.arange(2_000), unseen) | (weights == 0)
+    Z[is_spared] += 30
+    for group in search(Z, T, weights, n_nodes=600).layer.groups:
+        if group.is_radial:
+            nearest = cdist(group.weights, apply_metric(Z, group.metric)).argmin(axis=1)
+            assert not is_spared[nearest].any()
 
 
 def test_the_penalty_follows_the_weights_and_threads_change_nothing():

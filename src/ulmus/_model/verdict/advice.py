@@ -98,9 +98,8 @@ class Adviser:
         if review.beyond is not None and abs(review.beyond[1]) >= _MANY_BLANKS:
             column, share = review.beyond
             name = quoted(self.facts["columns"][column]["name"])
-            yield _label(
-                f"ones with a {'high' if share > 0 else 'low'} {name}, where none has a label."
-            )
+            end = "high" if share > 0 else "low"
+            yield _label(f"ones with a {end} {name}, where none has a label.")
         if own is not None and self._is_hopeless(own):
             missed = f" It {words}." if (words := self._missed_classes()) else ""
             sentence = f"Do not use this model's answers.{missed} {self._rest()}"
