@@ -61,7 +61,7 @@ class SupervisedELM(Predictor):
         with self._fitting() as (engine, rng):
             result = self._fit(self._open(X, y, sample_weight), engine, rng)
         self._state, self._left_out, self._stream_of_fit = result
-        vars(self).pop("_stream", None)
+        self.__dict__.pop("_stream", None)
         return self
 
     def _fit(self, source: Source, engine: Engine, rng: np.random.Generator) -> Result:
@@ -81,7 +81,7 @@ class SupervisedELM(Predictor):
             else:
                 self._stream = start_stream(plan, source, engine, rng)
         for outdated in ("_state", "_left_out", "_stream_of_fit"):
-            vars(self).pop(outdated, None)
+            self.__dict__.pop(outdated, None)
         return self
 
     def _stream_so_far(self) -> Stream | None:
