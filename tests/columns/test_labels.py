@@ -4,7 +4,9 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from ulmus import Labeler, SemiSupervisedELMClassifier, suggest
 from ulmus._data.columns.labels import Tally, learn_classes
+from ulmus._data.columns.target_column import are_codes
 from ulmus._data.columns.values import as_numbers, as_values
 
 WORDS = ["cat", None, "dog", None]
@@ -32,7 +34,7 @@ def read(y, unlabeled="auto"):
         (np.ma.array([3, 0, 7, 0], mask=[0, 1, 0, 1]), [3, 7]),
         (pd.Series([False, None, True, None], dtype="boolean"), [False, True]),
         (np.array([-1, np.nan, 1, np.nan]), [-1.0, 1.0]),
-        ([0, -1, 1, -1], [0, 1]),
+        ([3, -1, 7, -1], [3, 7]),
         (["a", "-1", "b", "-1"], ["a", "b"]),
         (np.array(["a", -1, "b", -1], dtype=object), ["a", "b"]),
     ],
@@ -52,9 +54,29 @@ def test_minus_one_is_a_class_where_it_must_be():
     assert read(["None", "NA", "nan"])[0] == ["NA", "None", "nan"]
 
 
-def test_a_rare_minus_one_warns():
-    with pytest.warns(UserWarning, match="unlabeled=None"):
-        assert read([-1, 0, 1, 1])[1] == [-1, 0, 1, 1]
+@pytest.mark.parametrize("sizes", [(10, 10, 10), (18, 6, 6)])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda X, y: SemiSupervisedELMClassifier().fit(X, y),
+        lambda X, y: SemiSupervisedELMClassifier().fit(X, y, guesses=np.maximum(y, 0)),
+        lambda X, y: suggest(X, y),
+        Labeler,
+    ],
+)
+def test_a_scale_from_minus_one_to_one_never_loses_a_step_unsaid(sizes, use):
+    y = np.repeat([-1, 0, 1], sizes)
+    with pytest.raises(UserWarning, match=f"{sizes[0]} rows labeled -1.*unlabeled=None"):
+        use(y[:, None] / 2, y)
+
+
+@pytest.mark.parametrize(
+    ("y", "classes", "n_given"),
+    [([-2, -1, 0, 1, 2, 2], None, 6), ([-1, 0, 1] * 2, [-1, 0, 1], 6), ([-1, 0, 1] * 2, [0, 1], 4)],
+)
+def test_a_labeler_keeps_minus_one_where_it_is_a_class(y, classes, n_given):
+    labeler = Labeler(np.arange(6)[:, None] / 2, y, classes=classes)
+    assert labeler.status().n_given == n_given
 
 
 @pytest.mark.parametrize(
@@ -86,9 +108,16 @@ def test_numbers_keep_their_blanks_and_refuse_words():
 
 
 @pytest.mark.parametrize("marker", [-1, -1.0, "-1", np.int64(-1), "auto"])
-@pytest.mark.parametrize("y", [[0, -1, 1, -1], ["a", "-1", "b", "-1"], ["a", "-1.0", "b", "-1.0"]])
+@pytest.mark.parametrize("y", [[3, -1, 7, -1], ["a", "-1", "b", "-1"], ["a", "-1.0", "b", "-1.0"]])
 def test_a_marker_is_the_same_as_text_or_as_a_number(marker, y):
     assert read(y, marker)[1] == [0, -1, 1, -1]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "are_classes"), [([-1, 0, 1], True), ([-2, 1, 2], True), ([-9, 0, 9], False)]
+)
+def test_one_label_for_each_step_of_a_signed_scale_names_classes(numbers, are_classes):
+    assert are_codes(np.array(numbers, float), np.ones(3)) == are_classes
 
 
 def test_several_markers_are_refused():

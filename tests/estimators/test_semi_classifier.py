@@ -147,7 +147,7 @@ def test_a_sample_carries_the_labels_to_all_rows(n_labels):
 def test_dask_gives_the_same_model_and_stays_lazy():
     da = pytest.importorskip("dask.array")
     X, y = make_moons(1000, noise=0.06, random_state=0)
-    given = np.where(np.arange(1000) < 400, y, -1)
+    given = np.where(np.arange(1000) < 300, y, -1)
     lazy = fit(da.from_array(X, (250, 2)), da.from_array(given, 250))
     assert_array_equal(lazy.transduction_.compute(), fit(X, given).transduction_)
 

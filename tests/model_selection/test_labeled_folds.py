@@ -43,7 +43,7 @@ def test_each_labeled_row_is_tested_once_and_classes_are_spread(codes, n_splits)
 @pytest.mark.parametrize(
     ("y", "options", "labeled"),
     [
-        ([0, 1, -1, -1], {}, [0, 1]),
+        ([0, 1, -1, -1, -1, -1], {}, [0, 1]),
         ([-1, 1, np.nan, np.nan], {}, [0, 1]),
         (["a", "", "b", None], {}, [0, 2]),
         ([0, 1, -1, -1], {"unlabeled": None}, [0, 1, 2, 3]),

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._checks import is_auto
-from ulmus._data.columns.labels import Classes, Tally, learn_classes, spellings
+from ulmus._data.columns.labels import Classes, Tally, learn_classes, markers_of
 from ulmus._data.columns.values import as_values, find_blanks
 from ulmus._data.sources.opening import in_memory
 from ulmus._fits.guesses import classes_of_guesses
@@ -56,13 +55,9 @@ def read_guesses(guesses: Any, n_rows: int) -> Values:
 
 def classes_for(tally: Tally, names: list[Any], guesses: Values | None, unlabeled: Any) -> Classes:
     """Return the listed classes; or else those of the labels, and those that guesses often name."""
-    markers = spellings(-1 if is_auto(unlabeled) else unlabeled)
-    if is_auto(unlabeled) and any(name in markers for name in names):
-        markers = ()
+    markers = markers_of(tally, unlabeled, names)
     labels = [label for label in tally.rows if label not in markers]
     if not names and guesses is not None:
-        if is_auto(unlabeled) and tally.has_class_minus_one:
-            markers, labels = (), list(tally.rows)
         names = labels + guessed_classes(guesses, labels, markers)
     if len(names) < 2:
         raise ValueError(

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._checks import check_choice, check_count, generator, is_auto, is_integer
-from ulmus._data.columns.labels import UNLABELED, Classes, Tally, spellings
+from ulmus._checks import check_choice, check_count, generator, is_integer
+from ulmus._data.columns.labels import UNLABELED, Classes, Tally, markers_of
 from ulmus._data.columns.markers import without_marker
 from ulmus._data.columns.tag_targets import tag_values
 from ulmus._data.columns.values import as_numbers, find_blanks
@@ -96,10 +96,7 @@ def _grouping(
         return has_number
 
     tally = source.reduce(lambda batch: Tally.of(np.asarray(batch.y)))
-    if is_auto(unlabeled):
-        # Unlike a fit, this may start from one class or none, so their number says nothing.
-        unlabeled = None if tally.has_class_minus_one else -1
-    markers = spellings(unlabeled)
+    markers = markers_of(tally, unlabeled)
     names = [name for name in tally.rows if name not in markers]
     return Classes(np.fromiter(names, object), markers).codes
 

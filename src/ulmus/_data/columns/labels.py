@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import column_or_1d
 
+from ulmus._checks import is_auto
 from ulmus._data.columns.values import find_blanks
 from ulmus._data.columns.words import GAPS, fold
+from ulmus._phrases import quoted
 from ulmus._types import Floats, Ints, Values
 
 MOST_CLASSES = 10_000
 UNLABELED = -1
+_LARGEST_STEP = 2 / 3  # of the rows of a scale from -1 to 1, as where most reviews are negative
 
 
 def _flat(y: Values, *, warn: bool = False) -> Values:
@@ -71,14 +74,6 @@ class Tally:
         by_weight = rows if weights is None else totals(weights[given])
         return cls(rows, by_weight, int(np.count_nonzero(~given)), y.dtype)
 
-    @property
-    def has_class_minus_one(self) -> bool:
-        """Whether -1 occurs, but marks nothing: beside true blanks, or in a scale like -2 to 2."""
-        markers = spellings(-1)
-        count = sum(self.rows[marker] for marker in markers)
-        is_signed = any(re.match(r"-\d", str(own)) for own in self.rows if own not in markers)
-        return count > 0 and (self.n_blank > 0 or (is_signed and 2 * count < self.rows.total()))
-
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(
             self.rows + other.rows,
@@ -107,8 +102,8 @@ class Classes:
         codes = [known.get(value, unseen) for value in distinct]
         if None in codes:
             raise ValueError(
-                f"y holds the label {_quoted(distinct[codes.index(None)])}, which is not one of "
-                f"the model's classes: {', '.join(map(_quoted, self.values[:20]))}. "
+                f"y holds the label {quoted(distinct[codes.index(None)])}, which is not one of "
+                f"the model's classes: {', '.join(map(quoted, self.values[:20]))}. "
                 "Name every class in the first call, or fit anew."
             )
         return np.array([*codes, UNLABELED], dtype=np.int32)[places]
@@ -119,24 +114,20 @@ class Classes:
             if len(self) and isinstance(label, str) != isinstance(self.values[0], str):
                 own, theirs = ("", " not") if isinstance(label, str) else (" not", "")
                 raise ValueError(
-                    f"the label {_quoted(label)} in y is{own} text, and the model's classes, such "
-                    f"as {_quoted(self.values[0])}, are{theirs}. Convert y to their type."
+                    f"the label {quoted(label)} in y is{own} text, and the model's classes, such "
+                    f"as {quoted(self.values[0])}, are{theirs}. Convert y to their type."
                 )
-
-
-def _quoted(value: Any) -> str:
-    return f'"{value}"'
 
 
 def learn_classes(tally: Tally, unlabeled: Any = None) -> Classes:
     """Find the classes. ``unlabeled`` is None, ``"auto"``, or a value that counts as a blank."""
-    markers = _markers(tally, unlabeled)
+    markers = _markers_of_a_fit(tally, unlabeled)
     labels = [label for label in tally.rows if label not in markers]
     if not labels:
         raise ValueError("no row has a label. Label at least one row of each class.")
     if len(labels) == 1:
         raise ValueError(
-            f"only one class, {_quoted(labels[0])}, is labeled. "
+            f"only one class, {quoted(labels[0])}, is labeled. "
             "Label at least one row of each class."
         )
     fractions = [x for x in labels if isinstance(x, float | np.floating) and not x.is_integer()]
@@ -183,22 +174,42 @@ def spellings(marker: Any) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(forms))
 
 
-def _markers(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
-    if not (isinstance(unlabeled, str) and unlabeled == "auto"):
+def markers_of(tally: Tally, unlabeled: Any, listed: Collection[Any] = ()) -> tuple[Any, ...]:
+    """Return the values that mark a row as unlabeled, where any number of classes may be labeled.
+
+    For ``"auto"`` that is -1, unless the ``listed`` classes have it. If none are listed, -1 is
+    a class beside true blanks, and in a scale such as -2 to 2.
+    """
+    if not is_auto(unlabeled):
         return spellings(unlabeled)
     markers = spellings(-1)
+    if listed:
+        return () if any(name in markers for name in listed) else markers
     others = [label for label in tally.rows if label not in markers]
-    n_marked = sum(tally.rows[marker] for marker in markers)
-    is_class = n_marked > 0 and (tally.has_class_minus_one or len(others) < 2)
-    if is_class or not n_marked:
-        _warn_of_a_missed_marker(tally, others)
-    elif 2 * n_marked < tally.rows.total():
+    if not (n_marked := sum(tally.rows[marker] for marker in markers)):
+        return markers  # the y of ``score`` may have some
+    share = n_marked / tally.rows.total()
+    if tally.n_blank or (share < 0.5 and any(re.match(r"-\d", str(own)) for own in others)):
+        return ()
+    may_be_a_scale = set(others) <= {*spellings(0), *spellings(1)}
+    if share < (_LARGEST_STEP if may_be_a_scale else 0.5):
         warnings.warn(
-            f"The {n_marked} rows labeled -1 were taken as unlabeled. Pass unlabeled=None to "
-            "keep -1 as a class, or unlabeled=-1 to silence this warning.",
+            f"The {n_marked} rows labeled -1 were taken as unlabeled. If -1 is a class, pass "
+            "unlabeled=None, or to a Labeler its classes. If not, leave those rows blank.",
             stacklevel=2,
         )
-    return () if is_class else markers  # also if y has none, as the y of ``score`` may
+    return markers
+
+
+def _markers_of_a_fit(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
+    """A fit needs two classes, so beside a single other one, -1 is a class."""
+    if not is_auto(unlabeled):
+        return spellings(unlabeled)
+    others = [label for label in tally.rows if label not in spellings(-1)]
+    markers = markers_of(tally, unlabeled) if len(others) > 1 else ()
+    if not any(label in markers for label in tally.rows):
+        _warn_of_a_missed_marker(tally, others)
+    return markers
 
 
 def _warn_of_a_missed_marker(tally: Tally, others: list[Any]) -> None:
@@ -210,7 +221,7 @@ def _warn_of_a_missed_marker(tally: Tally, others: list[Any]) -> None:
     is_suspect = is_lone_minus_one or fold(str(label)) in {*GAPS, "unlabeled"}
     if is_suspect and 2 * count > tally.rows.total():
         warnings.warn(
-            f"Most rows are labeled {_quoted(label)}, which is taken as a class. If it marks the "
-            f"unlabeled rows, pass unlabeled={_quoted(label)}; if not, unlabeled=None.",
+            f"Most rows are labeled {quoted(label)}, which is taken as a class. If it marks the "
+            f"unlabeled rows, pass unlabeled={quoted(label)}; if not, unlabeled=None.",
             stacklevel=2,
         )

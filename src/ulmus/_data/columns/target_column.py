@@ -195,7 +195,8 @@ def are_codes(distinct: Floats, sizes: Values) -> bool:
         return are_whole or sizes.sum() > 2
     if not are_whole or len(distinct) > MOST_NUMBERED_CLASSES:
         return False
-    are_digits = distinct[0] >= 0 and distinct[-1] <= 9  # with few labels, none need repeat
+    # With few labels, none need repeat. A scale may run from -1 to 1.
+    are_digits = np.abs(distinct).max() <= 9 and np.ptp(distinct) <= 9
     if are_digits or (len(distinct) <= _FEW_CLASSES and sizes.mean() >= 2):
         return True
     is_run = distinct[0] in (0, 1) and distinct[-1] - distinct[0] == len(distinct) - 1

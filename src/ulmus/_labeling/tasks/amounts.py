@@ -1,5 +1,6 @@
 """The task of giving each row a number."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -90,7 +91,7 @@ class Amounts(Task):
         error = np.square(left_out.given - left_out.predicted).mean() / (left_out.given.var() or 1)
         return Measure(estimate, min(float(error), 1.0), _KINDS)
 
-    def _values(self, y: Any) -> Values:
+    def _values(self, y: Any, names: Sequence[Label]) -> Values:
         return read_targets(y)
 
 

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ulmus._data.columns import Table
-from ulmus._data.columns.labels import UNLABELED
+from ulmus._data.columns.labels import UNLABELED, Tally, markers_of
 from ulmus._data.columns.values import as_values, find_blanks
 from ulmus._data.sources.source import check_lengths
 from ulmus._elm.moments import Engine
@@ -36,7 +36,7 @@ class Task(ABC):
 
     def given(self, y: Any, n_rows: int, names: Sequence[Label]) -> tuple["Task", Evidence]:
         """Read a caller's y. Also return the task, which may have taken on y's form."""
-        values = None if y is None else self._values(y)
+        values = None if y is None else self._values(y, names)
         if values is not None:
             check_lengths(n_rows, len(values))
             if values.size > len(values):
@@ -157,10 +157,11 @@ class Task(ABC):
         """Return the classes that these checks were not asked about."""
         return []
 
-    def _values(self, y: Any) -> Values:
+    def _values(self, y: Any, names: Sequence[Label]) -> Values:
         values = as_values(y)
         if values.dtype.kind in "if" and not find_blanks(values).any() and not (values % 1).any():
-            return np.where(values == -1, np.array(None), values)  # scikit-learn's mark for none
+            is_mark = -1 in markers_of(Tally.of(values.ravel()), "auto", names)
+            return np.where(is_mark & (values == -1), np.array(None), values)
         return values
 
 
