@@ -5,7 +5,9 @@ from collections import Counter
 
 import numpy as np
 
-from ulmus._data.columns.text import WORD
+from ulmus._data.columns.paths import TEXT_SUFFIXES
+from ulmus._data.columns.terms import WORD
+from ulmus._data.encoders import PICTURE_SUFFIXES, is_address
 from ulmus._types import Floats, Ints, Values
 
 _RECORDS = (
@@ -38,6 +40,14 @@ def string_kind(counts: Counter[str | None]) -> str:
         return "text"
     is_unique = n_present >= 5 and len(distinct) >= 0.95 * n_present
     return "identifier" if is_unique else "category"
+
+
+def are_file_names(counts: Counter[str | None]) -> bool:
+    """Whether most rows name a picture or a text of their own, by a path with a folder in it."""
+    singles = (text for text, count in counts.items() if text and count == 1)
+    paths = (text for text in singles if text.lower().endswith(PICTURE_SUFFIXES + TEXT_SUFFIXES))
+    n_paths = sum(bool(re.search(r"[/\\]", path)) and not is_address(path) for path in paths)
+    return 2 * n_paths > counts.total() - counts[None]
 
 
 def distinct_whole_columns(ordered: Floats) -> Ints:

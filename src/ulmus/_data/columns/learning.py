@@ -16,7 +16,12 @@ from ulmus._data.columns.encoded import Scattered, learn_encoded
 from ulmus._data.columns.encoder import KINDS, LEFT_OUT, Encoder, Part
 from ulmus._data.columns.encoder_choice import EncoderChoice
 from ulmus._data.columns.frames import typed
-from ulmus._data.columns.kinds import distinct_whole_columns, is_row_number, string_kind
+from ulmus._data.columns.kinds import (
+    are_file_names,
+    distinct_whole_columns,
+    is_row_number,
+    string_kind,
+)
 from ulmus._data.columns.numbers import Extent, Numbers, scaler_for, sorted_sample
 from ulmus._data.columns.stems import Stems, share_words, stems_of
 from ulmus._data.columns.table import Schema, Table, infinity_error
@@ -118,6 +123,9 @@ def _learn_column(
     counts = Counter(table.column(position).strings())
     if len(counts) == 1:
         return "constant", None
+    is_kept = own is not None and own.is_kept
+    if kind == "string" and not is_kept and are_file_names(counts):
+        return "identifier", None  # the folders that they lie in would give the classes away
     if kind == "string" and (kind := string_kind(counts)) != "text":
         are_single = 2 * [*counts.values()].count(1) > table.n_rows - counts[None]
         if are_single and (stems := _learn_stems(table, position, seed)):
@@ -128,7 +136,7 @@ def _learn_column(
         if text := learn_text(position, table.column(position).strings(), seed):
             return kind, text
         kind = "identifier" if len(counts) == table.n_rows else "category"
-    if kind == "identifier" and not (own and own.is_kept):
+    if kind == "identifier" and not is_kept:
         return kind, None
     return "category", learn_categories(position, counts)
 

@@ -1,9 +1,11 @@
-"""The paths of pictures in a file's table, which count from that file's folder."""
+"""Cells that are paths of files. In a file's table, they count from that file's folder."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 from ulmus._data.encoders import is_address
+
+TEXT_SUFFIXES = (".txt", ".text", ".md")
 
 
 def folder_of(table: str) -> Path:

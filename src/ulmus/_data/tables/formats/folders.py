@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ulmus._data.columns.paths import TEXT_SUFFIXES
 from ulmus._data.encoders import PICTURE_SUFFIXES
 from ulmus._data.tables.decoding.encodings import guess_encoding
 from ulmus._data.tables.decoding.text_file import file_blocks
@@ -21,7 +22,6 @@ from ulmus._data.tables.options import Note, ReadOptions
 from ulmus._phrases import listed, quoted
 
 FILE, TEXT, LABEL = "file", "text", "label"
-_TEXT_SUFFIXES = (".txt", ".text", ".md")
 _MOST_TEXT_BYTES = 10_000_000
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _UNLABELED_FOLDERS = ("unlabeled", "unlabelled", "unsorted")
@@ -39,7 +39,7 @@ def open_media(name: str, options: ReadOptions, note: Note) -> Grid | None:
     files = _files_in(Path(name))
     pictures, texts = (
         [file for file in files if file.suffix.lower() in suffixes]
-        for suffixes in (PICTURE_SUFFIXES, _TEXT_SUFFIXES)
+        for suffixes in (PICTURE_SUFFIXES, TEXT_SUFFIXES)
     )
     if not (used := max(pictures, texts, key=len)):
         return None
