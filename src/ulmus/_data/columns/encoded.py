@@ -97,6 +97,8 @@ class Scattered:
 
 def learn_encoded(table: Table, position: int, model: Pretrained, seed: int) -> Encoded:
     values = values_of(table, position, model.medium)
+    if not any(values):
+        raise ValueError(f"{table.label(position)} is blank. Fill it in, or leave the column out.")
     embedded = embed(model, values)
     faults = [f'"{name}" {fault}' for name, fault in embedded.faults.items()]
     if not embedded.vectors:
