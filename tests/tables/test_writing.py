@@ -99,6 +99,21 @@ def rewritten(tmp_path):
 MESSY = "Title\n\na;b;c\n007;1,50;u\n;;\n8;2;v\n\nSource: me\n"
 
 
+@pytest.mark.parametrize(
+    ("source", "old", "copy", "new"),
+    [
+        ("a.csv", ",", "b.tab", "\t"),
+        ("a.csv", ",", "b.psv", "|"),
+        ("a.txt", "|", "b.csv", ","),
+        ("a.txt", ";", "b.csv", ";"),
+        ("a.arff", ",", "b.arff", ","),
+    ],
+)
+def test_the_separator_suits_the_extension(rewritten, source, old, copy, new):
+    written = rewritten("a,b\n1,u\n2,v\n".replace(",", old), source, copy).read_text()
+    assert written == "a,b,new\n1,u,x\n2,v,x\n".replace(",", new)
+
+
 def test_a_file_keeps_titles_blank_rows_and_remarks(rewritten):
     expected = "Title\n\na;b;c;new\n007;1,50;u;x\n;;;\n8;2;v;x\n\nSource: me\n"
     assert rewritten(MESSY, "a.csv", "b.csv").read_text() == expected

@@ -28,7 +28,8 @@ from ulmus._files import is_same_file, whole_file
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _WORKBOOKS = (".xlsx", ".xlsm")
-_TEXT = ("", ".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", ".out")
+_SEPARATORS = {".csv": ",;", ".tsv": "\t", ".tab": "\t", ".psv": "|"}  # the usual one first
+_TEXT = ("", *_SEPARATORS, ".txt", ".dat", ".data", ".out")
 
 
 def check_format(path: Path | None, grid: Grid, n_rows: int) -> None:
@@ -96,7 +97,8 @@ def _blocks(output: Output, suffix: str, dialect: Dialect) -> Iterator[bytes]:
         return json_blocks(output, as_list=suffix == ".json")
     if isinstance(style := output.grid.origin, Style) and suffix in _own_suffixes(output.grid):
         return reference_blocks(output, style)
-    return arff_blocks(output) if suffix == ".arff" else delimited_blocks(output, dialect)
+    is_arff = output.grid.format == "arff" and suffix == ".arff"
+    return arff_blocks(output) if is_arff else delimited_blocks(output, dialect)
 
 
 def _write_values(output: Output, suffix: str, path: Path) -> None:
@@ -119,13 +121,11 @@ def _packing(file: IO[bytes], suffix: str) -> Any:
 def _dialect(grid: Grid, suffix: str) -> Dialect:
     """The input's dialect, unless the new extension calls for another separator."""
     dialect = grid.dialect
-    if suffix == plain_suffix(Path(grid.name)):
+    marks = _SEPARATORS.get(suffix, dialect.separator)
+    if suffix == plain_suffix(Path(grid.name)) or dialect.separator in marks:
         return dialect
-    if suffix == ".tsv" and dialect.separator != "\t":
-        return replace(dialect, separator="\t", aligned=False, padded=False, bare_quotes=False)
-    if suffix == ".csv" and dialect.separator in " \t":
-        return replace(dialect, separator=",", aligned=False, quotes=True, bare_quotes=False)
-    return dialect
+    plain = replace(dialect, aligned=False, padded=False, quotes=True, bare_quotes=False)
+    return replace(plain, separator=marks[0])
 
 
 def _write_parquet(output: Output, path: Path) -> None:
