@@ -1,10 +1,12 @@
 """ARFF as Weka reads it."""
 
+import io
 from datetime import datetime
 
 import pytest
+from scipy.io import arff
 
-from tests.tables.reading import rewrite
+from tests.tables.reading import fill, rewrite
 
 HEAD = "@relation r\n@attribute x numeric % in cm\n@attribute s string\n"
 HEAD += "@attribute y {u,v} % {w}\n@data\n"
@@ -47,6 +49,17 @@ def test_dates_have_their_declared_form(read, declared, cell, moment):
     assert read(content, "a.arff").columns == {"d": [moment, None]}
     with pytest.raises(ValueError, match=r'row 6: "soon" is not a date of the declared form'):
         read(content + "soon\n", "a.arff")
+
+
+def test_a_new_class_is_declared(tmp_path, small_parts):
+    head = "@relation r\n@attribute x real\n@attribute y {u,v}\n@data\n"
+    (source := tmp_path / "a.arff").write_text(head + "1,u\n2,v\n" * 40 + "3,?\n4,?\n")
+    fill(source, copy := tmp_path / "b.arff", "y", ["v", "w"])
+    # SciPy reads no string attribute, such as the source's.
+    text = copy.read_text().replace("y_source string", "y_source {given,predicted}")
+    rows, declared = arff.loadarff(io.StringIO(text))
+    assert declared["y"] == ("nominal", ("u", "v", "w"))
+    assert rows["y"][-3:].tolist() == [b"v", b"v", b"w"]
 
 
 def test_dates_weights_and_rows_of_gaps_are_written_back(tmp_path):

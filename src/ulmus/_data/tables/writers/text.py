@@ -1,6 +1,7 @@
 """Writing CSV, aligned text and ARFF."""
 
 import codecs
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
@@ -103,26 +104,34 @@ def _quote(column: pa.Array, dialect: Dialect) -> pa.Array:
 
 
 def arff_blocks(output: Output) -> Iterator[bytes]:
-    newline = output.grid.dialect.newline
-    for index, answer in enumerate(output.answers):
-        if index == 0:
-            lines = _declarations(output, answer)
-            yield newline.join([*lines, "@data", ""]).encode()
-        columns = [column.to_pylist() for column in output.columns(answer, typed=False)]
-        rows = ([arff_value(cell or "") for cell in row] for row in zip(*columns, strict=True))
-        weights = answer.rows.examples_of(answer.rows.cells.weights).to_pylist()
-        lines = [",".join(filter(None, [*row, w])) for row, w in zip(rows, weights, strict=True)]
-        yield "".join(line + newline for line in lines).encode()
+    """The rows wait in a temporary file, since a new class among them must be declared first."""
+    newline, labels = output.grid.dialect.newline, dict[str, None]()
+    with tempfile.TemporaryFile() as body:
+        for answer in output.answers:
+            columns = [column.to_pylist() for column in output.columns(answer, typed=False)]
+            rows = ([arff_value(cell or "") for cell in row] for row in zip(*columns, strict=True))
+            weights = answer.rows.examples_of(answer.rows.cells.weights).to_pylist()
+            for row, weight in zip(rows, weights, strict=True):
+                body.write((",".join(filter(None, [*row, weight])) + newline).encode())
+            if answer.filled is not None:
+                labels |= dict.fromkeys(filter(None, answer.filled.text.unique().to_pylist()))
+        yield newline.join([*_declarations(output, answer, labels), "@data", ""]).encode()
+        body.seek(0)
+        yield from body
 
 
-def _declarations(output: Output, answer: Answer) -> list[str]:
+def _declarations(output: Output, answer: Answer, labels: Iterable[str]) -> list[str]:
     """The input's own lines, with an attribute for each column that is written."""
-    lines, added = [row[0] for row in output.grid.above], []
+    grid = output.grid
+    lines, added = [row[0] for row in grid.above], []
     for name, values in zip(output.added_names, answer.added, strict=True):
         kind = "numeric" if is_number_type(values.typed.type) else "string"
         added.append(f"@attribute {arff_value(name)} {kind}")
     places = [i for i, line in enumerate(lines) if line.strip().lower().startswith("@attribute")]
     attributes = [*(lines[i] for i in places), *added]
+    if (j := output.fills) in grid.levels and not set(labels) <= set(grid.levels[j]):
+        levels = ",".join(map(arff_value, dict.fromkeys([*grid.levels[j], *labels])))
+        attributes[j] = f"@attribute {arff_value((grid.header or grid.names)[j])} {{{levels}}}"
     written = (attributes[k] for k in output.order)
     in_place = {i: next(written, None) for i in places}
     own = (in_place.get(i, line) for i, line in enumerate(lines))
