@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from ulmus._apps.report.contents import picture_of
 from ulmus._data.columns import Encoder, Table
-from ulmus._data.columns.text import WORD
+from ulmus._data.columns.terms import WORD
 from ulmus._types import Bools, Floats, Ints, Values
 
 _MOST_WORDS = 8

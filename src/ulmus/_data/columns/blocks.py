@@ -75,8 +75,10 @@ def familiar_shares(encoder: Encoder, table: Table, *, are_own: bool = False) ->
     """
     known, total = np.ones((2, table.n_rows))
     parts = [block.part for block in blocks_of(encoder)]
-    for part in parts if all(isinstance(part, Text) for part in parts) else ():
-        assert isinstance(part, Text)
+    texts = [part for part in parts if isinstance(part, Text)]
+    if len(texts) < len(parts):
+        return known
+    for part in texts:
         hashes, rows = word_hashes(encoder.align(table).column(part.position).strings())
         words = part.words[part.rarity < part.rarity.max()] if are_own else part.words
         known += np.bincount(rows, np.isin(hashes, words), table.n_rows)

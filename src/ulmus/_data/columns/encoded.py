@@ -7,15 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ulmus._data.columns.column import Column
+from ulmus._data.columns.paths import first_faults
 from ulmus._data.columns.table import Table
 from ulmus._data.columns.text import TEXT_SIZE, Text, learn_text
 from ulmus._data.encoders import Pretrained, embed, fill_cache
-from ulmus._types import Floats, Ints, Precision, Values
+from ulmus._types import Floats, Ints, Precision
 
 WORDS_SHARE = 0.3  # of a text's variance, until the labels say otherwise
 _FEWEST_TEXTS = 30  # fewer share little but "the" and "my", which would outvote their meaning
-_NAMED_FAULTS = 5
 
 
 class PictureWarning(UserWarning):
@@ -116,11 +115,9 @@ def learn_encoded(table: Table, position: int, model: Pretrained, seed: int) -> 
 
 def warn_of_faults(table: Table, position: int, faults: list[str]) -> None:
     if faults := list(dict.fromkeys(faults)):
-        more = len(faults) - _NAMED_FAULTS
         warnings.warn(
-            f"in {table.label(position)}, {'; '.join(faults[:_NAMED_FAULTS])}"
-            + (f"; and {more:,} more cannot be read" if more > 0 else "")
-            + ". Such a row counts as having no picture, so do not rely on its prediction.",
+            f"in {table.label(position)}, {first_faults(faults)}. Such a row counts as having no "
+            "picture, so do not rely on its prediction.",
             PictureWarning,
             stacklevel=2,
         )
@@ -131,22 +128,14 @@ def values_of(table: Table, position: int, medium: str) -> list[str | None]:
     column = table.column(position)
     if medium == "text":
         return list(column.strings())
-    paths = paths_of(column)
-    for cell in paths:
-        if not isinstance(cell, str | None):
+    cells = column.values if column.kind == "object" else column.strings()
+    for cell in cells:
+        if not isinstance(cell, str | os.PathLike | None):
             raise TypeError(
                 f"{table.label(position)} holds a {type(cell).__name__}. Give each picture as "
                 "the path of its file."
             )
-    return list(paths)
-
-
-def paths_of(column: Column) -> Values:
-    """Return the cells as strings, but for those that hold neither a string nor a path."""
-    if column.kind != "object":
-        return column.strings()
-    cells = (os.fspath(cell) if isinstance(cell, os.PathLike) else cell for cell in column.values)
-    return np.fromiter(cells, object, len(column.values))
+    return [cell and os.fspath(cell) for cell in cells]
 
 
 def _directions(vectors: dict[str, Floats], values: list[str | None], center: Floats) -> Floats:

@@ -7,11 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from ulmus._data.columns.table import Matrix, Table
-from ulmus._data.columns.terms import N_HASHES, WORD, count_terms, count_words
+from ulmus._data.columns.terms import N_HASHES, count_terms, count_words
 from ulmus._data.columns.wide import leading_directions
 from ulmus._types import Floats, Ints, Precision, Values
-
-__all__ = ["TEXT_SIZE", "WORD", "Text", "learn_terms", "learn_text"]
 
 _MOST_TERMS = 16_384  # with the components, this bounds the projection at 13 MB
 _FEWEST_COMPONENTS, _MOST_COMPONENTS = 16, 384

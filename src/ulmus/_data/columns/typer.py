@@ -26,9 +26,9 @@ from ulmus._data.columns.written_numbers import (
     SCALES,
     NumberEvidence,
     NumberStyle,
-    are_codes,
     are_lettered_codes,
     are_long_codes,
+    are_padded_codes,
     is_measure,
     is_plainly_numeric,
 )
@@ -89,7 +89,7 @@ class Typer:
             return replace(column, kind="date" if is_date_type(sample.type) else "duration")
         if size := vector_size(sample[:_GLANCE]):
             return replace(column, kind="vector", size=size)
-        if not quiet and are_codes(as_text(sample)):
+        if not quiet and are_padded_codes(as_text(sample)):
             return self._as_codes(column, "it has leading zeros", quiet=quiet)
         if self._is_plain(position) and (self._has_points or position in self.pointed):
             return column

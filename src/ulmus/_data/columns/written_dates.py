@@ -69,9 +69,8 @@ def read_dates(cells: pa.Array, *, day_first: bool) -> Times:
         if not len(unread):
             break
     for at in unread[matching(texts.take(unread), r"^\d{4}(-?w|\d{4}(t|$)|-\d\d-\d\d)")]:
-        with contextlib.suppress(
-            ValueError, OverflowError
-        ):  # ISO's rarer forms: 20240131 and 2024-W05-3
+        # ISO's rarer forms: 20240131 and 2024-W05-3
+        with contextlib.suppress(ValueError, OverflowError):
             moment = datetime.fromisoformat(texts[at].as_py().upper())
             times[at] = moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta())
     return times[coded.indices.to_numpy()]

@@ -179,7 +179,7 @@ def are_numbers(cells: pa.Array) -> Bools:
     return as_bools(_parts(cells)["digits"].is_valid())
 
 
-def are_codes(cells: pa.Array) -> bool:
+def are_padded_codes(cells: pa.Array) -> bool:
     """Whether cells are digits, some with a leading zero, and none is plainly an amount."""
     if not (n_padded := matching(cells, r"^ *0\d+ *$").sum()):
         return False

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from ulmus._data.tables.decoding.text_file import line_end
 from ulmus._data.tables.options import MAX_ROW_BYTES
 from ulmus._phrases import quoted
 
@@ -79,11 +80,7 @@ def sniff(lines: Sequence[str], separator: str | None) -> Dialect:
         best = Dialect(separator or ",")
     else:
         best = candidates[scores.index(max(scores))]
-    return replace(
-        best,
-        newline=lines[0][len(lines[0].rstrip("\r\n")) :] or "\n",
-        quote_all=_is_all_quoted(best, lines),
-    )
+    return replace(best, newline=line_end(lines[0]), quote_all=_is_all_quoted(best, lines))
 
 
 def _is_all_quoted(dialect: Dialect, lines: Sequence[str]) -> bool:

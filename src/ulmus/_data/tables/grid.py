@@ -53,9 +53,7 @@ class EarlierRun:
     """The columns that Ulmus added to a table. Each is written anew, or else left out."""
 
     positions: tuple[int, ...] = ()
-    places: dict[str, int] = field(
-        default_factory=dict
-    )  # by the names that they were meant to have
+    places: dict[str, int] = field(default_factory=dict)  # by the names they were meant to have
     tell: Note | None = None  # hears of the predictions that change
 
 
@@ -142,9 +140,7 @@ class Grid:
     categorical: frozenset[int] = frozenset()  # columns that the file declares to be categories
     levels: dict[int, tuple[str, ...]] = field(default_factory=dict)  # their values, if declared
     sheet: str | None = None
-    strays: dict[int, list[Any]] = field(
-        default_factory=dict
-    )  # a sheet's rows far below, by number
+    strays: dict[int, list[Any]] = field(default_factory=dict)  # rows far below a table, by number
     read_formats: Callable[[], Formats] = dict  # slow, so it waits until a workbook is written
     pandas: PandasNotes | None = None
     formula_labels: frozenset[str] = frozenset()  # such as "+ve", which a CSV file itself has

@@ -86,16 +86,15 @@ def _open_file(
     name: str, path: Path, labels: pa.Array | None, scratch: Path, options: ReadOptions, note: Note
 ) -> Grid:
     start, suffix = first_bytes(path), plain_suffix(Path(name))
-    _refuse_foreign(start, suffix)
+    opening = start.removeprefix(codecs.BOM_UTF8).lstrip().lower()
+    _refuse_foreign(opening, suffix)
     if start.startswith(npy.NPY_MAGIC):
         return npy.open_array(name, path, labels, note)
     if labels is not None:
         raise ValueError("--labels goes with a .npy file. Name a table's labels with --target.")
     if start.startswith(_WORKBOOK_MAGIC):
         return open_workbook(name, path, scratch, options, note)
-    if options.sheet is not None and not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(
-        b"{"
-    ):
+    if options.sheet is not None and not opening.startswith(b"{"):
         raise ValueError("it is not a workbook, so it has no sheets. Leave out --sheet.")
     if kind := statistics_format(start, suffix):
         return open_statistics(name, path, kind, scratch, options)
@@ -117,10 +116,9 @@ def _open_file(
     return open_delimited(name, text, options, note)
 
 
-def _refuse_foreign(start: bytes, suffix: str) -> None:
+def _refuse_foreign(opening: bytes, suffix: str) -> None:
     if suffix in _FOREIGN_SUFFIXES:
         raise ValueError(_FOREIGN_SUFFIXES[suffix])
-    opening = start.removeprefix(codecs.BOM_UTF8).lstrip().lower()
     for magic, kind in _FOREIGN_STARTS.items():
         if opening.startswith(magic):
             raise ValueError(f"its content is {kind}. Save the table as CSV or xlsx.")

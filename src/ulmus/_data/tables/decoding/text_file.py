@@ -42,13 +42,18 @@ class Text:
                 yield held + more
 
     def lines(self) -> Iterator[str]:
-        for block in self.blocks(self.start, 65_536):
+        for block in self.blocks(self.start, _BLOCK_BYTES):
             yield from split_lines(block)
 
 
 def split_lines(block: bytes) -> list[str]:
     """Split at CR and LF only: ``str.splitlines`` also splits at characters that cells hold."""
     return [line.decode() for line in block.splitlines(keepends=True)]
+
+
+def line_end(line: str) -> str:
+    """How a line ends. One that is the last may not, and then counts as ending in LF."""
+    return line[len(line.rstrip("\r\n")) :] or "\n"
 
 
 def read_range(path: Path, start: int, stop: int) -> bytes:

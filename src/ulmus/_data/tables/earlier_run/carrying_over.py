@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ulmus._data.columns.cells import as_bools
 from ulmus._data.columns.words import fold
 from ulmus._data.tables.label_sources import GIVEN
-from ulmus._data.tables.layout.row_notes import MOST_QUOTED, quoted_row, rows_text
+from ulmus._data.tables.layout.row_notes import MOST_QUOTED, about_rows, quoted_row
 from ulmus._data.tables.output import Answer, NewCells, Output
 
 _CHANGED = (
@@ -41,4 +41,4 @@ def following_earlier_run(output: Output) -> Iterator[Answer]:
                     if n_changed <= MOST_QUOTED:
                         quotes.append(quoted_row(rows.numbers[k], [label]))
     if tell and n_changed:
-        tell(_CHANGED.format(**rows_text(quotes, n_changed)))
+        tell(about_rows(_CHANGED, quotes, n_changed))

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ulmus._data.tables import grid
-from ulmus._data.tables.decoding.text_file import Text, read_range, split_lines
+from ulmus._data.tables.decoding.text_file import Text, line_end, read_range, split_lines
 from ulmus._data.tables.dialect import Dialect
 from ulmus._data.tables.grid import Cells, Grid
 from ulmus._data.tables.options import Note, check_width
@@ -185,7 +185,6 @@ def open_arff(name: str, text: Text, note: Note) -> Grid:
         has_weights = has_weights or (b"}" in block and bool(_WEIGHT.search(block.decode())))
     if has_weights:
         note("some rows have a weight such as {5}. All rows count alike here.")
-    newline = line[len(line.rstrip("\r\n")) :] or "\n"
     return Grid(
         name,
         "arff",
@@ -193,7 +192,7 @@ def open_arff(name: str, text: Text, note: Note) -> Grid:
         names,
         parts,
         above=above,
-        dialect=Dialect(newline=newline, encoding=text.encoding),
+        dialect=Dialect(newline=line_end(line), encoding=text.encoding),
         categorical=frozenset(levels),
         levels=levels,
     )

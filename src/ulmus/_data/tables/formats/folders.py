@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ulmus._data.columns.paths import TEXT_SUFFIXES
+from ulmus._data.columns.paths import TEXT_SUFFIXES, first_faults
 from ulmus._data.encoders import PICTURE_SUFFIXES
 from ulmus._data.tables.decoding.encodings import guess_encoding
 from ulmus._data.tables.decoding.text_file import file_blocks
@@ -30,7 +30,6 @@ _SPLIT = re.compile(
     r"(set|data|\d+|[\W_].*)?",
     re.IGNORECASE,
 )
-_NAMED_FILES = 5
 _JUDGED_FILES = 50
 
 
@@ -132,12 +131,7 @@ def _read_texts(paths: list[Path], encoding: str | None, note: Note) -> list[str
             texts.append(None)
             faults.append(f"{quoted(path.as_posix())} {cause}")
     if faults:
-        more = len(faults) - _NAMED_FILES
-        note(
-            "; ".join(faults[:_NAMED_FILES])
-            + (f"; and {more:,} more cannot be read" if more > 0 else "")
-            + ". Their rows get no prediction."
-        )
+        note(f"{first_faults(faults)}. Their rows get no prediction.")
     return texts
 
 

@@ -12,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ulmus._data.tables import grid
-from ulmus._data.tables.decoding.text_file import Text, read_range, split_lines
+from ulmus._data.tables.decoding.text_file import Text, line_end, read_range, split_lines
 from ulmus._data.tables.dialect import Dialect
 from ulmus._data.tables.grid import Cells, Grid
 from ulmus._data.tables.label_sources import GIVEN, PREDICTED
@@ -170,10 +170,7 @@ def open_references(name: str, text: Text, style: Style) -> Grid:
     details = frozenset(j for j, name in enumerate(names) if name not in _LEARNED)
     names += [name for name in found if name not in names]
     parts = [_ReferencesPart(text.path, *span, style, names) for span in pairwise(ends)]
-    first = next(text.lines())
-    dialect = Dialect(
-        newline=first[len(first.rstrip("\r\n")) :], encoding=text.encoding, bom=text.bom
-    )
+    dialect = Dialect(newline=line_end(next(text.lines())), encoding=text.encoding, bom=text.bom)
     return Grid(
         name,
         "references",

@@ -30,7 +30,7 @@ from ulmus._data.tables.formats.sheet_xml import (
 )
 from ulmus._data.tables.formats.sparse_sheets import Places, closed_up
 from ulmus._data.tables.grid import Cells, ErrorCell, Formats, Grid
-from ulmus._data.tables.layout.row_notes import quoted_row, rows_text
+from ulmus._data.tables.layout.row_notes import about_rows, quoted_row
 from ulmus._data.tables.layout.start import HEAD_ROWS, find_layout
 from ulmus._data.tables.options import Note, ReadOptions
 from ulmus._phrases import listed, quoted
@@ -84,7 +84,7 @@ def open_workbook(name: str, path: Path, scratch: Path, options: ReadOptions, no
     layout = find_layout(head, sheet.numbers, options, note)
     if strays:
         quotes = [quoted_row(number, map(cell_text, row)) for number, row in strays.items()]
-        note(_STRAYS.format(**rows_text(quotes, len(quotes))))
+        note(about_rows(_STRAYS, quotes, len(quotes)))
     first = layout.n_before_body
     sheet.unmerge(merged, sheet.numbers[first - 1] if first else 0)
     sheet.mend_hours(first)

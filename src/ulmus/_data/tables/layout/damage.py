@@ -33,10 +33,9 @@ class Damage:
                 self._check_sizes(pc.binary_length(column).fill_null(0).to_numpy(), numbers, j)
         if self._grid.format != "text":
             return
+        line_break = self._grid.dialect.newline[-1].encode()
         for j, column in enumerate(cells.columns):
-            if self._grid.width > 1 and self._grid.dialect.newline[-1].encode() in text_bytes(
-                column
-            ):
+            if self._grid.width > 1 and line_break in text_bytes(column):
                 self._check_quotes(cells, numbers, j)
         n_absent = sum(as_bools(column.is_null())[data] for column in cells.columns[-2:])
         for row in data[n_absent == 2][:1]:

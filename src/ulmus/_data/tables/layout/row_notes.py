@@ -6,7 +6,7 @@ from enum import Enum
 
 from ulmus._data.tables.grid import Cells
 from ulmus._data.tables.options import Note
-from ulmus._phrases import first_few, quoted
+from ulmus._phrases import counted, first_few, quoted
 from ulmus._types import Ints
 
 MOST_QUOTED = 20  # of one kind
@@ -37,10 +37,9 @@ def quoted_row(number: int, cells: Iterable[str | None]) -> str:
     return f"row {number} ({quoted(text)})" if text else f"row {number}"
 
 
-def rows_text(quotes: list[str], count: int) -> dict[str, str]:
-    """What a note's {count} and {rows} stand for."""
-    rows = first_few(quotes[:MOST_QUOTED], count)
-    return {"count": f"{count:,} row" + "s" * (count != 1), "rows": rows}
+def about_rows(template: str, quotes: list[str], count: int) -> str:
+    """Fill in a note's {count} and {rows}."""
+    return template.format(count=counted(count, "row"), rows=first_few(quotes[:MOST_QUOTED], count))
 
 
 class RowNotes:
@@ -57,4 +56,4 @@ class RowNotes:
 
     def tell(self, note: Note) -> None:
         for kind in (kind for kind in Kind if self._counts[kind]):
-            note(kind.value.format(**rows_text(self._quotes[kind], self._counts[kind])))
+            note(about_rows(kind.value, self._quotes[kind], self._counts[kind]))

@@ -12,11 +12,13 @@ from ulmus._data.columns.quantities import are_quantities
 from ulmus._data.columns.words import GAPS, fold, name_key
 from ulmus._data.tables.grid import JUDGED_COLUMNS
 from ulmus._data.tables.layout.header_rows import find_header_rows, joined_names, may_be_names
-from ulmus._data.tables.layout.row_notes import quoted_row, rows_text
+from ulmus._data.tables.layout.row_notes import about_rows, quoted_row
 from ulmus._data.tables.options import Note, ReadOptions, check_width
 
 HEAD_ROWS = 300
 _TITLE_ROWS = 60
+_TITLES = "set aside {count} above the table: {rows}. If the names are elsewhere, use --header N."
+_JOINED = "read {count} as one header: {rows}. To change that, use --header-rows N."
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,8 @@ def find_layout(
 ) -> Layout:
     """Find the header among a file's first rows, which have these ``numbers``."""
 
-    def told(places: Sequence[int]) -> dict[str, str]:
-        return rows_text([quoted_row(numbers[i], rows[i]) for i in places], len(places))
+    def tell(template: str, places: Sequence[int]) -> None:
+        note(about_rows(template, [quoted_row(numbers[i], rows[i]) for i in places], len(places)))
 
     if not any(map(_n_filled, rows)):
         raise ValueError("the file is empty.")
@@ -107,15 +109,9 @@ def find_layout(
         i for i in range(span.start) if _n_filled(rows[i]) and rows[i][0][:4].lower() != "sep="
     ]
     if titles and not options.header:
-        note(
-            "set aside {count} above the table: {rows}. ".format(**told(titles))
-            + "If the names are elsewhere, use --header N."
-        )
+        tell(_TITLES, titles)
     if len(span) > 1 and not options.header_rows:
-        note(
-            "read {count} as one header: {rows}. ".format(**told(span))
-            + "To change that, use --header-rows N."
-        )
+        tell(_JOINED, span)
     body = [row for row in rows[span.stop :] if _n_filled(row)]
     widths = Counter(map(len, body))
     usual = max(widths, key=lambda width: widths[width], default=0)
@@ -124,10 +120,9 @@ def find_layout(
             note("found no header, so columns go by position. If row 1 is one, use --header 1.")
         return Layout(top, 0, None, usual + (widths[usual + 1] > 1))
     if not (options.header_rows or options.all_rows) and may_be_names(rows[span.stop :]):
-        note(
-            f"read {told([span.stop])['rows']} as data, though its words are unlike those below. "
-            f"If it is part of the header, use --header-rows {len(span) + 1}."
-        )
+        doubt = "read {rows} as data, though its words are unlike those below. "
+        cure = f"If it is part of the header, use --header-rows {len(span) + 1}."
+        tell(doubt + cure, [span.stop])
     header = joined_names(rows[span.start : span.stop], options.expected)
     if len(span) == 1 and _has_row_names(header, body):
         note("the header is one name short, so the first column is read as row names.")
