@@ -194,3 +194,9 @@ def test_in_python_a_bad_file_is_a_warning(vit, photos):
         library.ELMClassifier(columns={"photo": "image"}).fit({"photo": photos}, COLORS)
     with pytest.raises(ValueError, match="reads pictures, and no column holds any"):
         model.fit(np.eye(36), COLORS)
+
+
+def test_a_blank_column_of_pictures_is_named(vit):
+    model = library.ELMClassifier(encoder={"photo": vit})
+    with pytest.raises(ValueError, match='column "photo" is blank'):
+        model.fit({"photo": [None] * 2, "x": [0.5, 1]}, [0, 1])
