@@ -125,12 +125,12 @@ def test_a_row_that_is_always_skipped_is_asked_again_but_not_for_ever():
     assert labeler.status().next == "finish"
 
 
-def test_a_given_label_that_is_taken_back_is_asked_for_before_the_promise():
+def test_a_given_label_that_is_taken_back_is_among_the_unread_that_are_drawn():
     X, truth = references(80, 20)
-    labeler = Labeler(X, known(truth, "include", "exclude"), find="include", min_recall=0.7)
+    labeler = Labeler(X, known(truth, "include", "exclude"), find="include", min_recall=1)
     screen(labeler, truth, 5)
     labeler.tell([row := np.flatnonzero(truth == "exclude")[0]], None)
-    assert screen(labeler, truth).tolist() == [row]
+    assert row in labeler.ask(80, checks=True)
 
 
 def test_duplicates_are_read_once_and_share_the_answer():

@@ -10,6 +10,7 @@ import pytest
 
 from tests.encoders.models import write_picture, write_vit
 from ulmus._labeling import Sitting
+from ulmus._labeling.evidence.checks import Checks
 from ulmus._labeling.learner import Learner
 
 
@@ -181,3 +182,16 @@ def test_a_pause_makes_the_fits_that_finish_needs(sitting, blobs, monkeypatch):
     sitting.wait()
     monkeypatch.setattr(type(sitting.task), "fit", lambda *_: pytest.fail("Finish had to fit"))
     assert [sitting.promise(error).n_filled for error in (0.01, 0.05, 0.2)][-1]
+
+
+@pytest.mark.parametrize("how", ["removed", "taken back"])
+def test_checks_reach_the_rows_that_lost_the_tables_label(blobs, path, how):
+    X, y = blobs[0][:100], np.array(["other"] * 60 + ["elm"] * 10 + [None] * 30)
+    with closing(Sitting(X, y, store=path)) as own:
+        own.remove_class("other") if how == "removed" else own.tell(range(60), None)
+        rows = [row for row, _ in own.questions(45, checks=True)]
+        assert 20 <= np.sum(np.less(rows, 60)) <= 40
+        own.tell(rows, "ash")
+    with closing(Sitting(X, y, store=path)) as own:
+        checks = Checks.of(own.journal.sample, own.evidence)
+        assert (checks.rows.tolist(), checks.n_outside) == (sorted(rows), 45)

@@ -343,10 +343,13 @@ class Sitting:
     def _plan(self, count: int) -> Plan | None:
         if not (isinstance(goal := self.goal, Fill) and self.task.has_classes):
             return None
-        if goal.needs_plan(self.evidence):
-            with self._follower.settled() as outcome:
-                self.goal = goal = goal.planned(outcome.moment, outcome.review, count)
-        return goal.plan
+        if not goal.needs_plan(self.journal.sample, self.evidence):
+            return goal.plan
+        with self._follower.settled() as outcome:
+            planned = goal.planned(outcome.moment, outcome.review, count)
+            if self.goal is goal:  # or another thread has chosen anew meanwhile
+                self.goal = planned
+        return planned.plan
 
     def _write(self, lines: list[Line]) -> None:
         self.journal.write(lines)

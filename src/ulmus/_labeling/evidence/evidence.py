@@ -25,7 +25,7 @@ from ulmus._labeling.evidence.labels import (
 )
 from ulmus._labeling.evidence.lines import Entry
 from ulmus._labeling.evidence.voices import Person, Said, Voices
-from ulmus._types import Ints, Values
+from ulmus._types import Bools, Ints, Values
 
 
 @dataclass(eq=False)
@@ -149,6 +149,13 @@ class Evidence(Codebook):
     @property
     def n_blank(self) -> int:
         return len(self.codes) - len(self.rows)
+
+    @property
+    def was_blank(self) -> Bools:
+        """The rows that the table gives no label, or whose label was taken back or removed."""
+        was_blank = self.given == UNLABELED
+        was_blank[[said.row for said in self.told if said.code == UNLABELED]] = True
+        return was_blank
 
     @cached_property
     def first_codes(self) -> Ints:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence.drawn import met_rows, new_orders, standing_sample
 from ulmus._labeling.evidence.evidence import Evidence
 from ulmus._labeling.evidence.lines import Entry, Line
@@ -257,15 +256,17 @@ class Journal:
             return
         self._places.locate(_row_ids(entries))
         self._entries += entries
-        if any(e.action in ("undo", "sample") or e.row is None for e in entries):
+        if any(e.row is None or _takes_back(e) for e in entries):
             self.replay()
         else:
             self._evidence = self._evidence.after(self._counting(entries), self._revision())
 
     def replay(self) -> None:
         """Go through the whole log, and judge anew which checks count."""
-        standing, is_blank = self._standing(), self._given.given == UNLABELED
-        self._sample = standing_sample(standing, self._places, is_blank, self._seed)
+        standing, labels = self._standing(), self._given
+        if any(map(_takes_back, standing)):
+            labels = labels.after(filter(None, map(self._placed, standing)), 0)
+        self._sample = standing_sample(standing, self._places, labels.was_blank, self._seed)
         self._evidence = self._given.after(self._counting(standing), self._revision())
 
     def _revision(self, counts: Callable[[Entry], bool] = lambda _: True) -> int:
@@ -300,6 +301,12 @@ class Journal:
 
 def _row_ids(entries: Iterable[Entry]) -> set[int]:
     return {entry.row for entry in entries if entry.row is not None}
+
+
+def _takes_back(entry: Entry) -> bool:
+    """Whether it may blank a row that the table has labeled, which checks must then reach."""
+    is_over_table = entry.action == "answer" and (entry.time is None or "cell" in entry.details)
+    return entry.action == "remove" or (is_over_table and entry.value is None)
 
 
 def _is_bare(entry: Entry) -> bool:

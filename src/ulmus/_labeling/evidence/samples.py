@@ -29,7 +29,7 @@ _MORE_OFTEN = 0.25  # than other rows, checks may have a cell in a new column
 class Sample:
     seed: int
     rows: Rows
-    is_drawn_from: Bools  # the rows without a label in the table, and those that were answered
+    is_drawn_from: Bools  # the rows that are blank, or were until they were answered
     n_lost: int = 0  # checks that were met, and whose rows are gone or have changed
     n_left: int = 0  # other rows that are no longer among those that it was drawn from
     other_seeds: tuple[int, ...] = ()

@@ -125,11 +125,13 @@ class Fill:
         promise = replace(promise, at_risk=at_risk, unit=task.unit, uncovered=late)
         return filling.rows(self.max_error), promise
 
-    def needs_plan(self, evidence: Evidence) -> bool:
+    def needs_plan(self, sample: Sample, evidence: Evidence) -> bool:
         if self.max_error is None or self.plan is None:
             return self.max_error is not None
         n_met = sum(map(bool, evidence.checks.values()))
-        return self.plan.n_lessons != evidence.n_lessons or max(LOOKS) > n_met >= self.plan.look
+        is_stale = self.plan.n_lessons != evidence.n_lessons
+        is_stale |= len(self.plan.order) != len(sample.order)
+        return is_stale or max(LOOKS) > n_met >= self.plan.look
 
     def planned(self, moment: Moment, review: Review | None, count: int) -> "Fill":
         """Return the goal with a plan for ``count`` further checks, or more."""

@@ -86,11 +86,6 @@ class Reading:
         return self.records.is_leader & ~self.is_read & ~self.is_skipped
 
     @cached_property
-    def unreachable(self) -> Ints:
-        """The records whose given label was taken back. No draw can come to them."""
-        return np.flatnonzero(self.records.is_given & ~self.is_read)
-
-    @cached_property
     def drawn(self) -> Ints:
         """The draws in their order, up to the first that still waits for the person."""
         order = self.records.order

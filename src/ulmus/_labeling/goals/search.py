@@ -45,11 +45,10 @@ class Search:
         breaking, n_open = breaking_count(n_found, min_recall), int(reading.is_open.sum())
         is_skipped, ratios = reading.is_skipped[drawn], reading.draws.log_ratios(breaking)
         best = float(ratios[: np.append(is_skipped, True).argmax() + 1].max())
-        holds = (best >= ENOUGH and not len(reading.unreachable)) or n_records - n_read < breaking
+        holds = best >= ENOUGH or n_records - n_read < breaking
         undecided = np.flatnonzero(reading.is_skipped) if not n_open else drawn[:0]
         if ratios.max() >= ENOUGH:
             undecided = drawn[np.flatnonzero(is_skipped[: (ratios >= ENOUGH).argmax()])]
-            undecided = np.append(undecided, reading.unreachable)
         n_picks, hidden = reading.pace.picks_left(n_open, breaking), _hidden(reading, n_open)
         if holds or len(undecided):
             n_to_read = 0 if holds else len(undecided)
