@@ -214,3 +214,17 @@ def test_the_classes_that_people_confuse_are_named():
         say(sitting, "ana", range(40), truth)
         say(sitting, "ben", range(40), np.where((truth == "c") & (np.arange(40) < 20), "d", truth))
         assert 'Alpha is lowest for "c" (0.59), "d" (0.71).' in sitting.agreement().sentences
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+@pytest.mark.parametrize(("x", "y", "left"), [("x", "y", None), (("x", "y"), ("y",), ("y",))])
+def test_a_class_that_one_removes_keeps_the_others_answers(tmp_path, is_turned, x, y, left):
+    paths = [tmp_path / name for name in PEOPLE[:2]]
+    with opened(tickets(), paths[0], person="ana") as ana:
+        ana.tell([0, 1], [x, y])
+    with opened(tickets(), paths[1], person="ben") as ben:
+        ben.tell([2, 3], [x, y])
+        ben.remove_class("x")
+    first, other = paths[::-1] if is_turned else paths
+    with opened(tickets(), first, others=[other]) as both:
+        assert labels_of(both)[:4] == [x, y, left, y]

@@ -75,6 +75,21 @@ def test_a_store_that_is_replaced_by_an_older_copy_takes_all_answers_again(path,
     assert known(tickets(), path)[:6] == ["a", None, "b", "c", None, "elsewhere"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
+def test_no_answer_is_lost_if_the_replacement_is_locked_at_first(path, tmp_path, monkeypatch):
+    monkeypatch.setattr("ulmus._labeling.evidence.store._PATIENCE_SECONDS", 0.01)
+    with opened(tickets(), path) as own:
+        older = shutil.copy(path, tmp_path / "older")
+        own.tell([0], ["a"])
+        older.replace(path)
+        with closing(sqlite3.connect(path)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            with pytest.raises(StoreError, match="locked"):
+                own.tell([1], ["b"])
+        own.tell([1], ["b"])
+    assert known(tickets(), path)[:2] == ["a", "b"]
+
+
 def test_a_commit_reaches_the_disk_on_macos_too(path):
     with closing(Store(path)) as store:
         assert store._db.execute("PRAGMA fullfsync").fetchone() == (1,)

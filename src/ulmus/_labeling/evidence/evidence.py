@@ -207,7 +207,7 @@ class Evidence(Codebook):
         if entry.action == "rename":
             self._rename(*entry.value)
         elif entry.action == "remove":
-            self._rename(entry.value, None)
+            self._remove(entry)
         elif entry.action in ("class", "declare"):
             known = self.classes.get(code := self._code(entry.value), "")
             self.classes[code] = entry.details.get("description", known)
@@ -270,6 +270,19 @@ class Evidence(Codebook):
     def _meet(self, row: int, step: int) -> None:
         if row in self.checks and self.checks[row] is None:
             self.checks[row] = step
+
+    def _remove(self, entry: Entry) -> None:
+        """Whoever removed a class in a store of their own had not seen who else uses it."""
+        codes, gone = set(self.holding(entry.value)), identity(entry.value)
+        users = [v for own in self.voices.standing.values() for v in own if v.code in codes]
+        authors = [said for said in users if said.entry.source == entry.source]
+        if "merged" not in entry.details or len(authors) == len(users):
+            self._rename(entry.value, None)
+            return
+        for row, code, answer in authors:
+            tags = self.values[code]
+            rest = [t for t in tags if identity(t) != gone] if isinstance(tags, tuple) else None
+            self._answer(row, answer._replace(value=rest))
 
     def _rename(self, old: Label, new: Label | None) -> None:
         """Rename a class, or merge it into ``new`` if there is one of that name, or remove it."""

@@ -293,10 +293,16 @@ class Journal:
 
     def _move_to_new_file(self) -> None:
         """Go on in the file that has taken the store's place, and add to it what it lacks."""
-        ours, old, self._earlier_revisions = self.log, self.store, self._revision() + 1
-        self._open(Store(old.path))
+        ours, old, before = self.log, self.store, vars(self).copy()
+        new, self._earlier_revisions = Store(old.path), self._revision() + 1
+        try:
+            self._open(new)
+            self.merge(ours)
+        except BaseException:  # only the old one has those answers, so the next call tries again
+            vars(self).update(before)
+            new.close()
+            raise
         old.close()
-        self.merge(ours)
 
 
 def _row_ids(entries: Iterable[Entry]) -> set[int]:
