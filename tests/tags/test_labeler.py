@@ -140,3 +140,18 @@ def test_two_people_agree_tag_by_tag(tmp_path):
     kappas = {tag: cohen_kappa_score(Y[tag][:50], slipped[tag][:50]) for tag in TAGS}
     assert {own.name: own.kappa for own in agreement.classes} == pytest.approx(kappas)
     assert len(agreement.conflicts) == 10
+
+
+@pytest.mark.parametrize("stores", ["aa", "ab", "ba"])
+def test_a_tag_is_not_absent_from_answers_that_came_before_it(tmp_path, stores):
+    """Ben lacks the tag "wait" for thirty rows, and otherwise they agree in all."""
+    with opened(X, tmp_path / stores[1], task="tags", person="ben") as ben:
+        ben.tell(range(30), Y.drop(columns="wait")[:30])
+        ben.tell(range(30, 60), Y[30:60])
+    with opened(X, tmp_path / stores[0], task="tags", person="ana") as ana:
+        ana.tell(range(10, 60), Y[10:60])
+    with opened(X, tmp_path / "a", others=[tmp_path / max(stores)]) as both:
+        agreement = both.agreement()
+        assert np.isnan(matrix(both, range(10), ["wait"])).all()
+    assert Y.wait[10:30].any()
+    assert (agreement.n_rows, agreement.agreed, agreement.alpha, agreement.kappa) == (50, 1, 1, 1)

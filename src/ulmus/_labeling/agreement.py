@@ -1,11 +1,10 @@
 """How far the sources of answers agree, and the rows on which people differ."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import Counter
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +16,6 @@ from ulmus._labeling.tasks import Task
 from ulmus._model.estimate.agreement import Disagreement, cohen, krippendorff
 from ulmus._phrases import counted, first_few, percent, quoted
 from ulmus._types import Floats
-
-Codes: TypeAlias = Mapping[int, int]  # one source's answers, by row
 
 # Krippendorff's own limits for relying on a coding, and for tentative conclusions.
 _VERDICTS = {
@@ -73,12 +70,11 @@ class Agreement:
             Conflict(row, {said.entry.source: evidence.values[said.code] for said in own})
             for row, own in sorted(evidence.disputes.items())
         )
-        if not (people := _shared_answers(evidence)):
+        people = _shared_answers(task, evidence)
+        compared = [_compare((a, b), people[a], people[b]) for a, b in combinations(people, 2)]
+        if not (compared := [(pair, gaps) for pair, gaps in compared if pair.n_rows]):
             return cls(conflicts=conflicts)
-        rows = sorted({row for own in people.values() for row in own})
-        answers = np.array([_numbers(task, evidence, own, rows) for own in people.values()])
-        compared = [compare(task, evidence, dict(two)) for two in combinations(people.items(), 2)]
-        compared = [(pair, gaps) for pair, gaps in compared if pair.n_rows]
+        answers = np.array(list(people.values()))
         pairs, alpha = tuple(pair for pair, _ in compared), krippendorff(answers)
         agreed = sum(pair.n_agreed for pair in pairs) / sum(pair.n_rows for pair in pairs)
 
@@ -95,8 +91,8 @@ class Agreement:
         # If people give a row its classes with chances q, they agree with the chance Σq², and the
         # best guess is right with the chance max q, which lies between that and its root.
         ceiling = agreed**0.5 if task.has_classes else None
-        measures = alpha.measure(), kappa(slice(None))
-        return cls(tuple(people), len(rows), agreed, *measures, ceiling, pairs, classes, conflicts)
+        measures, n_rows = (alpha.measure(), kappa(slice(None))), answers.shape[1]
+        return cls(tuple(people), n_rows, agreed, *measures, ceiling, pairs, classes, conflicts)
 
     @property
     def sentences(self) -> list[str]:
@@ -137,24 +133,26 @@ def name_of(person: Person) -> str:
     return "no name" if person is None else person
 
 
-def compare(task: Task, evidence: Evidence, two: dict[Person, Codes]) -> tuple[Pair, Disagreement]:
-    """Compare any two sources, on the rows that both have a word on."""
-    (first, one), (second, other) = two.items()
-    rows = sorted(one.keys() & other.keys())
-    gaps = cohen(*(_numbers(task, evidence, own, rows) for own in (one, other)))
-    n_agreed = sum(one[row] == other[row] for row in rows)
-    return Pair((first, second), len(rows), n_agreed, gaps.measure()), gaps
+def _compare(
+    people: tuple[Person, Person], one: Floats, other: Floats
+) -> tuple[Pair, Disagreement]:
+    """A row counts, and agrees, by the columns that both have a word on."""
+    is_known, gaps = ~np.isnan(one - other), cohen(one, other)
+    is_shared, differs = is_known.any(axis=1), (is_known & (one != other)).any(axis=1)
+    return Pair(
+        people, int(is_shared.sum()), int(np.sum(is_shared & ~differs)), gaps.measure()
+    ), gaps
 
 
-def _shared_answers(evidence: Evidence) -> dict[Person, Codes]:
-    blind = {key: own.code for key, own in evidence.voices.blind.items() if own.code != UNLABELED}
-    counts, people = Counter(row for _, row in blind), defaultdict[Person, dict[int, int]](dict)
-    for (person, row), code in blind.items():
-        if counts[row] > 1:
-            people[person][row] = code
-    return dict(people)
-
-
-def _numbers(task: Task, evidence: Evidence, codes: Codes, rows: list[int]) -> Floats:
-    own = np.array([codes.get(row, UNLABELED) for row in rows], np.intp)
-    return task.numbers(evidence, own)
+def _shared_answers(task: Task, evidence: Evidence) -> dict[Person, Floats]:
+    """Return each person's (rows, columns), for the rows that several have answered blind."""
+    blind = [said for said in evidence.voices.blind.values() if said.code != UNLABELED]
+    counts = Counter(said.row for said in blind)
+    shared = [said for said in blind if counts[said.row] > 1]
+    rows, places = np.unique([said.row for said in shared], return_inverse=True)
+    people: dict[Person, Floats] = {}
+    for said, place, numbers in zip(shared, places, task.answers(evidence, shared), strict=True):
+        if said.entry.source not in people:
+            people[said.entry.source] = np.full((len(rows), len(numbers)), np.nan)
+        people[said.entry.source][place] = numbers
+    return people

@@ -92,7 +92,7 @@ class Journal:
                     entries += [entry._replace(row=None)] * (entry.row in met)
                 elif (own := self._placed(entry)) is not None:
                     entries.append(own)
-            return Log(entries, steps, self._sample)
+            return Log(entries, steps, self._sample, self._evidence)
 
     def beside(self, store: Store) -> "Journal":
         """Return the journal of another store, for the same table."""

@@ -1,10 +1,13 @@
 """Adding to a log what another copy of it, or another person's, has and it lacks."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from ulmus._labeling.evidence.evidence import Evidence
+from ulmus._labeling.evidence.labels import Label
 from ulmus._labeling.evidence.lines import Entry, Line
 from ulmus._labeling.evidence.samples import Sample
 
@@ -18,6 +21,7 @@ class Log:
     entries: list[Entry]
     steps: set[int]  # that are not undone
     sample: Sample
+    evidence: Evidence
 
     @property
     def standing(self) -> list[Entry]:
@@ -36,12 +40,24 @@ class Log:
         if all(_mark(e) in theirs for e in self.standing if e.action == "answer"):
             name = None
         new = (e for e in other.standing if e.action not in _BOOKKEEPING and _mark(e) not in ours)
-        for _, entries in groupby(new, key=lambda entry: entry.step):
-            yield [_brought(entry, name) for entry in entries]
+        named_at = self._named_in(other.evidence)
+        for step, entries in groupby(new, key=lambda entry: entry.step):
+            unasked = [self.evidence.values[tag] for tag, at in named_at.items() if at > step]
+            yield [_brought(entry, name, unasked) for entry in entries]
+
+    def _named_in(self, other: Evidence) -> dict[int, float]:
+        """Return, for each of our tags, the other log's step that first named it."""
+        steps, ours = dict.fromkeys(self.evidence.class_codes, math.inf), self.evidence.spellings
+        for name, theirs in other.spellings.items():
+            if (code := ours.get(name)) in steps:
+                steps[code] = min(steps[code], other.named_at.get(theirs, math.inf))
+        return steps
 
 
-def _brought(entry: Entry, name: str | None) -> Line:
+def _brought(entry: Entry, name: str | None, unasked: list[Label]) -> Line:
     details = {"merged": entry.source, **entry.details}
+    if unasked and entry.action == "answer" and isinstance(entry.value, list):
+        details["unasked"] = [*details.get("unasked", ()), *unasked]
     if "aimed" in details:
         details["aimed"] = 0  # the line's own step
     return entry.line._replace(details=details, source=entry.source or name)

@@ -18,7 +18,8 @@ from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.tags import TagLabels, basis_of, fit_tags, glance_at_tags
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import as_tags, identity, objects
-from ulmus._labeling.evidence.tags import members, sampled_tags, tag_matrix
+from ulmus._labeling.evidence.tags import members, sampled_tags, tag_matrix, unasked_tags
+from ulmus._labeling.evidence.voices import Said
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._labeling.tasks.tag_arguments import given_tags, told_tags
 from ulmus._labeling.tasks.tag_guesses import guess_matrix
@@ -149,6 +150,10 @@ class Tags(Task):
         Y, is_labeled = np.full((len(codes), len(evidence.class_codes)), np.nan), codes != UNLABELED
         Y[is_labeled] = members(evidence, codes[is_labeled], evidence.class_codes)
         return Y
+
+    def answers(self, evidence: Evidence, said: Sequence[Said]) -> Floats:
+        Y = super().answers(evidence, said)
+        return np.where(unasked_tags(evidence, said, evidence.class_codes) & (Y == 0), np.nan, Y)
 
     def omitted(self, evidence: Evidence, rows: Ints) -> Bools:
         return np.isnan(tag_matrix(evidence, rows, evidence.codes[rows], evidence.class_codes))

@@ -19,6 +19,7 @@ from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import Request
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import ONE_LABEL, as_label, identity
+from ulmus._labeling.evidence.voices import Said
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
@@ -122,6 +123,10 @@ class Task(ABC):
     @abstractmethod
     def numbers(self, evidence: Evidence, codes: Ints) -> Floats:
         """Return labels as (labels, columns): 0 or 1, or the amount. What is unknown is NaN."""
+
+    def answers(self, evidence: Evidence, said: Sequence[Said]) -> Floats:
+        """Return single answers in that form."""
+        return self.numbers(evidence, np.array([own.code for own in said], np.intp))
 
     def omitted(self, evidence: Evidence, rows: Ints) -> Bools:
         """Mark, in that form, what these labeled rows were not asked about."""
