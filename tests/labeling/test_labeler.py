@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import ulmus
+from tests.few_labels.test_starts import texts
 from ulmus import Labeler
 from ulmus._labeling import Sitting, learner
 
@@ -216,3 +217,15 @@ def test_the_model_doubts_a_wrong_answer_but_no_check(blobs):
         said[row] = next(label for label in truth if label != truth[row])
     labeler.tell([*checks, *others], said[[*checks, *others]])
     assert labeler.model().label_issues_.tolist() == [others[0]]
+
+
+def test_empty_rows_that_are_never_filled_do_not_vouch_for_the_others():
+    rng, (X, y) = np.random.default_rng(0), texts(900)
+    X, y = pd.DataFrame(X), np.where(rng.random(900) < 0.25, rng.permutation(y), y).astype(object)
+    X[:600], y[:600] = None, "no reply"
+    labeler = Labeler(X)
+    labeler.tell(rows := np.r_[:10, 600:630], y[rows])
+    asked = [*rows, *play(labeler, y, 1, n=240, checks=True)]
+    filled, truth = np.delete(labeler.finish(0.1), asked), np.delete(y, asked)
+    assert np.sum(pd.notna(filled) & (filled != truth)) <= 0.1 * pd.notna(filled).sum()
+    assert np.delete(labeler.predict() != y, asked)[-150:].mean() > 0.1

@@ -145,8 +145,6 @@ class Outcome:
         rows, promise = goal.filled(self.moment, self.review)
         if not len(self.moment.evidence.rows) and self.moment.model is None:
             rows = rows[:0]
-        elif len(rows) and (model := self.moment.model) is not None:
-            rows = rows[~model.is_unread[rows]]
         return rows, promise and replace(promise, n_filled=len(rows))
 
     def _estimator(self, fitted: Fitted) -> Any:

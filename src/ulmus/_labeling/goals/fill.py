@@ -116,7 +116,8 @@ class Fill:
     def filled(self, moment: Moment, review: Review | None) -> tuple[Ints, Promise | None]:
         """Return the blank rows that take the model's prediction, and what is promised of them."""
         if self.max_error is None:
-            return np.flatnonzero(moment.evidence.codes == UNLABELED), None
+            rows = np.flatnonzero(moment.evidence.codes == UNLABELED)
+            return rows[~np.isin(rows, _unread(moment))], None
         filling = _filling(moment, review)
         promise = filling.promise(self.max_error)
         at_risk = _classes_at_risk(moment, review, self.max_error * promise.n_filled)
@@ -145,8 +146,13 @@ def _filling(moment: Moment, review: Review | None) -> Filling:
         if review and review.checked and model and model.on_all.confidence is not None:
             doubt = 1 - model.on_all.confidence[evidence.codes == UNLABELED].mean()
             factor = float((1 - review.checked.estimate + _SMALL) / (doubt + _SMALL))
-        moment.kept["filling"] = Filling(moment.sample, evidence, partial(_rank, moment), factor)
+        rank = partial(_rank, moment)
+        moment.kept["filling"] = Filling(moment.sample, evidence, rank, factor, _unread(moment))
     return moment.kept["filling"]
+
+
+def _unread(moment: Moment) -> Ints:
+    return np.arange(0) if moment.model is None else np.flatnonzero(moment.model.is_unread)
 
 
 def _measure(moment: Moment, model: Model, checks: Checks) -> Measure:

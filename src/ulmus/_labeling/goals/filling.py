@@ -21,6 +21,7 @@ _USUAL_LOOK = max(LOOKS, key=LOOKS.__getitem__)
 _NEARLY = 0.8  # fewer checks are offered if they would fill this share of what those would
 _MOST_OFFERED = 500
 _FOR_ACCURACY = 20
+_NO_ROWS = np.arange(0)
 
 
 class Plan(NamedTuple):
@@ -36,14 +37,22 @@ class Filling:
     """The promises that this evidence allows.
 
     ``predict`` fits a model to each row's code. ``factor`` is how many times its mean doubt the
-    present model's error is thought to be.
+    present model's error is thought to be. The ``unread`` rows get no prediction, and so their
+    checks, however easy, must not vouch for the others.
     """
 
     def __init__(
-        self, sample: Sample, evidence: Evidence, predict: Callable[[Ints], Ranked], factor: float
+        self,
+        sample: Sample,
+        evidence: Evidence,
+        predict: Callable[[Ints], Ranked],
+        factor: float,
+        unread: Ints = _NO_ROWS,
     ) -> None:
         self._sample, self._evidence, self._predict = sample, evidence, predict
-        self._factor, self._blank = factor, np.flatnonzero(evidence.codes == UNLABELED)
+        self._factor, self._unread = factor, unread
+        self._blank = np.flatnonzero(evidence.codes == UNLABELED)
+        self._blank = self._blank[~np.isin(self._blank, unread)]
         self._order = one_order(sample, evidence)
         self._met = met_checks(self._order, evidence)
         n_unaimed = next((k for k, row in enumerate(self._met) if row in evidence.aimed), None)
@@ -56,11 +65,12 @@ class Filling:
         return self._best(max_error)[0]
 
     def promise(self, max_error: float) -> Promise:
-        (rows, look), n_blank = self._best(max_error), len(self._blank)
+        (rows, look), n_blank = self._best(max_error), self._evidence.n_blank
         lessons = self._evidence.lessons()
         is_taught = np.count_nonzero(np.bincount(lessons + 1)[1:]) > 1
         is_taught = is_taught or np.ptp(self._predict(lessons).codes) > 0  # by names or guesses
-        offer = self._offer(max_error, len(rows)) if is_taught and len(rows) < n_blank else None
+        has_more = is_taught and len(rows) < len(self._blank)
+        offer = self._offer(max_error, len(rows)) if has_more else None
         more, likely, low, high = 0, len(rows), len(rows), len(rows)
         if offer:
             more, likely, high = offer.more_checks, offer.likely, offer.high
@@ -149,7 +159,9 @@ class Filling:
         return self._predict(self._evidence.codes)
 
     def _rank(self, lessons: Ints) -> Ranking:
-        order = self._order[lessons[self._order] == UNLABELED]
+        order = self._order[
+            (lessons[self._order] == UNLABELED) & ~np.isin(self._order, self._unread)
+        ]
         codes = self._evidence.first_codes.copy()
         codes[list(self._evidence.disputes)] = len(self._evidence.values)  # missed, until settled
         return Ranking.of(order, self._predict(lessons), codes, self._present.codes)
