@@ -11,8 +11,7 @@ from ulmus._fits.few_labels.pool import LabeledPool
 from ulmus._fits.few_labels.request import Clusterer, OldModel, Request
 from ulmus._fits.reference.assessment import modesty
 from ulmus._fits.reference.given import reference_from_clusters, reference_from_model
-from ulmus._fits.reference.known import Known
-from ulmus._fits.reference.own_guesses import weigh_guesses
+from ulmus._fits.reference.own_guesses import OwnGuesses, weigh_guesses
 from ulmus._fits.reference.reference import Reference, join, know
 from ulmus._model.records.guess_weights import GuessWeights
 from ulmus._types import Bools, Floats, Ints
@@ -36,8 +35,7 @@ class Findings:
     reference: Reference  # from the rows' columns, without their own guesses
     parts: Parts  # nodes that carry some of it, by the names of its gains
     candidates: Bools  # the classes that a label, a name or a guess speaks for
-    guesses: GuessWeights | None = None
-    left_out: Floats | None = None  # (l, k) logits, given those rows' guesses
+    guesses: OwnGuesses | None = None
 
 
 def class_reference(
@@ -70,10 +68,10 @@ def class_reference(
     findings = Findings(*found, candidates)
     if guesses is not None:
         seem_random = lesson is not None and teacher is None
-        weights, left_out = weigh_guesses(found[0], known, guesses, rows.labeled, seem_random)
-        findings = replace(findings, guesses=weights, left_out=left_out)
+        own = weigh_guesses(findings.reference, known, guesses, rows.labeled, seem_random)
+        findings = replace(findings, guesses=own)
     is_borne_out = guesses is None and (known.has_label == candidates).all()
-    return findings if is_borne_out else _modest(findings, known, guesses)
+    return findings if is_borne_out else _modest(findings, codes)
 
 
 def _given(
@@ -86,15 +84,17 @@ def _given(
     return reference_from_clusters(asked.cluster, views, rows.labeled, codes, class_prior)
 
 
-def _modest(findings: Findings, known: Known, guesses: Ints | None) -> Findings:
+def _modest(findings: Findings, codes: Ints) -> Findings:
     """Names and guesses may agree with each other and still be wrong: only labels can tell."""
-    reference, weights = findings.reference, findings.guesses
-    factor = modesty(reference.logits, known.codes)
-    if weights is not None and guesses is not None:
-        own = modesty(weights.inform(reference.logits, guesses), known.codes)
+    reference, guesses = findings.reference, findings.guesses
+    factor = modesty(reference.logits, codes)
+    if guesses is not None:
+        weights = guesses.weights
+        own = modesty(weights.inform(reference.logits, guesses.codes), codes)
         weights = GuessWeights(
             own * weights.weight / factor, own * weights.offsets, own * weights.tables
         )
+        guesses = replace(guesses, weights=weights)
     gains = {name: factor * gain for name, gain in reference.gains.items()}
     reference = replace(reference, logits=factor * reference.logits, gains=gains)
-    return replace(findings, reference=reference, guesses=weights)
+    return replace(findings, reference=reference, guesses=guesses)

@@ -8,7 +8,6 @@ import numpy as np
 from ulmus._checks import is_auto
 from ulmus._data.columns.labels import Classes
 from ulmus._elm.hidden import HiddenLayer
-from ulmus._elm.moments import Engine
 from ulmus._elm.readout.weights import Weights
 from ulmus._fits.few_labels.assessing import SAMPLED_ROWS, assess
 from ulmus._fits.few_labels.biased_step import BiasedStep, fit_biased_step
@@ -51,7 +50,7 @@ def fit_classifier(
     """Return the model, and the left-out predictions that it was judged by."""
     labels, n_classes = Labels(labels.positions, classes.codes(labels.values)), len(classes)
     rows, rng = pool.with_labels(labels.positions, labels.values), pool.geometry.rng("classifier")
-    codes, engine = labels.values[rows.kept], pool.engine
+    codes = labels.values[rows.kept]
     request = replace(request, hints=replace(request.hints, names=tuple(classes.values.tolist())))
     if not len(labels) and not isinstance(request.structure, str):
         raise ValueError("no row has a label. Label a few rows, or use the frozen model itself.")
@@ -83,8 +82,8 @@ def fit_classifier(
         rng=rng,
     )
     if request.class_prior is not None:
-        step = _meet_prior(step, request.class_prior, rows, start.layer, engine)
-    fitted, judged = assess(rows, codes, classes, found, start.layer, step, request.hints.guesses)
+        step = _meet_prior(step, request.class_prior, rows, start.layer)
+    fitted, judged = assess(rows, codes, classes, found, start.layer, step)
     return with_shortcut(fitted, pool), judged
 
 
@@ -151,13 +150,12 @@ def _carry_logits(
 
 
 def _meet_prior(
-    step: BiasedStep, class_prior: Floats, sample: LabeledPool, layer: HiddenLayer, engine: Engine
+    step: BiasedStep, class_prior: Floats, rows: LabeledPool, layer: HiddenLayer
 ) -> BiasedStep:
     """Move the intercept until the predicted classes have the known shares."""
-    rows = sample.unlabeled if len(sample.unlabeled) > len(sample.labeled) else slice(None)
+    Z = rows.Z[rows.unlabeled] if len(rows.unlabeled) > len(rows.labeled) else rows.Z
     coef, intercept = step.weights.coef, step.weights.intercept
-    Z = sample.Z[rows]
-    outputs = engine.outputs(layer, Z[:: len(Z) // SAMPLED_ROWS + 1], coef) + intercept
+    outputs = rows.pool.engine.outputs(layer, Z[:: len(Z) // SAMPLED_ROWS + 1], coef) + intercept
     offsets = np.zeros(len(class_prior))
     for sharpness in _SHARPENING:
         offsets += balance(sharpness * (outputs + offsets), class_prior) / sharpness

@@ -61,11 +61,8 @@ def classify(
     out what needs folds or a search.
     """
     positions, codes = np.asarray(positions, np.intp), np.asarray(codes, np.intp)
-    rows, hints = (
-        pool.with_labels(positions, codes),
-        Hints(tuple(names), tuple(descriptions), guesses),
-    )
-    own = codes[rows.kept]
+    rows = pool.with_labels(positions, codes)
+    own, hints = codes[rows.kept], Hints(tuple(names), tuple(descriptions), guesses)
     found = class_reference(rows, own, n_classes, Request(hints=hints), quick=quick)
     if found is None:
         alike = np.isin(np.arange(n_classes), codes) | (not len(codes))
@@ -75,9 +72,9 @@ def classify(
         )
     logits = found.reference.logits + copy_logits(rows, own, n_classes)
     left_out = found.reference.left_out
-    if guesses is not None and found.guesses is not None and found.left_out is not None:
-        logits = found.guesses.inform(logits, guesses[rows.positions])
-        left_out = probabilities_of(found.left_out)
+    if found.guesses is not None:
+        logits = found.guesses.weights.inform(logits, found.guesses.codes)
+        left_out = probabilities_of(found.guesses.left_out)
     P, left_out = (_among(found.candidates, each) for each in (probabilities_of(logits), left_out))
     doubtful = rows.kept[doubtful_labels(left_out, own)]
     return ClassAnswers(P[: len(pool.Z)], rows.by_label(left_out, 1 / n_classes), doubtful)

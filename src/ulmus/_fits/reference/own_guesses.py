@@ -4,6 +4,7 @@ Behind each guessed class, the true one is the same with some chance, and else a
 share. Each guessed class may stray from that pattern, as far as the labels show it.
 """
 
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -23,17 +24,23 @@ _WORTHS = (1000.0, 40.0, 10.0)  # of that pattern, in labels for each guessed cl
 # many rows and labels.
 _SUSPICION, _TELLING_ROWS, _TELLING_LABELS = 1000, 100, 10
 # Log priors of the factors of the columns' logits and the guesses'. The two overlap.
-
 _MIXES: dict[tuple[float, ...], float] = {
     (columns, own): -2 * np.log(columns / 0.6) ** 2 - 4 * np.log(own) ** 2
     for columns, own in product((0.25, 0.4, 0.6, 0.8, 1.0), (0.7, 1.0, 1.4))
 }
 
 
+@dataclass(frozen=True, eq=False)
+class OwnGuesses:
+    codes: Ints  # (the reference's rows, columns of guesses)
+    weights: GuessWeights
+    left_out: Floats  # (l, k): the labeled rows' logits, given their guesses
+
+
 def weigh_guesses(
     reference: Reference, known: Known, guesses: Ints, labeled: Ints, seem_random: bool
-) -> tuple[GuessWeights, Floats]:
-    """Also return the labels' held-out logits. ``guesses`` are those of the reference's rows.
+) -> OwnGuesses:
+    """``guesses`` are those of the reference's rows.
 
     They ``seem_random`` if the columns cannot foretell them. Labels must then show their worth.
     """
@@ -52,7 +59,7 @@ def weigh_guesses(
     weight, trust = blends.weights() @ blends.factors
     logits[has_guess] = blends.held_out()
     scaled = (trust * overlap * np.array(tables)).astype(np.float32)
-    return GuessWeights(float(weight), (1 - weight) * base, scaled), logits
+    return OwnGuesses(guesses, GuessWeights(float(weight), (1 - weight) * base, scaled), logits)
 
 
 def _confusions(
@@ -77,9 +84,8 @@ def _confusions(
     def chances(guess: Ints, counts: Floats, beliefs: Floats) -> Floats:
         """The posterior mean of each class behind each ``guess``."""
         parts = beliefs / (worth + counts.sum(axis=1))
-        P = parts.sum(axis=0)[:, None] * counts + np.outer(
-            (worth * (1 - skill) * parts).sum(axis=0), shares
-        )
+        P = parts.sum(axis=0)[:, None] * counts
+        P += np.outer((worth * (1 - skill) * parts).sum(axis=0), shares)
         P[np.arange(len(P)), guess] += (worth * skill * parts).sum(axis=0)
         return P
 
