@@ -28,7 +28,7 @@ def blobs(n_rows, n_classes=3):
 def step(H, T, coef, **options):
     reference = Weights(coef, np.full(T.shape[1], -1 / T.shape[1]))
     options = {"alpha": "auto", "trust": "auto", "rng": np.random.default_rng(0)} | options
-    return fit_biased_step(H, T, reference, H @ coef + reference.intercept, **options)
+    return fit_biased_step(lambda: H, T, reference, H @ coef + reference.intercept, **options)
 
 
 def accuracy(result, H, y):
@@ -115,5 +115,5 @@ def test_a_class_with_one_label_is_not_given_up_to_please_the_others():
     reference = Weights(T, np.zeros(2))
     left_out = T * [[1], [-1], [-1], [-1]]  # "always class 0" would look far better
     options = {"alpha": "auto", "trust": "auto", "rng": np.random.default_rng(0)}
-    result = fit_biased_step(H, T, reference, left_out, **options)
+    result = fit_biased_step(lambda: H, T, reference, left_out, **options)
     assert (result.alpha, result.trust) == (np.inf, 1)

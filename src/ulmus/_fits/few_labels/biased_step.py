@@ -4,7 +4,9 @@ The reference has seen the labels, so its outputs on the labeled rows flatter it
 therefore judged with the reference's leave-one-out outputs in their place.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -59,7 +61,7 @@ def check_step_options(
 
 
 def fit_biased_step(
-    H: Floats,
+    hidden_outputs: Callable[[], Floats],
     T: Floats,
     reference: Weights,
     left_out: Floats,
@@ -71,21 +73,23 @@ def fit_biased_step(
     selection: str = "loo",
     classify: bool = True,
 ) -> BiasedStep:
-    """Fit the labeled rows' hidden outputs H to T, pulled toward ``reference``.
+    """Fit the labeled rows' hidden outputs to T, pulled toward ``reference``.
+
+    They are not asked for if ``alpha`` is infinite and ``trust`` is given.
 
     T is one-hot − 1/k for classes. ``left_out`` holds the reference's leave-one-out outputs on
     the same scale. The hinge and logistic losses return outputs on their own scale, where the
     targets are −1 and +1: of each column or, for two classes, of the columns' difference.
     """
     check_step_options(alpha=alpha, trust=trust, loss=loss, selection=selection)
-    signed = _signed(left_out)
+    H, signed = cache(hidden_outputs), _signed(left_out)
     if loss != "squared":
         reference = Weights(2 * reference.coef, _signed(reference.intercept))
         T, left_out = np.sign(T), signed
 
     if "auto" in (alpha, trust):
         rows = _judging_rows(T, rng, classify)
-        judged = np.asarray(H[rows], dtype=np.float64)
+        judged = np.asarray(H()[rows], dtype=np.float64)
         alphas = _ALPHAS * (judged.var(axis=0).sum() or 1.0) if alpha == "auto" else [alpha]
         trusts = _TRUSTS if trust == "auto" else [trust]
         grid = [(float(a), float(t)) for a in alphas for t in trusts]
@@ -99,11 +103,11 @@ def fit_biased_step(
         alpha, trust = grid[best]
     alpha, trust = float(alpha), float(trust)
 
-    if alpha == np.inf:  # Spares a copy of H.
+    if alpha == np.inf:
         weights = Weights(trust * reference.coef, trust * reference.intercept)
         left_out = trust * left_out
     else:
-        design = Design(H)
+        design = Design(H())
         weights = pull_toward(reference, design, T, alpha=alpha, trust=trust, loss=loss)
         left_out = leave_one_out(design, T, trust * left_out, alpha=alpha, loss=loss)
     if loss != "squared" and T.shape[1] == 2:

@@ -71,7 +71,7 @@ def fit_classifier(
         copied = replace(reference, logits=reference.logits + copy_logits(rows, codes, n_classes))
         start, left_out = _carry_logits(rows, copied, parts, request, rng)
     step = fit_biased_step(
-        rows.labeled_outputs(start.layer),
+        partial(rows.labeled_outputs, start.layer),
         _targets(codes, n_classes),
         start.weights,
         left_out,

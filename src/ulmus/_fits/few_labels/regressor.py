@@ -60,7 +60,7 @@ def fit_regressor(pool: Pool, labels: Labels, request: Request) -> tuple[Fitted,
     start, sources, alone = _start(rows, Labels(labels.positions, all_T), request, rng)
     if request.is_open:
         alpha, trust = np.inf, 1.0  # w₀ already holds the supervised fit to the targets
-    H = rows.labeled_outputs(start.part.layer)
+    H = partial(rows.labeled_outputs, start.part.layer)
     step = fit_biased_step(
         H, T, start.part.weights, start.left_out, alpha=alpha, trust=trust, rng=rng, classify=False
     )

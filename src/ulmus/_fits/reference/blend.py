@@ -121,7 +121,7 @@ def list_blends(experts: Sequence[Expert], known: Known, facts: Mapping[str, flo
 
     The data's ``facts`` may call for more sharpness, or for the labels alone.
     """
-    parts = np.array(list(product(range(_PARTS + 1), repeat=len(experts))))
+    parts = np.indices([_PARTS + 1] * len(experts)).reshape(len(experts), -1).T
     n_from_kernels = (parts > 0) @ np.array([expert.from_kernels for expert in experts], int)
     parts = parts[(parts.sum(axis=1) == _PARTS) & (n_from_kernels <= 1)]
     shares = np.repeat(parts / _PARTS, len(_SHARPNESSES), axis=0)
