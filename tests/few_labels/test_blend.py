@@ -73,10 +73,8 @@ def test_wrong_labels_of_texts_are_set_aside():
         (view,) = make_views(Z, {"all": np.ones(40)}, Engine(), rng)
         codes = np.append((truth[:5] + 1) % 3, truth[5:60])
         known = Known.of(np.arange(60), codes, np.arange(60, 300), None)
-        space, no_names = (
-            Space.of(view, Engine()),
-            [Hint(np.zeros((300, 3), np.float32), {0.0: 1.0})],
-        )
+        space = Space.of(view, Engine())
+        no_names = [Hint(np.zeros((300, 3), np.float32), {0.0: 1.0})]
         credible = meanings.first_guess(space, known, no_names, Engine(), quick=False).credible
         caught, lost = caught + (~credible[:5]).sum(), lost + (~credible[5:]).sum()
     assert caught >= 17

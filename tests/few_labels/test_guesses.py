@@ -45,14 +45,8 @@ def test_a_loose_guess_names_one_class_or_none(text, name):
 
 
 def test_numbers_match_however_they_are_typed():
-    assert match_guesses(column("1", 1.0, "-1", -1, "0.0", 2), [-1, 0, 1]).codes.tolist() == [
-        2,
-        2,
-        0,
-        0,
-        1,
-        -1,
-    ]
+    matched = match_guesses(column("1", 1.0, "-1", -1, "0.0", 2), [-1, 0, 1])
+    assert matched.codes.tolist() == [2, 2, 0, 0, 1, -1]
 
 
 def test_refusals_and_unknown_names_are_counted_and_blanks_are_not():

@@ -15,7 +15,7 @@ def test_with_every_label_in_the_basis_it_is_kernel_ridge():
 
     def refit(held):
         rest = np.delete(labeled, held)
-        model = KernelRidge(alpha=fit.noise, kernel="precomputed")
+        model = KernelRidge(alpha=fit.ridge.noise, kernel="precomputed")
         return model.fit(K[np.ix_(rest, rest)], T[rest]).predict(K[:, rest])
 
     assert_allclose(fit.left_out, [refit([i])[i] for i in labeled], atol=1e-3)

@@ -36,8 +36,8 @@ def test_a_column_does_not_serve_the_labels_that_picked_it():
 def test_the_blend_follows_the_expert_that_predicts_and_the_labels_alone_do_without_it():
     good, idle = 3 * np.eye(2)[CODES], np.random.default_rng(0).normal(size=(40, 2))
     experts = [
-        Expert("a", good.__getitem__, good, True, uses_unlabeled=True),
-        Expert("b", idle.__getitem__, idle, False),
+        Expert("a", good.__getitem__, good, uses_unlabeled=True),
+        Expert("b", idle.__getitem__, idle, from_kernels=False),
     ]
     blends, fitted = list_blends(experts, KNOWN, {}), {"likelihood": 1.0}
     assert (blends.weights(fitted) @ blends.shares)[0] > 0.7

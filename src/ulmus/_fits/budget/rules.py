@@ -51,7 +51,8 @@ def _worth_their_price(rows: Rows, H: Floats, prices: Floats, n_given: int) -> I
     rss, found = moments.target_squares + _LEAST_SPREAD * moments.count, list[int]()
     for step in range(min(n_given + _MOST_FOUND, len(H) // 2)):
         gains = np.square(span.cross) / np.where(span.outside, span.spread, np.inf)[:, None]
-        if (node := step) >= n_given:
+        node = step
+        if step >= n_given:
             surplus = (len(H) - step) * (gains[n_given:] / rss).sum(axis=1) - prices
             if not (surplus > 0).any():
                 break

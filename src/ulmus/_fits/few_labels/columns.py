@@ -45,14 +45,16 @@ def column_reference(
     pool, others = rows.pool, other_columns(rows.pool)
     by_table = partial(_by_table, rows, kind, quick=quick)
     if kind != "auto" or not has_meanings(pool, hints):
-        return among(known.has_label, known, by_table)
+        return fit_heard(known.has_label, known, by_table)
     is_hinted = guessed is not None or names_speak(pool, kind, hints)
     heard = known.has_label | is_hinted
     words = hints.among(np.flatnonzero(heard))
-    texts = among(
+    texts = fit_heard(
         heard, known, lambda own: meaning_reference(rows, own, words, guessed, quick=quick)
     )
-    rest = among(known.has_label, known, partial(by_table, only=others)) if len(others) else None
+    rest = (
+        fit_heard(known.has_label, known, partial(by_table, only=others)) if len(others) else None
+    )
     if texts is None or rest is None:
         return texts
     joined = join([texts[0], rest[0]], _PARTNERS, known)
@@ -63,7 +65,7 @@ def column_reference(
     return joined, texts[1] | rest[1]
 
 
-def among(heard: Bools, known: Known, fit: Callable[[Known], Found | None]) -> Found | None:
+def fit_heard(heard: Bools, known: Known, fit: Callable[[Known], Found | None]) -> Found | None:
     """Fit the classes that are ``heard``, if two are. The others keep their shares in every row."""
     if heard.all():
         return fit(known)
@@ -81,7 +83,8 @@ def _by_table(
     rows: LabeledPool, kind: str, known: Known, *, only: Ints | None = None, quick: bool
 ) -> Found:
     """Go by all encoded columns, or ``only`` by those beside the texts and pictures."""
-    pool, kind, k = rows.pool, kind if len(rows.unlabeled) else "none", len(known.shares)
+    pool, n_classes = rows.pool, len(known.shares)
+    kind = kind if len(rows.unlabeled) else "none"
 
     def geometry() -> Geometry:
         scales = column_scales(pool.Z[:, only], pool.encoder.units[only])
@@ -91,11 +94,10 @@ def _by_table(
         leader = None
         if kind == "auto" and not quick:
             leader = leading_view(pool.geometry, rows.Z, rows.labeled, known, pool.engine)
-        structure = rows.structure(kind, k, leader)
+        structure = rows.structure(kind, n_classes, leader)
     else:
-        structure = pool.geometry.kept("other columns", geometry).structure(
-            rows.Z[:, only], kind, k
-        )
+        of_others = pool.geometry.kept("other columns", geometry)
+        structure = of_others.structure(rows.Z[:, only], kind, n_classes)
     known, first = located(known, structure.distinct, rows.labeled), structure.distinct.first
     outsiders, parts = ([], {}) if quick else outsiders_of(rows, known.codes, first, only)
     reference = table_reference(structure, known, outsiders, pool.engine, quick=quick)

@@ -7,7 +7,7 @@ from scipy.special import log_softmax, softmax
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._data.sources.sampling import draw_positions
-from ulmus._fits.few_labels.columns import among, column_reference
+from ulmus._fits.few_labels.columns import column_reference, fit_heard
 from ulmus._fits.few_labels.labels_alone import Parts
 from ulmus._fits.few_labels.meanings import has_meanings
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
@@ -70,7 +70,7 @@ def _learn(pool: Pool, guesses: Ints, n_classes: int, kind: str, *, quick: bool)
     rows = pool.with_labels(pool.positions[places], codes)
     shares = guessed_shares(guesses, n_classes)
     known = know(rows.distinct, rows.labeled, codes[rows.kept], None, shares)
-    found = among(
+    found = fit_heard(
         known.has_label,
         known,
         lambda own: column_reference(rows, own, kind, Hints(), None, quick=quick),
@@ -84,10 +84,10 @@ def _learn(pool: Pool, guesses: Ints, n_classes: int, kind: str, *, quick: bool)
     reference = Reference(
         sharpness * logits + base,
         reference.left_out,
-        None,
-        reference.view,
-        {"guesses": 1.0},
-        reference.remote,
+        labels_alone=None,
+        view=reference.view,
+        sources={"guesses": 1.0},
+        remote=reference.remote,
         gains={f"guessed {name}": sharpness * own for name, own in reference.gains.items()},
     )
     parts = {f"guessed {name}": make for name, make in parts.items()}

@@ -17,7 +17,7 @@ from ulmus._elm.search import Choice
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.supervised.boxes import learn_boxes
 from ulmus._fits.supervised.layer import LayerRequest, choose_layer
-from ulmus._types import Floats, Values
+from ulmus._types import Floats, Ints, Values
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +78,17 @@ def fit_labels_alone(
     )
     Z = rows.Z[rows.labeled]
     fits = [_fit_smooth(choice, Z, T, surplus(choice.layer), pool.engine)]
-    return fits + (fit_boxes(pool, targets, Z, T, rng) if with_boxes else [])
+    return fits + (_fit_boxes(pool, targets, Z, T, rng) if with_boxes else [])
 
 
-def fit_boxes(
+def fit_boxes_on(columns: Ints, rows: LabeledPool, targets: Targets, T: Floats) -> list[Supervised]:
+    """Fit boxes alone, and to only these encoded columns."""
+    Z = np.zeros((len(T), rows.Z.shape[1]), np.float32)
+    Z[:, columns] = rows.Z[np.ix_(rows.labeled, columns)]
+    return _fit_boxes(rows.pool, targets, Z, T, rows.pool.geometry.rng("boxes"))
+
+
+def _fit_boxes(
     pool: Pool, targets: Targets, Z: Floats, T: Floats, rng: np.random.Generator
 ) -> list[Supervised]:
     """Return one fit to the encoded rows Z, or none where trees could not help."""

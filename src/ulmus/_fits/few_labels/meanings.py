@@ -17,13 +17,12 @@ from ulmus._fits.reference.known import Known
 from ulmus._fits.reference.meanings import consult_meanings
 from ulmus._fits.reference.priors import hint_of_guesses, hint_of_names
 from ulmus._fits.reference.reference import Reference, conclude
-from ulmus._fits.reference.space import Space
+from ulmus._fits.reference.space import LEAST_ROWS, Space, spread_of
 from ulmus._fits.structure.views import make_views
 from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
 
 MEANINGS = "meanings"  # the name of its linear nodes, among the parts of a fit
-_LEAST_ROWS = 3  # distinct ones, or no row would have neighbors
 _LINEAR_PENALTY = 0.05  # times the encoded columns' mean variance
 
 
@@ -32,7 +31,7 @@ def has_meanings(pool: Pool, hints: Hints | None = None) -> bool:
     blocks = blocks_of(pool.encoder)
     is_wanted = any(b.name == "vectors" for b in blocks) or not len(other_columns(pool))
     is_wanted |= hints is not None and bool(hints.descriptions)
-    return bool(blocks) and is_wanted and len(pool.geometry.distinct.first) >= _LEAST_ROWS
+    return bool(blocks) and is_wanted and len(pool.geometry.distinct.first) >= LEAST_ROWS
 
 
 def other_columns(pool: Pool) -> Ints:
@@ -115,7 +114,5 @@ def _linear_part(Z: Floats, logits: Floats, blocks: list[Block]) -> Part:
 
 
 def _sizes(pool: Pool) -> list[np.float32]:
-    def size(block: Block) -> np.float32:
-        return np.sqrt(pool.Z[:, block.columns].var(axis=0).sum()) or np.float32(1)
-
-    return pool.geometry.kept("block sizes", lambda: list(map(size, blocks_of(pool.encoder))))
+    blocks = blocks_of(pool.encoder)
+    return pool.geometry.kept("sizes", lambda: [spread_of(pool.Z[:, b.columns]) for b in blocks])

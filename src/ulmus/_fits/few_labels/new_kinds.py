@@ -19,9 +19,9 @@ from ulmus._types import Bools, Floats, Ints
 
 _MOST_ANCHORS, _STAND_INS = 600, 5
 _LEAST_BLANK = 10
+_EXAMPLES = 5
 _FALSE_ALARMS = 0.1  # at most, where the share of strange rows has grown by the allowance
-# The training rows shaped the cells, so a few more of the later ones are strange. By angle, fewer:
-# 2 to 3 points on the benchmark's texts.
+# The training rows shaped the cells, so a few more of the later ones are strange: by angle, fewer.
 _ALLOWANCE = {False: 0.05, True: 0.035}
 _ORDINARY = 0.75  # of the training rows. Many new kinds lie only a little farther out than these.
 
@@ -75,9 +75,7 @@ class Growth:
     examples: Ints  # places among the new rows, the likeliest to be of a new kind first
 
 
-def growth_of_unknown(
-    fitted: Fitted, table: Table, engine: Engine, n_examples: int = 5
-) -> Growth | None:
+def growth_of_unknown(fitted: Fitted, table: Table, engine: Engine) -> Growth | None:
     """Test whether more of these rows are of no known class than of the training rows.
 
     Return None unless that is clear. A sample of a few thousand rows tells as much as all would.
@@ -97,5 +95,5 @@ def growth_of_unknown(
     if excess[way] <= norm.isf(_FALSE_ALARMS):
         return None
     strange = np.flatnonzero(judged[:, way])
-    examples = strange[np.argsort(-judged[strange, -1], kind="stable")[:n_examples]]
+    examples = strange[np.argsort(-judged[strange, -1], kind="stable")[:_EXAMPLES]]
     return Growth(float((shares[way] - usual[way]) / (1 - usual[way])), examples)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ulmus._data.columns.labels import Classes
 from ulmus._data.columns.targets import ClassTargets
-from ulmus._fits.few_labels.labels_alone import Part, Parts, fit_boxes, fit_labels_alone
+from ulmus._fits.few_labels.labels_alone import Part, Parts, fit_boxes_on, fit_labels_alone
 from ulmus._fits.few_labels.pool import LabeledPool
 from ulmus._fits.reference.tables import Outsider
 from ulmus._fits.supervised.layer import LayerRequest
@@ -26,9 +26,7 @@ def outsiders_of(
     if only is None:
         fits = fit_labels_alone(rows, targets, codes, LayerRequest())
     else:
-        Z = np.zeros((len(codes), rows.Z.shape[1]), np.float32)
-        Z[:, only] = rows.Z[np.ix_(rows.labeled, only)]
-        fits = fit_boxes(pool, targets, Z, targets.encode(codes), pool.geometry.rng("boxes"))
+        fits = fit_boxes_on(only, rows, targets, targets.encode(codes))
 
     def outputs_at(part: Part, some: Ints | slice) -> Floats:
         return part.outputs(rows.Z[distinct[some]], pool.engine).astype(np.float32)
@@ -38,5 +36,5 @@ def outsiders_of(
     for fit in fits:
         parts[fit.name] = partial(fit.part.times, spread)
         outputs, held_out = partial(outputs_at, fit.part.times(spread)), fit.held_out @ spread
-        outsiders.append(Outsider(fit.name, outputs, held_out, fit.name == "boxes"))
+        outsiders.append(Outsider(fit.name, outputs, held_out, are_logits=fit.name == "boxes"))
     return outsiders, parts

@@ -19,13 +19,7 @@ from ulmus._fits.few_labels.labels_alone import fit_labels_alone
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.few_labels.references import location_and_scale, number_reference
 from ulmus._fits.few_labels.request import OldModel, Request
-from ulmus._fits.few_labels.starts import (
-    Start,
-    blend,
-    carry,
-    rival_shares,
-    supervised_start,
-)
+from ulmus._fits.few_labels.starts import Start, blend, carry, rival_shares, supervised_start
 from ulmus._fits.reference.regression import MOST_LABELS
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted, Network

@@ -19,9 +19,8 @@ _SURE = 1.96  # standard errors
 _DOUBTFUL_ODDS = 0.2
 # A right label's row is this much rarer in its class than in the others, at most this often.
 _DOUBTFUL_RATIO = 0.1
-_UNTESTED_DOUBT = (
-    0.5  # with no label, the mean confidence is at most halfway from chance to certain
-)
+# With no label, the mean confidence is at most halfway from chance to certain.
+_UNTESTED_DOUBT = 0.5
 _MODESTY_ROWS = 1000
 _LOG_SHARPNESS = (-3.0, 4.0)
 
@@ -92,11 +91,10 @@ def tested_share(codes: Ints) -> float:
 
 def modesty(logits: Floats, codes: Ints) -> float:
     """Return a factor up to one, which keeps the mean confidence low until labels can judge it."""
-    doubt = _UNTESTED_DOUBT * (1 - tested_share(codes))
+    if not (doubt := _UNTESTED_DOUBT * (1 - tested_share(codes))):
+        return 1.0
     some = logits[:: len(logits) // _MODESTY_ROWS + 1]
-    return (
-        min(matching_sharpness(some, 1 - doubt * (1 - 1 / logits.shape[1])), 1.0) if doubt else 1.0
-    )
+    return min(matching_sharpness(some, 1 - doubt * (1 - 1 / logits.shape[1])), 1.0)
 
 
 def doubtful_labels(probabilities: Floats, codes: Ints) -> Ints:

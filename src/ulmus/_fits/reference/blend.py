@@ -5,7 +5,7 @@ a share, at one of several temperatures. All blends are weighed as rivals, and a
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import product
 
 import numpy as np
@@ -14,7 +14,7 @@ from ulmus._fits.reference.class_sizes import Scaling, fit_scaling
 from ulmus._fits.reference.evidence import label_evidence
 from ulmus._fits.reference.fitted_weights import WEIGHTS
 from ulmus._fits.reference.known import Known
-from ulmus._fits.reference.weighing import Features, Rivals, among
+from ulmus._fits.reference.weighing import Features, Rivals, weights_among
 from ulmus._types import Floats, Ints
 
 _PARTS = 4
@@ -31,6 +31,7 @@ class Expert:
     name: str
     logits_at: RowsToScores  # (rows, k); slow for some, and so put off
     held_out: Floats  # (l, k): each labeled row's, from a fit without its label
+    _: KW_ONLY
     from_kernels: bool = True  # or else it brings nodes of its own, which cost time
     uses_unlabeled: bool = False
     sources: Mapping[str, float] = field(default_factory=lambda: {"plain": 1.0})
@@ -38,7 +39,7 @@ class Expert:
 
 
 def scaled_expert(
-    name: str, scores_at: RowsToScores, held_out: Floats, known: Known, seek_gaps: bool = False
+    name: str, scores_at: RowsToScores, held_out: Floats, known: Known, *, seek_gaps: bool = False
 ) -> tuple[Expert, Scaling]:
     """Make an expert of scores whose deviation is about one."""
     scaling = fit_scaling(scores_at(known.probe), held_out, known, seek_gaps=seek_gaps)
@@ -67,9 +68,8 @@ class Blends:
         known: Known,
         base: Floats | float = 0.0,
     ) -> "Blends":
-        most = max(
-            max(_MOST_CELLS, _MOST_IN_ALL // len(factors)) // len(known.shares), _LEAST_LABELS
-        )
+        n_cells = max(_MOST_CELLS, _MOST_IN_ALL // len(factors))
+        most = max(n_cells // len(known.shares), _LEAST_LABELS)
         judges = np.argsort(known.codes, kind="stable")
         judges = judges[np.arange(len(judges)) // 2 % -(-len(judges) // most) == 0]  # in pairs
         held_out = np.array([expert.held_out[judges] for expert in experts], np.float32)
@@ -100,7 +100,7 @@ class Blends:
         return self.factors / self.factors.sum(axis=1, keepdims=True)
 
     def weights(self, fitted: Mapping[str, float] | None = None) -> Floats:
-        return among(np.True_, self.rivals.log_weights(fitted or self.usual))
+        return weights_among(True, self.rivals.log_weights(fitted or self.usual))
 
     def held_out(
         self, fitted: Mapping[str, float] | None = None, *, labels_alone: bool = False
@@ -109,9 +109,9 @@ class Blends:
         fitted = fitted or self.usual
         allowed = self.shares @ [labels_alone and e.uses_unlabeled for e in self.experts] == 0
         logits = np.array([expert.held_out for expert in self.experts])
-        factors = among(allowed, self.rivals.log_weights(fitted)) @ self.factors
+        factors = weights_among(allowed, self.rivals.log_weights(fitted)) @ self.factors
         factors = np.tile(factors, (logits.shape[1], 1))
-        by_label = among(allowed[:, None], self.rivals.log_weights_by_label(fitted))
+        by_label = weights_among(allowed[:, None], self.rivals.log_weights_by_label(fitted))
         factors[self.judges] = by_label.T @ self.factors
         return np.einsum("le,elk->lk", factors, logits) + self.base
 

@@ -39,10 +39,6 @@ class SpanFit:
     T: Floats
     left_out: Floats
 
-    @property
-    def noise(self) -> float:
-        return self.ridge.noise
-
     def outputs(self, without: Ints | None = None) -> Floats:
         """Return the outputs on all rows, as if some labels were not given."""
         return self.columns @ self.ridge.coef(self.T, np.arange(0) if without is None else without)

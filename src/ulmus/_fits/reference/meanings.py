@@ -46,7 +46,8 @@ def consult_meanings(
     space: Space, known: Known, hints: Sequence[Hint], engine: Engine, *, quick: bool
 ) -> Blends:
     guess = first_guess(space, known, hints, engine, quick=quick)
-    first, scaling = scaled_expert("guess", guess.scores.__getitem__, guess.left_out, known, True)
+    scores_at = guess.scores.__getitem__
+    first, scaling = scaled_expert("guess", scores_at, guess.left_out, known, seek_gaps=True)
     experts = [replace(first, uses_unlabeled=True, sources={"graph": 1.0})]
     if quick:
         return Blends.by_prior(experts, {(1,): 0.0}, _SHARPNESSES, known)
@@ -106,6 +107,7 @@ def _plain_expert(space: Space, known: Known) -> Expert:
     ridge = fit_ridge(columns_at(known.rows), seen, NOISE)
     coef, held_out = ridge.coef(known.targets, np.arange(0)), ridge.left_out(known.targets)
     size = np.float32(held_out.std() or 1)
-    return scaled_expert("plain", lambda at: columns_at(at) @ coef / size, held_out / size, known)[
-        0
-    ]
+    expert, _ = scaled_expert(
+        "plain", lambda rows: columns_at(rows) @ coef / size, held_out / size, known
+    )
+    return expert

@@ -14,8 +14,9 @@ from ulmus._fits.reference.known import Known
 from ulmus._fits.reference.landmarks import fit_in_span, pick_landmarks
 from ulmus._fits.reference.mislabels import credible_labels
 from ulmus._fits.reference.relevance import ColumnKernel
-from ulmus._fits.reference.weighing import Rivals, among
+from ulmus._fits.reference.weighing import Rivals, weights_among
 from ulmus._fits.structure.geometry import Structure
+from ulmus._fits.structure.kernels import Kernel
 from ulmus._types import Bools, Floats, Ints
 
 MOST_WEIGHING_LABELS, _MOST_COLUMNS = 200, 600  # the costs grow with their cubes
@@ -51,14 +52,15 @@ class Panel:
     clarity: float
     credible: Bools  # for each label, whether it was not set aside
 
-    def weights(self) -> Floats:
-        return among(np.True_, self.rivals.log_weights(WEIGHTS["candidates"]))
+    def weights(self, allowed: Bools | bool = True, without: Ints | None = None) -> Floats:
+        """Return the candidates' weights, as if some labels were not given."""
+        return weights_among(allowed, self.rivals.log_weights(WEIGHTS["candidates"], without))
 
     def guess(self, engine: Engine, *, plain: bool = False, with_folds: bool = False) -> FirstGuess:
         """Average the candidates, or only the ``plain`` ones, which use the labels alone."""
         kernels, mixtures = self.structure.kernels, self.candidates.mixtures
         allowed = mixtures @ [plain and kernel.family != "plain" for kernel in kernels] == 0
-        weights = among(allowed, self.rivals.log_weights(WEIGHTS["candidates"]))
+        weights = self.weights(allowed)
         codes, shares = self.known.codes, weights @ mixtures
         if len(codes) > MOST_WEIGHING_LABELS:
             return self._refit(shares, deal_folds(codes) if with_folds else [], engine)
@@ -67,10 +69,7 @@ class Panel:
         is_fair = mixtures @ [_needs(kernel, len(codes))[self.seen] for kernel in kernels] == 0
         is_fair &= allowed[:, None]
         folds = deal_folds(codes[self.seen]) if with_folds else []
-        by_fold = [
-            among(is_fair[:, own].all(axis=1), self.rivals.log_weights(WEIGHTS["candidates"], own))
-            for own in folds
-        ]
+        by_fold = [self.weights(is_fair[:, own].all(axis=1), own) for own in folds]
         every = np.array([weights, *by_fold])
         heard = np.flatnonzero((every > _NEGLIGIBLE * every.max(axis=1, keepdims=True)).any(axis=0))
         candidates, offsets = self.candidates.take(heard), _offsets(self.known.shares)
@@ -78,7 +77,7 @@ class Panel:
             lambda job: candidates.outputs(*job) + offsets,
             zip((every * self.scales.ravel())[:, heard], [None, *folds], strict=True),
         )
-        by_label = among(is_fair, self.rivals.log_weights_by_label(WEIGHTS["candidates"]))
+        by_label = weights_among(is_fair, self.rivals.log_weights_by_label(WEIGHTS["candidates"]))
         by_label *= self.scales[:, 0]
         left_out = scores[self.known.rows]
         left_out[self.seen] = np.einsum("cl,clk->lk", by_label, self.candidates.left_out) + offsets
@@ -139,7 +138,7 @@ def _fit_panel(
     return Panel(structure, known, seen, candidates, scales, scores, rivals, clarity, credible)
 
 
-def _needs(kernel: object, n_labels: int) -> Bools:
+def _needs(kernel: Kernel, n_labels: int) -> Bools:
     return kernel.needs if isinstance(kernel, ColumnKernel) else np.zeros(n_labels, bool)
 
 

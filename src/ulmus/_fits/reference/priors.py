@@ -68,9 +68,14 @@ def stand_in_for_labels(mean: Floats, known: Known) -> Floats:
     return (strength * mean.shape[1] ** 0.5 * P * ~known.has_label).astype(np.float32)
 
 
-def _standardized(likeness: Floats) -> Floats:
-    """Give each name the same spread over the rows, and each row a sum of zero."""
+def in_deviations(likeness: Floats) -> Floats:
+    """Give each name the same spread over the rows. One that all rows are alike to gets none."""
     spreads = likeness.std(axis=0)
-    scores = (likeness - likeness.mean(axis=0)) / np.where(spreads > 1e-5, spreads, np.inf)
+    return (likeness - likeness.mean(axis=0)) / np.where(spreads > 1e-5, spreads, np.inf)
+
+
+def _standardized(likeness: Floats) -> Floats:
+    """Also give each row a sum of zero."""
+    scores = in_deviations(likeness)
     scores -= scores.mean(axis=1, keepdims=True)
     return (scores / (scores.std() or 1)).astype(np.float32)

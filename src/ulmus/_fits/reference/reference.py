@@ -99,7 +99,7 @@ def join(
 
     def as_expert(own: Reference) -> Expert:
         logits_at, held_out = (own.logits - base).__getitem__, np.log(own.left_out + 1e-9) - base
-        return Expert("", logits_at, held_out, True, True, own.sources, own.gains)
+        return Expert("", logits_at, held_out, sources=own.sources, gains=own.gains)
 
     blends = Blends.by_prior([as_expert(own) for own in references], mixes, {1.0: 0.0}, known, base)
     joined = conclude(blends, first.view, np.arange(len(first.logits)))

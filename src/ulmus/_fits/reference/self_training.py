@@ -56,7 +56,7 @@ def refined_experts(
             held_out[held] = runs[place]
         held_out = way.softening * (held_out - known.own_pull)
         logits_at = (way.softening * logits).__getitem__
-        experts.append(Expert(way.name, logits_at, held_out, True, True, sources))
+        experts.append(Expert(way.name, logits_at, held_out, uses_unlabeled=True, sources=sources))
     return experts
 
 

@@ -15,6 +15,7 @@ from ulmus._fits.structure.views import View
 from ulmus._types import Floats, Ints
 
 NOISE = 0.2  # of a ridge fit, beside a kernel whose diagonal is 1
+LEAST_ROWS = 3  # distinct ones, or no row would have neighbors
 _CURVATURE = 2.0  # of the kernel exp(c · (cosine − 1))
 _CURVED_SHARE, _LINEAR_SHARE, _SMOOTH_SHARE = 0.25, 0.2, 0.55
 _NEIGHBORS = 10
@@ -54,13 +55,8 @@ class Space:
         )
         links = links + links.T
         walk = sparse.diags_array(1 / links.sum(axis=1)) @ links
-        return cls(
-            view,
-            points,
-            neighbors,
-            sparse.csr_array(matrix_power(walk, hops), dtype=np.float32),
-            hops,
-        )
+        walk = sparse.csr_array(matrix_power(walk, hops), dtype=np.float32)
+        return cls(view, points, neighbors, walk, hops)
 
     def with_rows(self, Z: Floats, engine: Engine) -> "Space":
         """Return the space with more encoded rows at its end."""
@@ -92,6 +88,11 @@ def _curved(cosines: Floats) -> Floats:
     """The part of exp(c · cosine) that the constant and the linear kernel lack; at most 1."""
     top = math.expm1(_CURVATURE) - _CURVATURE
     return (np.exp(_CURVATURE * cosines) - 1 - _CURVATURE * cosines) / top
+
+
+def spread_of(points: Floats) -> np.float32:
+    """Return the root of the rows' mean squared distance from their center, or one."""
+    return np.float32(np.sqrt(points.var(axis=0).sum()) or 1)
 
 
 def unit(points: Floats) -> Floats:

@@ -48,10 +48,8 @@ def table_reference(
     """Classify all rows. ``quick`` leaves out all that needs folds or a second fit."""
     _, view, blends = consult(structure, known, outsiders, engine, quick=quick)
     place = structure.distinct.place
-    reference, remote = (
-        conclude(blends, view, place),
-        remote_rows(structure, view, known.rows)[place],
-    )
+    reference = conclude(blends, view, place)
+    remote = remote_rows(structure, view, known.rows)[place]
     logits, P = reference.logits.copy(), probabilities_of(reference.logits[remote])
     logits[remote] = np.log(_REMOTE_CONFIDENCE * P + (1 - _REMOTE_CONFIDENCE) / P.shape[1])
     return replace(reference, logits=logits, remote=remote)
@@ -105,7 +103,8 @@ def consult(
 
 def _outside_expert(other: Outsider, known: Known) -> Expert:
     if other.are_logits:
-        return Expert(other.name, other.outputs_at, other.held_out, False, gains={other.name: 1.0})
+        expert = Expert(other.name, other.outputs_at, other.held_out)
+        return replace(expert, from_kernels=False, gains={other.name: 1.0})
     on_probe = other.outputs_at(known.probe)
     center = on_probe.mean(axis=0)
     scale = 1 / max(float((on_probe - center).std()), 1e-6)

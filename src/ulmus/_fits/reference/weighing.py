@@ -46,6 +46,6 @@ class Rivals:
         return {"likelihood": total, "likelihood / root of labels": total / root}
 
 
-def among(allowed: Bools | np.bool_, log_weights: Floats) -> Floats:
+def weights_among(allowed: Bools | bool, log_weights: Floats) -> Floats:
     """Return weights that add up to one over the first axis, and are zero where not allowed."""
     return softmax(np.where(allowed, log_weights, -np.inf), axis=0)

@@ -22,7 +22,7 @@ from ulmus._model.records.setup import CheckRows
 from ulmus._progress import task
 from ulmus._types import Floats
 
-MOST_ROWS = 10_000  # the time grows with their cube
+_MOST_ROWS = 10_000  # the time grows with their cube
 _TRIAL_ROWS = 1_000  # at these, an eigendecomposition tries every penalty
 _PENALTY_STEP, _LEAST_GAIN = 4.0, 1e-3
 _LEAST_PENALTY = 1e-11  # times the rows' weight; a Cholesky factor is sound above it
@@ -62,8 +62,8 @@ def _check_size(plan: Plan, n_rows: int) -> None:
     cure = 'Fit it to a sample, or use nodes="auto", which takes any number.'
     if not is_auto(plan.layer.n_nodes):
         raise ValueError('nodes="kernel" has a node for each row. Leave out n_nodes.')
-    if n_rows > MOST_ROWS:
-        raise ValueError(f'nodes="kernel" takes up to {MOST_ROWS:,} rows, not {n_rows:,}. {cure}')
+    if n_rows > _MOST_ROWS:
+        raise ValueError(f'nodes="kernel" takes up to {_MOST_ROWS:,} rows, not {n_rows:,}. {cure}')
     require_memory(_SQUARE_MATRICES * 8 * n_rows**2, f"a kernel of {n_rows:,} rows", cure)
 
 

@@ -9,13 +9,12 @@ from ulmus._elm.hidden import HiddenLayer, NodeGroup, draw_layer
 from ulmus._elm.readout.weights import Weights
 from ulmus._fits.few_labels.labels_alone import Part
 from ulmus._fits.few_labels.pool import Pool
-from ulmus._fits.reference.space import Space
+from ulmus._fits.reference.space import LEAST_ROWS, Space, spread_of
 from ulmus._fits.structure.views import make_views
 from ulmus._types import Floats, Ints
 
 _NODES = 600
 _WIDTH = 0.7  # of the sine nodes: their kernel falls to a tenth between two usual rows
-_LEAST_ROWS = 3  # or no row would have neighbors
 _COPY_PENALTY = 0.01  # beside rows of unit length
 
 
@@ -82,11 +81,11 @@ def basis_of(pool: Pool) -> Basis:
 def _build(pool: Pool) -> Basis:
     Z, rng, scale = pool.Z, pool.geometry.rng("tags"), np.zeros(pool.Z.shape[1], np.float32)
     for block in blocks_of(pool.encoder):
-        scale[block.columns] = block.share**0.5 / _size(Z[:, block.columns])
+        scale[block.columns] = block.share**0.5 / spread_of(Z[:, block.columns])
     texts, others = np.flatnonzero(scale), np.flatnonzero(scale == 0)
     nodes, is_other = HiddenLayer(()), (scale == 0).astype(np.float32)
     if len(others):
-        metric = is_other * np.sqrt(Z.shape[1], dtype=np.float32) / _size(Z[:, others])
+        metric = is_other * np.sqrt(Z.shape[1], dtype=np.float32) / spread_of(Z[:, others])
         nodes = draw_layer(Z, "sine", _NODES, _WIDTH, rng, metric)
         (group,) = nodes.groups
         assert isinstance(group, NodeGroup)
@@ -96,16 +95,13 @@ def _build(pool: Pool) -> Basis:
     for name, own in groups.items():
         if len(own):
             weights = scale[own] if name == "texts" else np.ones(len(own), np.float32)
-            scalers[name] = (
-                own,
-                inputs[:, own].mean(axis=0),
-                weights / _size(inputs[:, own] * weights),
-            )
+            scales = weights / spread_of(inputs[:, own] * weights)
+            scalers[name] = own, inputs[:, own].mean(axis=0), scales
     features, space = _features(Z, scalers, nodes), None
     F = np.hstack(list(features.values()))
     variances, axes = np.linalg.eigh((F.T @ F).astype(np.float64))
     variances, axes = np.maximum(variances, 0).astype(np.float32), axes.astype(np.float32)
-    if len(pool.geometry.distinct.first) >= _LEAST_ROWS:
+    if len(pool.geometry.distinct.first) >= LEAST_ROWS:
         (view,) = make_views(Z, {"tags": scale if len(texts) else is_other}, pool.engine, rng)
         features["neighbors"] = _neighbors(space := Space.of(view, pool.engine))
     return Basis(features, len(Z), others, space, scalers, nodes, axes, F @ axes, variances)
@@ -124,8 +120,4 @@ def _features(
 
 def _neighbors(space: Space) -> Floats:
     means = space.walk @ space.view.components
-    return (means - means.mean(axis=0)) / _size(means)
-
-
-def _size(F: Floats) -> np.float32:
-    return np.float32(np.sqrt(F.var(axis=0).sum()) or 1)
+    return (means - means.mean(axis=0)) / spread_of(means)

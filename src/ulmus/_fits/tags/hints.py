@@ -6,6 +6,7 @@ from ulmus._data.columns.blocks import blocks_of
 from ulmus._fits.few_labels.meanings import name_directions
 from ulmus._fits.few_labels.pool import LabeledPool
 from ulmus._fits.few_labels.request import Hints
+from ulmus._fits.reference.priors import in_deviations
 from ulmus._fits.tags.basis import Basis
 from ulmus._fits.tags.labels import TagLabels
 from ulmus._types import Floats
@@ -41,9 +42,4 @@ def _by_names(rows: LabeledPool, basis: Basis, labels: TagLabels) -> dict[str, F
             likeness[name] = likeness.get(name, 0) + rows.Z[:, block.columns] @ own.T
     if likeness and basis.space is not None:
         likeness["name by neighbors"] = basis.space.walk @ np.sum([*likeness.values()], axis=0)
-    return {name: _standardized(S) for name, S in likeness.items()}
-
-
-def _standardized(S: Floats) -> Floats:
-    spreads = S.std(axis=0)
-    return (S - S.mean(axis=0)) / np.where(spreads > 1e-5, spreads, np.inf)
+    return {name: in_deviations(S) for name, S in likeness.items()}

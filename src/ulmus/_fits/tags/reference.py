@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ulmus._data.columns.targets import MultilabelTargets
-from ulmus._fits.few_labels.labels_alone import Part, fit_boxes
+from ulmus._fits.few_labels.labels_alone import Part, fit_boxes_on
 from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.tags.basis import Basis, basis_of
 from ulmus._fits.tags.hints import hints_of
@@ -109,13 +109,10 @@ def _boxes(rows: LabeledPool, basis: Basis, Y: Floats) -> tuple[Part, Floats] | 
     """Grow trees on the columns beside the texts. Also return their held-out log odds."""
     if not len(basis.others):
         return None
-    Z, pool = np.zeros((len(Y), rows.Z.shape[1]), np.float32), rows.pool
-    Z[:, basis.others] = rows.Z[np.ix_(rows.labeled, basis.others)]
     targets = MultilabelTargets(Y.shape[1], np.array([0, 1]))
-    fits = fit_boxes(pool, targets, Z, 2.0 * Y - 1, pool.geometry.rng("boxes"))
-    if not fits:
+    if not (fits := fit_boxes_on(basis.others, rows, targets, 2.0 * Y - 1)):
         return None
-    level, weights = fits[0].held_out.mean(axis=0), fits[0].part.weights
-    return Part(fits[0].part.layer, replace(weights, intercept=weights.intercept - level)), fits[
-        0
-    ].held_out - level
+    part, held_out = fits[0].part, fits[0].held_out
+    level = held_out.mean(axis=0)
+    weights = replace(part.weights, intercept=part.weights.intercept - level)
+    return Part(part.layer, weights), held_out - level

@@ -32,19 +32,18 @@ def name_groups(pool: Pool, groups: Sequence[Ints], among: Ints) -> list[str]:
     table, notes = pool.encoder.align(pool.table), pool.encoder.notes()
     used = np.flatnonzero(pool.encoder.is_used)[:_MOST_COLUMNS].tolist()
     texts = [table.column(j).strings() for j in used if notes[j].kind == "text"]
-    traits: list[list[_Trait]] = [[] for _ in groups]
+
+    def value(j: int, rows: Ints) -> _Trait:
+        column = table.column(j)
+        find = _range if notes[j].kind in _RANGED and not column.holds_strings else _level
+        merit, text = find(column, rows, among)
+        return _Trait(merit, f"{notes[j].name} {text}", j)
+
     if texts:
-        traits = list(
-            _words([" ".join(filter(None, own)) for own in zip(*texts, strict=True)], groups, among)
-        )
-    for j in used if not texts else ():
-        column, name = table.column(j), notes[j].name
-        if notes[j].kind != "image":
-            find = _range if notes[j].kind in _RANGED and not column.holds_strings else _level
-            for own, rows in zip(traits, groups, strict=True):
-                own += [
-                    _Trait(merit, f"{name} {text}", j) for merit, text in find(column, rows, among)
-                ]
+        whole = [" ".join(filter(None, own)) for own in zip(*texts, strict=True)]
+        traits = _words(whole, groups, among)
+    else:
+        traits = ([value(j, rows) for j in used if notes[j].kind != "image"] for rows in groups)
     names: list[str] = []
     for number, own in enumerate(traits, 1):
         name = _name(own) or f"group {number}"
@@ -84,17 +83,17 @@ def _words(texts: list[str], groups: Sequence[Ints], among: Ints) -> Iterator[li
         ]
 
 
-def _level(column: Column, rows: Ints, among: Ints) -> list[tuple[float, str]]:
+def _level(column: Column, rows: Ints, among: Ints) -> tuple[float, str]:
     strings = column.strings()
     levels, codes = np.unique([own or "" for own in strings], return_inverse=True)
     inside, overall = (
         np.bincount(codes[own], minlength=len(levels)) / len(own) for own in (rows, among)
     )
     best = (merits := _merit(inside, overall)).argmax()
-    return [(merits[best], f"is {levels[best] or 'blank'}")]
+    return merits[best], f"is {levels[best] or 'blank'}"
 
 
-def _range(column: Column, rows: Ints, among: Ints) -> list[tuple[float, str]]:
+def _range(column: Column, rows: Ints, among: Ints) -> tuple[float, str]:
     values = column.values.astype(np.float64)
     if np.isnan(values[rows]).all():
         return _level(Column("boolean", np.where(np.isnan(values), np.nan, 1)), rows, among)
@@ -104,4 +103,4 @@ def _range(column: Column, rows: Ints, among: Ints) -> list[tuple[float, str]]:
     if column.kind == "number":
         low, high = (f"{end:.0f}" if abs(end) >= 1000 else f"{end:.3g}" for end in ends)
     merit = float(_merit(is_within[rows].mean(), is_within[among].mean()))
-    return [(merit, f"is {low}" if low == high else f"{low} to {high}")]
+    return merit, f"is {low}" if low == high else f"{low} to {high}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from ulmus._checks import check_count
 from ulmus._fits.few_labels.pool import Pool
+from ulmus._fits.reference.space import LEAST_ROWS
 from ulmus._fits.themes.grouping import Terrain
 from ulmus._fits.themes.naming import name_groups
 from ulmus._model.records.kinds import RAMP, Kinds
@@ -16,7 +17,6 @@ MOST_THEMES = 500
 _EXAMPLES = 5
 # Examples reach so far from a group's center. If only its core had labels, the rest would look new.
 _TYPICAL = 0.9
-_LEAST_ROWS = 3  # distinct ones, or no row would have neighbors
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def find_themes(pool: Pool, n: int | None = None, *, among: Ints | None = None) 
     own, first, owner = np.unique(distinct.place[places], return_index=True, return_inverse=True)
     group_of: Ints = np.arange(len(own)) % (n or 1)
     points = pool.Z[distinct.first[own]]
-    if len(distinct.first) >= _LEAST_ROWS:
+    if len(distinct.first) >= LEAST_ROWS:
         terrain = pool.geometry.kept("terrain", lambda: Terrain.of(pool)).take(own)
         group_of, points = terrain.groups(n, pool.geometry.rng("themes")), terrain.points
     sizes = np.bincount(group_of[owner])
