@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn import datasets
 from sklearn.neighbors import kneighbors_graph
 
+from tests.few_labels.texts import topic_texts
 from ulmus import SemiSupervisedELMClassifier
 
 X_DIGITS, Y_DIGITS = (part[:900] for part in datasets.load_digits(return_X_y=True))
@@ -153,6 +154,13 @@ def test_a_given_graph_overrules_the_columns():
     assert_allclose(symmetric.predict_proba(X), model.predict_proba(X), atol=0.02)
     with pytest.raises(ValueError, match="negative weights"):
         fit(X, hide(y, 8), graph=-kneighbors_graph(X, 3))
+
+
+@pytest.mark.parametrize(("topical", "step"), [(0, 2), (4, 1)], ids=["graph", "texts"])
+def test_of_texts_and_a_given_graph_the_one_that_tells_counts(topical, step):
+    texts, y = topic_texts(150, 2, np.random.default_rng(0), topical)
+    graph = sparse.eye_array(150, k=step) + sparse.eye_array(150, k=14)
+    assert np.mean(fit({"note": texts}, hide(y, 16), graph=graph).transduction_ == y) > 0.95
 
 
 @pytest.mark.statistical

@@ -52,10 +52,11 @@ def column_reference(
     texts = fit_heard(
         heard, known, lambda own: meaning_reference(rows, own, words, guessed, quick=quick)
     )
-    rest = (
-        fit_heard(known.has_label, known, partial(by_table, only=others)) if len(others) else None
-    )
-    if texts is None or rest is None:
+    if pool.graph is None:  # A given graph joins whole rows, so with one all columns are a table.
+        if not len(others):
+            return texts
+        by_table = partial(by_table, only=others)
+    if texts is None or (rest := fit_heard(known.has_label, known, by_table)) is None:
         return texts
     joined = join([texts[0], rest[0]], _PARTNERS, known)
     # The linear nodes carry the texts, so the radial ones serve the others if those count.
