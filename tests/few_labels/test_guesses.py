@@ -49,6 +49,15 @@ def test_numbers_match_however_they_are_typed():
     assert matched.codes.tolist() == [2, 2, 0, 0, 1, -1]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [("12", "1, 2"), ("1.11", "11.1"), ("<=50K", ">50K"), ("income<50", "income>50"), ("A", "A-")],
+)
+def test_names_that_differ_in_a_number_or_a_sign_stay_apart(names):
+    assert tuple(classes_of_guesses(column(*names))) == names
+    assert match_guesses(column(f"-> {names[0]}", names[1]), names[:1]).codes.tolist() == [0, -1]
+
+
 def test_refusals_and_unknown_names_are_counted_and_blanks_are_not():
     guesses = column("card", None, "", np.nan, "N/A", "Sorry, I can't help.", "tax", "tax ")
     matched = match_guesses(guesses, CLASSES)

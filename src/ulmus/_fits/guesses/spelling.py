@@ -1,7 +1,7 @@
 """From guesses as they were written to classes.
 
-A guess names a class if it is that name but for case, spacing and marks; if it is a sentence with
-that name and no other in it; or if it is a near miss of one name. A doubtful one names none.
+A guess names a class if it is that name but for case, spacing and punctuation; if it is a sentence
+with that name and no other in it; or if it is a near miss of one name. A doubtful one names none.
 """
 
 import re
@@ -19,7 +19,8 @@ from ulmus._data.columns.words import GAPS, fold
 from ulmus._phrases import counted, first_few, quoted
 from ulmus._types import Ints, Values
 
-_WORD = re.compile(r"(?<!\w)-\d+|[^\W_]+[+#]*")  # "-1" is not "1", nor "C++" "C"
+# Signs count: "-1" is not "1", nor "C++" "C", nor "A-" "A", nor ">50" "<50". An arrow is no sign.
+_WORD = re.compile(r"(?<![-=])[<>≤≥]=?(?=\W*\d)|(?<!\w)-\d+|[^\W_]+(?:[+#]+|-$)?")
 _PREAMBLE = re.compile(r"^\W*(final )?(answer|category|class|label|topic)\W*[:=]")
 _REFUSAL = re.compile(
     r"\b(sorry|apologi[sz]e|as an ai|unable to|unsure|unclear|uncertain|not (sure|enough)"
@@ -81,7 +82,7 @@ def classes_of_guesses(guesses: Values, known: Sequence[Any] = ()) -> Counter[An
         is_name = len(words) <= _LONGEST_NAME and not _is_refusal(text)
         if is_name and known_names.find(text) == UNLABELED:
             own = value.strip() if isinstance(value, str) else value
-            counts[spelling_of.setdefault("".join(words) or fold(text), own)] += count
+            counts[spelling_of.setdefault(_key(words) or fold(text), own)] += count
     found, least = Counter[Any](), _LEAST_SHARE * given.total()
     for name, count in counts.most_common():
         commoner = [other for other, own in found.items() if count < _VARIANT * own]
@@ -94,6 +95,11 @@ def _words(text: str) -> list[str]:
     return _WORD.findall(fold(_PREAMBLE.sub("", fold(text))))
 
 
+def _key(words: list[str]) -> str:
+    """Join the words, but keep numbers apart: "1, 2" is not "12"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+
+
 def _is_refusal(text: str) -> bool:
     return fold(text).rstrip(".!") in GAPS or bool(_REFUSAL.search(" ".join(_words(text))))
 
@@ -102,21 +108,17 @@ class _Names:
     def __init__(self, classes: Sequence[Any]) -> None:
         texts = list(map(str, classes))
         self._exact = _unique([fold(text) for text in texts]) | _unique(texts)
-        self._loose = _unique(["".join(_words(text)) for text in texts])
+        self._loose = _unique([_key(_words(text)) for text in texts])
         self._phrases = _unique([" ".join(_words(text)) for text in texts])
 
     def find(self, text: str) -> int:
-        words = _words(text)
-        for code in (
-            self._exact.get(text),
-            self._exact.get(fold(text)),
-            self._loose.get("".join(words)),
-        ):
+        key = _key(words := _words(text))
+        for code in (self._exact.get(text), self._exact.get(fold(text)), self._loose.get(key)):
             if code is not None:
                 return code
         if _is_refusal(text):
             return UNLABELED
-        found = self._within(words) or self._near("".join(words))
+        found = self._within(words) or self._near(key)
         return found.pop() if len(found) == 1 else UNLABELED
 
     def _within(self, words: list[str]) -> set[int]:
@@ -133,10 +135,10 @@ class _Names:
         return found
 
     def _near(self, key: str) -> set[int]:
-        """Another start or number is another word, as in "irrelevant" and "level 2"."""
+        """Another start, number or sign is another word, as in "irrelevant" and "level 2"."""
 
         def mark(own: str) -> tuple[str, list[str]]:
-            return own[:2], re.findall(r"\d+", own)
+            return own[:2], re.findall(r"\d+|[^\w ]", own)
 
         alike = [own for own in self._loose if mark(own) == mark(key)]
         return {self._loose[own] for own in get_close_matches(key, alike, 2, _NEAR)}
