@@ -213,6 +213,16 @@ def test_a_constant_target_on_repeated_rows():
     assert_allclose(fit(X, first(15, np.full(30, 0.1))).predict(X), 0.1)
 
 
+@pytest.mark.parametrize("is_frozen", [False, True])
+def test_targets_that_are_all_equal_vouch_for_nothing(is_frozen):
+    X = np.random.default_rng(0).normal(size=(40, 12))
+    X[1] = X[0]  # so that the two targets count as one
+    old = FrozenEstimator(LinearRegression().fit(X, y := X.sum(axis=1)))
+    model = fit(X, first(2, y), structure=old if is_frozen else "auto")
+    assert np.isfinite(model.predict_interval(X, coverage=0.5)).all()
+    assert model.summary().to_dict()["verdict"] == "label more"
+
+
 def test_cross_validation_scores_the_known_targets():
     X = np.random.default_rng(0).normal(size=(60, 2))
     y = first(12, X[:, 0])

@@ -108,7 +108,8 @@ def number_reference(rows: LabeledPool, T: Floats, request: Request) -> NumberRe
     if isinstance(asked, OldModel):
         view, outputs = pool.geometry.views[0], asked.answers(rows)
         reference = NumberReference(outputs, np.arange(0), T[:0], None, view, {"model": 1.0})
-        return reference.leveled(rows.labeled, T) if request.alpha == "auto" else reference
+        can_level = request.alpha == "auto" and len(T) > 1  # copies count once
+        return reference.leveled(rows.labeled, T) if can_level else reference
     kind = asked if isinstance(asked, str) and len(rows.unlabeled) else "none"
     # Clusters make a number jump at their borders, and a graph finds the real gaps too.
     structure = rows.structure("graph" if kind == "auto" else kind, _CLUSTERS_FOR_AMOUNTS)

@@ -62,7 +62,10 @@ def fit_regressor(pool: Pool, labels: Labels, request: Request) -> tuple[Fitted,
     weights = Weights(step.weights.coef * spread, step.weights.intercept * spread + mean)
     some = slice(None, None, len(T) // _INTERVAL_ROWS + 1)
     left_out = step.left_out * spread + mean
-    scores = None if alone is None else (r2_score(T, start.left_out), r2_score(T, alone))
+    score, scores = None, None
+    if np.ptp(Y, axis=0).any():  # Equal targets would make any constant look perfect.
+        score = float(r2_score(Y, left_out))
+        scores = None if alone is None else (r2_score(T, start.left_out), r2_score(T, alone))
     fitted = Fitted(
         Network.of(pool.encoder, start.part.layer, weights, rows.Z, has_units=True),
         targets,
@@ -70,7 +73,7 @@ def fit_regressor(pool: Pool, labels: Labels, request: Request) -> tuple[Fitted,
         pool.source.n_rows,
         "",
         RegressorDetails(step.alpha, step.trust, len(labels), sources, scores),
-        float(r2_score(Y, left_out)),
+        score,
         left_out_may_be_high="model" not in sources,
     )
     return fitted, LeftOut(
