@@ -55,6 +55,7 @@ def test_numbers_match_however_they_are_typed():
 )
 def test_names_that_differ_in_a_number_or_a_sign_stay_apart(names):
     assert tuple(classes_of_guesses(column(*names))) == names
+    assert match_guesses(column(f"**{names[1]}**"), names).codes.tolist() == [1]
     assert match_guesses(column(f"-> {names[0]}", names[1]), names[:1]).codes.tolist() == [0, -1]
 
 

@@ -20,7 +20,7 @@ from ulmus._phrases import counted, first_few, quoted
 from ulmus._types import Ints, Values
 
 # Signs count: "-1" is not "1", nor "C++" "C", nor "A-" "A", nor ">50" "<50". An arrow is no sign.
-_WORD = re.compile(r"(?<![-=])[<>≤≥]=?(?=\W*\d)|(?<!\w)-\d+|[^\W_]+(?:[+#]+|-$)?")
+_WORD = re.compile(r"(?<![-=])[<>≤≥]=?(?=\W*\d)|(?<!\w)-\d+|[^\W_]+(?:[+#]+|-(?![\w-]))?")
 _PREAMBLE = re.compile(r"^\W*(final )?(answer|category|class|label|topic)\W*[:=]")
 _REFUSAL = re.compile(
     r"\b(sorry|apologi[sz]e|as an ai|unable to|unsure|unclear|uncertain|not (sure|enough)"
