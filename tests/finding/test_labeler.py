@@ -133,6 +133,23 @@ def test_a_given_label_that_is_taken_back_is_among_the_unread_that_are_drawn():
     assert row in labeler.ask(80, checks=True)
 
 
+@pytest.mark.parametrize(("share_right", "patience"), [(1.0, 36), (0.5, 60)])
+def test_good_guesses_lead_to_a_kind_that_no_find_resembles(share_right, patience):
+    """With guesses by chance, the ranking is to find the first kind all the same."""
+    X, truth = references(300, 20, 4 * (share_right == 1))
+    is_right = np.random.default_rng(0).random(300) < share_right
+    guesses = np.where(is_right == (truth == "include"), "Include.", "Exclude.")
+    labeler = Labeler(X, classes=["include", "exclude"], guesses=guesses, find="include")
+    for _ in range(patience // 4):
+        labeler.tell(rows := labeler.ask(4), truth[rows])
+    assert labeler.status().search.n_found == np.sum(truth == "include")
+
+
+def test_a_search_says_if_no_guess_names_its_class():
+    sitting = Sitting(references(40)[0], guesses=["yes", "no"] * 20, find="include")
+    assert sitting.notes == ['No guess names "include", so the search does without them.']
+
+
 def test_duplicates_are_read_once_and_share_the_answer():
     X, truth = references(100, 20)
     X = pd.concat([X, X[:50].assign(title=X.title[:50].str.upper() + ".")])

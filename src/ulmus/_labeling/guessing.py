@@ -118,16 +118,12 @@ class GuessAgreement:
         return said + f" Their commonest mistakes: {mistakes}." * bool(mistakes)
 
 
-def against_checks(
-    task: Task, evidence: Evidence, sample: Sample | None
-) -> tuple[GuessAgreement, ...]:
+def against_checks(task: Task, evidence: Evidence, sample: Sample) -> tuple[GuessAgreement, ...]:
     """Picks go where guesses are wrong, so those that fell within the checks' sample count too."""
     if evidence.guesses is None:
         return ()
-    rows = np.arange(0)
-    if sample is not None:
-        checks = Checks.of(sample, evidence)
-        rows = np.setdiff1d(np.append(checks.rows, checks.among), list(evidence.disputes))
+    checks = Checks.of(sample, evidence)
+    rows = np.setdiff1d(np.append(checks.rows, checks.among), list(evidence.disputes))
 
     def judged(name: str, codes: Any) -> GuessAgreement:
         n_guessed, values = int(np.count_nonzero(codes >= 0)), evidence.values

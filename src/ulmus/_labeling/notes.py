@@ -6,6 +6,7 @@ from ulmus._labeling.agreement import name_of
 from ulmus._labeling.evidence import Evidence, Journal
 from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.evidence.lines import Entry
+from ulmus._labeling.goals import Find, Goal
 from ulmus._phrases import counted, cures, first_few, quoted
 
 _NAMED, _NAMED_DISPUTES = 8, 3
@@ -42,6 +43,13 @@ def disputes_of(evidence: Evidence, name_row: Callable[[int], str]) -> Iterator[
 def unread_guesses(evidence: Evidence) -> Iterator[str]:
     if (matched := evidence.guessed) is not None and (said := matched.note()):
         yield said[0].upper() + said[1:]
+
+
+def unused_guesses(goal: Goal, evidence: Evidence) -> Iterator[str]:
+    if not isinstance(goal, Find) or evidence.guessed is None:
+        return
+    if goal.code(evidence) not in evidence.guessed.codes:
+        yield f"No guess names {quoted(goal.label)}, so the search does without them."
 
 
 def notes_of(journal: Journal, name_row: Callable[[int], str]) -> Iterator[str]:

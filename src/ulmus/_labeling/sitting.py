@@ -21,7 +21,7 @@ from ulmus._labeling.goals.filling import Plan, draw_aimed
 from ulmus._labeling.guessing import against_checks, classes_guessed, guess_columns
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
-from ulmus._labeling.notes import disputes_of, notes_of, unread_guesses
+from ulmus._labeling.notes import disputes_of, notes_of, unread_guesses, unused_guesses
 from ulmus._labeling.questions import Question
 from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.rows import Cells, Layout
@@ -131,6 +131,7 @@ class Sitting:
                 *self._left_out,
                 *notes_of(self.journal, self._name_row),
                 *(unread_guesses(self.evidence) if self.task is CLASSES else ()),
+                *unused_guesses(self.goal, self.evidence),
                 *failed,
             ]
 
@@ -295,8 +296,9 @@ class Sitting:
 
     def agreement(self) -> Agreement:
         with self.journal.lock:
-            evidence, sample = self.evidence, None if self.is_search else self.journal.sample
-        guesses = against_checks(self.task, evidence, sample)
+            evidence, sample = self.evidence, self.journal.sample
+        # A search draws only from the rows that its picks have left.
+        guesses = () if self.is_search else against_checks(self.task, evidence, sample)
         return replace(Agreement.of(self.task, evidence), guesses=guesses)
 
     def segments(self, by: Any = None, weights: Any = None, cells: Any = None) -> Segments:

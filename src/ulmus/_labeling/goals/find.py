@@ -1,7 +1,8 @@
 """The goal of finding nearly all rows of one class, with a promise about the recall."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, cycle, islice, repeat
 from numbers import Real
 from typing import Any, ClassVar
@@ -22,12 +23,15 @@ from ulmus._labeling.goals.search import Search
 from ulmus._labeling.learner import Learner, Model
 from ulmus._labeling.tasks import CLASSES, Task
 from ulmus._model.estimate.review import Review
-from ulmus._types import Ints
+from ulmus._types import Bools, Ints
 
 MIN_RECALL = 0.95
 # Names that say nothing of the rows, each with its usual opposite.
 VERDICTS = {"include": "exclude", "included": "excluded", "relevant": "irrelevant"}
 VERDICTS |= {"keep": "drop", "yes": "no", "1": "0", "true": "false"}
+# The shares of finds that are expected with a guess of the class and without, and in how many rows.
+# They give guesses a head start that a few misses undo.
+_IF_GUESSED, _IF_NOT, _PRIOR_ROWS = 0.5, 0.1, 2
 _MOST_SKIPS = 4  # of one row. Then it is left undecided, so that a program's loop ends.
 
 
@@ -94,8 +98,8 @@ class Find:
             return repeat(False)
         if search.n_found:
             return chain(repeat(False, search.n_picks_left - n_asked), repeat(True))
-        # A name may say nothing, and a description may mislead. Chance finds a first row anyway.
-        turn = [False, True] if reading.description else [True]
+        # A name may say nothing, and other hints may mislead. Chance finds a first row anyway.
+        turn = [False, True] if reading.description or reading.is_guessed.any() else [True]
         later = islice(cycle(turn), (search.n_read + len(asked)) % len(turn), None)
         return chain(repeat(False, FIRST_PICKS - reading.pace.n_picks - n_asked), later)
 
@@ -133,5 +137,32 @@ class Find:
         found, others = map(np.flatnonzero, (reading.is_found, reading.is_read & ~reading.is_found))
         name = "" if len(found) or fold(spelling(search.label)) in VERDICTS else search.label
         query = reading.description or as_phrase(name)
+        wanted = (
+            found
+            if len(found) or reading.description
+            else np.flatnonzero(reading.is_guessed & ~reading.is_read)
+        )
         with moment.learner.working():
-            return moment.learner.ranker.rank(found, others, query)
+            ranking = moment.learner.ranker.rank(wanted, others, query)
+        if ranking is None or not reading.is_guessed.any():
+            return ranking
+        lift = ranking.scores.std() * _worth_of_guesses(reading)
+        return replace(ranking, scores=ranking.scores + lift * reading.is_guessed)
+
+
+def _worth_of_guesses(reading: Reading) -> float:
+    """Return the log odds ratio of a find, between the read records with such a guess and without.
+
+    Guessed records rise until they are finds no more often than the other picks.
+    """
+
+    def odds(rows: Bools, expected: float) -> float:
+        n_found, n_read = (
+            np.count_nonzero(rows & own) for own in (reading.is_found, reading.is_read)
+        )
+        return (n_found + _PRIOR_ROWS * expected) / (
+            n_read - n_found + _PRIOR_ROWS * (1 - expected)
+        )
+
+    ratio = odds(reading.is_guessed, _IF_GUESSED) / odds(~reading.is_guessed, _IF_NOT)
+    return max(math.log(ratio), 0.0)

@@ -78,6 +78,13 @@ class Reading:
         return self.records.any(self.evidence.codes == self.code) | disputed
 
     @cached_property
+    def is_guessed(self) -> Bools:
+        """Whether any column of guesses names the class."""
+        if self.code is None or (guessed := self.evidence.guessed) is None:
+            return self.records.any([])
+        return self.records.any((guessed.codes == self.code).any(axis=1))
+
+    @cached_property
     def is_skipped(self) -> Bools:
         return self.records.any(list(self.evidence.skipped)) & ~self.is_read
 
