@@ -11,6 +11,8 @@ from sklearn.metrics import adjusted_rand_score
 from tests.few_labels.test_starts import DESCRIBED, numbers, spoiled, texts
 from tests.few_labels.texts import topic_texts
 from ulmus._apps.jobs.class_list import class_list
+from ulmus._apps.jobs.starts import open_started
+from ulmus._apps.options import Columns, Reading, Start
 
 TWO = {"billing": "a charge or a refund", "login": "cannot get in"}
 BARE = dict.fromkeys(TWO, "")
@@ -95,3 +97,15 @@ def test_the_list_of_themes_serves_as_classes_and_predict_warns_of_a_new_one(ulm
     codes = write("july.csv", 4, 2)
     shown = re.findall(r"  row (\d+): ", ulmus("predict m.ulmus july.csv").err)
     assert [codes[int(number) - 2] for number in shown] == [3] * 5
+
+
+def test_the_pages_file_of_answers_brings_back_its_guesses(ulmus):
+    X, y = numbers(60)
+    pd.DataFrame(X, columns=[*"abcd"]).assign(gpt=spoiled(y, 0.4)).to_csv("t.csv", index=False)
+    with open_started(
+        "t.csv", "topic", Reading(), Columns(), Start(guesses=("gpt",)), keep=True
+    ) as page:
+        page.sitting.tell(range(9), y[:9])
+    source = "t.csv -t topic --answers t.csv.topic.answers"
+    assert ulmus(f"label {source}").out == ulmus(f"label {source} --guesses gpt").out
+    assert ulmus(f"suggest {source} --checks -n 2").out.startswith("a,b,c,d,topic,")

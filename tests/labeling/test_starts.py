@@ -1,6 +1,7 @@
 """A sitting that starts from named classes, or from guesses."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import beta
 
@@ -48,6 +49,18 @@ def test_guesses_are_bettered_asked_about_where_wrong_and_measured_by_checks():
     assert 'in "gpt" are right in' in repr(labeler.agreement())
     asked = labeler.ask(10)
     assert np.mean(guesses[asked] != y[asked]) >= 0.6
+
+
+def test_a_store_remembers_which_column_holds_guesses(path, caplog):
+    X, y = numbers(60)
+    X = pd.DataFrame(X, columns=[*"abcd"]).assign(gpt=spoiled(y, 0.4))
+    first = Labeler(X, guesses=X.gpt, columns={"gpt": "drop"}, store=path)
+    first.tell(rows := first.ask(12, checks=True), y[rows])
+    second = Labeler(X, store=path)
+    assert second.agreement() == first.agreement()
+    assert second.status() == first.status()
+    Labeler(X.drop(columns="gpt"), store=path)
+    assert 'Earlier sittings had the guesses "gpt"' in caplog.text
 
 
 def test_guesses_follow_a_class_that_is_renamed_merged_or_spelled_otherwise():

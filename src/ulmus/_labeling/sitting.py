@@ -24,6 +24,7 @@ from ulmus._labeling.learner import Learner
 from ulmus._labeling.notes import disputes_of, notes_of, unread_guesses, unused_guesses
 from ulmus._labeling.questions import Question
 from ulmus._labeling.result import Result, starting_figures
+from ulmus._labeling.resuming import resumed
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.seeking import keep_goal, wanted_goal
 from ulmus._labeling.status import Status
@@ -65,24 +66,25 @@ class Sitting:
     ) -> None:
         named = named_classes(classes)
         self._choice = choice = TaskChoice(task, names := [name for name, _ in named])
-        self.table, drawn = as_table(X), generator(random_state).integers(2**31)
-        self.n_rows = self.table.n_rows
-        self.options = {name: value for name, value in options.items() if value is not None}
+        table, drawn = as_table(X), generator(random_state).integers(2**31)
+        self.n_rows = table.n_rows
         self._seed = int(random_state if is_integer(random_state) else drawn)
         self._row_numbers = row_numbers
         store = store if isinstance(store, Store) else Store(store)
         try:
+            start = resumed(store, table, options.get("columns"), guesses)
+            self.table, options["columns"], guesses, self._left_out = start
+            self.options = {name: value for name, value in options.items() if value is not None}
             given = choice.read_given(
                 y, guesses, self.n_rows, store, is_search=find not in (None, "")
             )
             guessed = guess_columns(guesses, choice.fixed, given, names)
             given = replace(given, person=person_name(person), guesses=guessed)
             y = None if y is None else given.decode(given.codes)
-            self.cells = Cells(self.table if cells is None else as_table(cells), given.codes >= 0)
+            self.cells = Cells(table if cells is None else as_table(cells), given.codes >= 0)
             self.journal = Journal(store, self.cells, given, self._seed, layout)
-            self._left_out = [
-                x for own in others for x in combine(self.journal, own, self._name_row)
-            ]
+            for other in others:
+                self._left_out += combine(self.journal, other, self._name_row)
             self.goal: Goal = Fill(store.setting("max_error"))
             self._follower = Follower(
                 self.journal,
@@ -372,10 +374,11 @@ class Sitting:
 
     def _take_guesses(self) -> None:
         """Unless somebody has listed the classes, the guesses do."""
-        if self.evidence.guesses is None:
+        if (guesses := self.evidence.guesses) is None:
             return
         if not self.task.has_classes:
             raise ValueError("guesses are for classes. Beside amounts, make them a column of X.")
         self._choice.fixed = self.task
         if not self.journal.declared():
             self._declare([(name, "") for name in classes_guessed(self.task, self.evidence)])
+        self.journal.store.set("guesses", list(guesses.names))
