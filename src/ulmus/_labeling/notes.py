@@ -7,9 +7,19 @@ from ulmus._labeling.evidence import Evidence, Journal
 from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.evidence.lines import Entry
 from ulmus._labeling.goals import Find, Goal
+from ulmus._labeling.tasks import CLASSES, Task
 from ulmus._phrases import counted, cures, first_few, quoted
+from ulmus._types import Ints
 
 _NAMED, _NAMED_DISPUTES = 8, 3
+
+
+def row_name(numbers: Ints | None, position: int) -> str:
+    """``numbers`` are the rows' in their file. An earlier table may have been longer."""
+    if numbers is None:
+        return f"position {position}"
+    last = len(numbers) - 1
+    return f"row {numbers[min(position, last)] + max(position - last, 0)}"
 
 
 def set_aside(journal: Journal, name_row: Callable[[int], str]) -> Iterator[str]:
@@ -40,15 +50,12 @@ def disputes_of(evidence: Evidence, name_row: Callable[[int], str]) -> Iterator[
         )
 
 
-def unread_guesses(evidence: Evidence) -> Iterator[str]:
-    if (matched := evidence.guessed) is not None and (said := matched.note()):
-        yield said[0].upper() + said[1:]
-
-
-def unused_guesses(goal: Goal, evidence: Evidence) -> Iterator[str]:
-    if not isinstance(goal, Find) or evidence.guessed is None:
+def guess_notes(task: Task, goal: Goal, evidence: Evidence) -> Iterator[str]:
+    if task is not CLASSES or (matched := evidence.guessed) is None:
         return
-    if goal.code(evidence) not in evidence.guessed.codes:
+    if said := matched.note():
+        yield said[0].upper() + said[1:]
+    if isinstance(goal, Find) and goal.code(evidence) not in matched.codes:
         yield f"No guess names {quoted(goal.label)}, so the search does without them."
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ulmus._checks import check_count, generator, is_integer
@@ -11,6 +12,7 @@ from ulmus._fits.themes import Theme
 from ulmus._labeling import class_lines
 from ulmus._labeling.agreement import Agreement
 from ulmus._labeling.arguments import named_classes, person_name, positions_of
+from ulmus._labeling.asking import next_questions
 from ulmus._labeling.combining import combine
 from ulmus._labeling.counting import Segments, Shares
 from ulmus._labeling.evidence import Chosen, Evidence, Journal, Label, Line, Step, Store, StoreError
@@ -21,7 +23,7 @@ from ulmus._labeling.goals.filling import Plan, draw_aimed
 from ulmus._labeling.guessing import against_checks, classes_guessed, guess_columns
 from ulmus._labeling.hints import Hints
 from ulmus._labeling.learner import Learner
-from ulmus._labeling.notes import disputes_of, notes_of, unread_guesses, unused_guesses
+from ulmus._labeling.notes import disputes_of, guess_notes, notes_of, row_name
 from ulmus._labeling.questions import Question
 from ulmus._labeling.result import Result, starting_figures
 from ulmus._labeling.resuming import resumed
@@ -69,7 +71,7 @@ class Sitting:
         table, drawn = as_table(X), generator(random_state).integers(2**31)
         self.n_rows = table.n_rows
         self._seed = int(random_state if is_integer(random_state) else drawn)
-        self._row_numbers = row_numbers
+        self._name_row = partial(row_name, row_numbers)
         store = store if isinstance(store, Store) else Store(store)
         try:
             start = resumed(store, table, options.get("columns"), guesses)
@@ -132,8 +134,7 @@ class Sitting:
                 *self._choice.notes,
                 *self._left_out,
                 *notes_of(self.journal, self._name_row),
-                *(unread_guesses(self.evidence) if self.task is CLASSES else ()),
-                *unused_guesses(self.goal, self.evidence),
+                *guess_notes(self.task, self.goal, self.evidence),
                 *failed,
             ]
 
@@ -203,32 +204,7 @@ class Sitting:
             with self.journal.lock:
                 rows = draw_aimed(self.journal, plan, n)
             return [Question(row, True) for row in rows]
-        journal, queue = self.journal, self._follower.queue
-        with journal.lock:
-            if again := self.goal.again(journal.sample, self.evidence):
-                return [Question(row, True) for row in again[:n]]
-        if not (checks or self._follower.is_background):
-            with journal.lock:
-                missing = n - len(queue.still_open(self.evidence))
-            if missing > 0:
-                self._follower.pick(missing)
-
-        def further(count: int, taken: set[int]) -> list[int]:
-            return self.goal.checks(journal.sample, journal.evidence, count, taken)
-
-        with journal.lock:
-            if checks:
-                rows = drawn = self.goal.run(journal.sample, self.evidence, n)
-            else:
-                evidence = self.evidence
-                if self._follower.is_background and (outcome := self._follower.outcome):
-                    queue.ask_again(evidence, outcome.doubtful_checks)
-                turns = self.goal.turns(journal.sample, evidence, queue.still_open(evidence))
-                rows, drawn = queue.extend(evidence, n, turns, further)
-                # Without a page that looks ahead, picks that were only glanced at are made afresh.
-                queue.pending = rows if self._follower.is_background else rows[:n]
-            journal.draw(drawn)
-            return [Question(row, row in self.evidence.checks) for row in rows[:n]]
+        return next_questions(self.journal, self._follower, self.goal, n, checks=checks)
 
     def tell(
         self, rows: Any, labels: Any, chosen: Chosen = "own", *, over_table: bool = True
@@ -358,13 +334,6 @@ class Sitting:
     def _write(self, lines: list[Line]) -> None:
         self.journal.write(lines)
         self._follower.wake()
-
-    def _name_row(self, position: int) -> str:
-        if (numbers := self._row_numbers) is None:
-            return f"position {position}"
-        return (
-            f"row {numbers[min(position, len(numbers) - 1)] + max(position + 1 - len(numbers), 0)}"
-        )
 
     def _declare(self, named: list[tuple[Label, str]]) -> None:
         self._write(class_lines.declaring(self.journal, named))
