@@ -162,6 +162,15 @@ def test_undo_takes_back_one_step_at_a_time_also_after_a_restart(path):
         assert own.undo() is None
 
 
+def test_an_answer_that_is_pasted_in_is_not_renamed_as_an_earlier_class_was(path):
+    with opened(tickets(), path) as own:
+        own.tell([0], ["billing"])
+        own.rename("billing", "invoice")
+        own.tell([1], ["billing"])
+    labels = ["invoice", "billing", *[None] * 10]
+    assert known(tickets(), path, labels) == labels
+
+
 def test_labels_keep_their_types_and_a_typed_digit_is_the_same_class(path):
     tell(tickets(), path, [0, 1, 2, 3], [np.int64(1), True, "=1+1'; --", "1"])
     assert [repr(x) for x in known(tickets(), path)[:4]] == ["1", "True", '"=1+1\'; --"', "1"]

@@ -329,7 +329,9 @@ class Evidence(Codebook):
             said, cell = self.said[row], self.cell(row)
             # Format 1 did not keep what the table said, and there an answer always stood.
             then = said.entry.details.get("cell", cell if said.entry.time is None else None)
-            if cell is not None and (then is None or identity(then) != identity(cell)):
+            # The answer itself may have been pasted in, under a name that was once another class's.
+            known = {identity(own) for own in (then, self.label(row)) if own is not None}
+            if cell is not None and identity(cell) not in known:
                 self.codes[row] = self.given[row]
                 if said.code == UNLABELED:
                     del self.said[row]
