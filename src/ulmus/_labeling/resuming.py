@@ -22,7 +22,8 @@ def resumed(store: Store, table: Table, columns: Any, guesses: Any) -> Resumed:
     """Unless there are ``guesses``, take the columns that the store names, away from the model."""
     names, kept = table.names or (), [] if guesses is not None else store.setting("guesses") or []
     notes = []
-    if missing := [name for name in kept if name not in names]:
+    # A store that is only read may serve a command that takes no guesses.
+    if store.is_kept and (missing := [name for name in kept if name not in names]):
         notes.append(
             f"Earlier sittings had the guesses {listed(missing)}. Without them the model and its "
             "figures are others. To use them, pass them again."
