@@ -2,6 +2,8 @@
 
 import os
 import runpy
+import subprocess
+import sys
 
 import numba
 import numpy as np
@@ -63,6 +65,17 @@ def test_a_loop_comes_from_the_head_start_which_is_made_only_once(new_loop, tmp_
     assert not _head_start._helpers
     os.utime(next(tmp_path.rglob("*.nbi")), (0, 0))  # as after an upgrade
     assert _head_start._is_cache_empty()
+
+
+def test_the_first_fit_after_installing_equals_the_second(tmp_path):
+    program = (
+        "import sklearn.datasets, ulmus; X, y = sklearn.datasets.make_blobs(300, 5, cluster_std=6, "
+        "random_state=0); print(ulmus.ELMClassifier(n_jobs=1).fit(X, y).predict_proba(X).tolist())"
+    )
+    command, cache = [sys.executable, "-c", program], {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first = subprocess.check_output(command, env=os.environ | cache)
+    assert any(tmp_path.rglob("*grow_trees*"))
+    assert subprocess.check_output(command, env=os.environ | cache) == first
 
 
 def test_the_head_start_compiles_what_a_fit_calls():

@@ -82,6 +82,8 @@ def compiled(
     """
     options = {"nogil": True, "error_model": "numpy", "fastmath": set(liberties)}
     options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": inner, "_nrt": False}
+    # Or a process that compiles would call its own copy, which rounds unlike the cached one.
+    options["forceinline"] = inner
 
     def decorate(function: F) -> F:
         loop = njit(**options)(function)
