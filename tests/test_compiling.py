@@ -68,10 +68,12 @@ def test_a_loop_comes_from_the_head_start_which_is_made_only_once(new_loop, tmp_
 
 
 def test_the_first_fit_after_installing_equals_the_second(tmp_path):
-    program = (
-        "import sklearn.datasets, ulmus; X, y = sklearn.datasets.make_blobs(300, 5, cluster_std=6, "
-        "random_state=0); print(ulmus.ELMClassifier(n_jobs=1).fit(X, y).predict_proba(X).tolist())"
-    )
+    program = """
+import numpy as np, ulmus
+y = np.arange(300) % 3
+X = np.random.default_rng(0).normal(size=(300, 5)) * [1, 2, 3, 1, 1] + 2 * np.eye(5)[y]
+print(ulmus.ELMClassifier(n_jobs=1).fit(X, y).predict_proba(X).tolist())
+"""
     command, cache = [sys.executable, "-c", program], {"NUMBA_CACHE_DIR": str(tmp_path)}
     first = subprocess.check_output(command, env=os.environ | cache)
     assert any(tmp_path.rglob("*grow_trees*"))
