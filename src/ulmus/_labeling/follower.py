@@ -109,7 +109,8 @@ class Follower:
         with self._fitting:
             with self._journal.lock:
                 yield
-                self.queue, self.glance, self.outcome = Queue(), (-1, None), None
+                self.queue, self.glance = Queue(), (-1, None)
+                self.outcome = self._count = None
             if self._learner is not None:
                 task, goal = self._aim()
                 goal.prepare(self._learner, task)
