@@ -48,6 +48,12 @@ def fit_classifier(
     pool: Pool, labels: Labels, classes: Classes, request: Request
 ) -> tuple[Fitted, LeftOut]:
     """Return the model, and the left-out predictions that it was judged by."""
+    with request.limit_blas(pool, len(labels)):
+        fitted, left_out = _fit(pool, labels, classes, request)
+    return with_shortcut(fitted, pool), left_out
+
+
+def _fit(pool: Pool, labels: Labels, classes: Classes, request: Request) -> tuple[Fitted, LeftOut]:
     labels, n_classes = Labels(labels.positions, classes.codes(labels.values)), len(classes)
     rows, rng = pool.with_labels(labels.positions, labels.values), pool.geometry.rng("classifier")
     codes = labels.values[rows.kept]
@@ -83,8 +89,7 @@ def fit_classifier(
     )
     if request.class_prior is not None:
         step = _meet_prior(step, request.class_prior, rows, start.layer)
-    fitted, judged = assess(rows, codes, classes, found, start.layer, step)
-    return with_shortcut(fitted, pool), judged
+    return assess(rows, codes, classes, found, start.layer, step)
 
 
 def _targets(codes: Ints, n_classes: int) -> Floats:

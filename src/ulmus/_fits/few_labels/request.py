@@ -1,13 +1,17 @@
 """What a few-label fit is asked for."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
 from ulmus._checks import is_auto
-from ulmus._fits.few_labels.pool import LabeledPool
+from ulmus._fits.few_labels.pool import LabeledPool, Pool
 from ulmus._fits.supervised.layer import LayerRequest
+from ulmus._threads import limit_blas
 from ulmus._types import Floats, Ints
+
+_SIZE_WORTH_THREADS = 2000  # of a system of equations, in labels or nodes
 
 
 class NothingToLearn(ValueError):
@@ -65,3 +69,9 @@ class Request:
         chosen = self.layer.nodes, self.layer.n_nodes, self.alpha, self.trust
         is_plain = self.selection == "loo" and not isinstance(self.structure, OldModel)
         return is_plain and all(map(is_auto, chosen))
+
+    def limit_blas(self, pool: Pool, n_labels: int) -> AbstractContextManager[None]:
+        """Keep BLAS's threads asleep in a small fit: they would spin beside the engine's."""
+        n_nodes = 0 if is_auto(self.layer.n_nodes) else int(self.layer.n_nodes)
+        is_large = max(n_labels, n_nodes) >= _SIZE_WORTH_THREADS
+        return limit_blas(pool.engine.n_threads if is_large else 1)

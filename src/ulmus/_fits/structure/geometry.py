@@ -148,7 +148,9 @@ class Geometry:
 
     def distinct_among(self, Z: Floats) -> Distinct:
         """Z is the sample, followed by any guests."""
-        return self._distinct(Z) if len(Z) > len(self.distinct.place) else self.distinct
+        if not len(guests := Z[len(self.distinct.place) :]):
+            return self.distinct
+        return self.latest("distinct", guests.tobytes(), partial(self._distinct, Z))
 
     def _distinct(self, Z: Floats) -> Distinct:
         # Equal rows may be different nodes of a given graph.
