@@ -6,7 +6,7 @@ import pytest
 
 from tests.cli.test_sheets import bare, fill, read, sheet  # noqa: F401
 from ulmus import Labeler, read_table
-from ulmus._apps.jobs.labeling import open_labeling
+from ulmus._apps.jobs.table_and_answers import open_labeling
 from ulmus._apps.options import Columns, Reading
 from ulmus._labeling.evidence.checks import Checks
 

@@ -12,7 +12,7 @@ import pytest
 
 from tests.labeling.tables import labels_of
 from ulmus import Labeler, load, read_table
-from ulmus._apps.jobs.labeling import open_labeling
+from ulmus._apps.jobs.table_and_answers import open_labeling
 from ulmus._apps.options import Columns, Reading
 
 

@@ -21,6 +21,10 @@ def note(text: str) -> None:
     tell(f"note: {text}")
 
 
+def ignore(text: str) -> None:
+    """Drop a note that repeats what was said of the table."""
+
+
 def warn(text: str) -> None:
     tell(f"warning: {text}")
 

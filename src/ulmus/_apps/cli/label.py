@@ -40,9 +40,9 @@ def label(
 
     Writes the table back, and marks which labels were predicted, and how surely.
     """
-    from ulmus._apps.jobs.cells import Showing
     from ulmus._apps.jobs.dataset import require_target
     from ulmus._apps.jobs.filling import FillJob
+    from ulmus._apps.jobs.prediction_cells import Showing
     from ulmus._apps.jobs.results import Files
     from ulmus._apps.jobs.training import Recipe
 

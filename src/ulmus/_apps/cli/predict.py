@@ -26,8 +26,8 @@ def predict(
     hardware: shared.Hardware = shared.THIS_MACHINE,
 ) -> None:
     """Add a saved model's predictions to a table."""
-    from ulmus._apps.jobs.cells import Showing
     from ulmus._apps.jobs.predicting import predict_table
+    from ulmus._apps.jobs.prediction_cells import Showing
 
     output = to_file(output)
     check_outputs([model, table, reading.labels], table=output, force=force)

@@ -29,7 +29,7 @@ def shares(
     Random checks among the answers correct the model, so the intervals hold however poor it is.
     """
     from ulmus._apps.jobs.dataset import require_target
-    from ulmus._apps.jobs.encoding import offer_encoder
+    from ulmus._apps.jobs.encoder_flag import offer_encoder
     from ulmus._apps.jobs.shares import Split, tell_shares, write_shares
     from ulmus._apps.jobs.starts import open_started
     from ulmus._apps.report.shares import report_shares

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-from ulmus._apps.jobs.identity import ignore
-from ulmus._apps.messages import note
+from ulmus._apps.messages import ignore, note
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import fold
 from ulmus._data.tables import ReadOptions, open_grid, survey

@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ulmus._apps.jobs.encoding import chosen_encoder, media_columns
-from ulmus._apps.jobs.left_out import incidental_columns, index_columns, margin_columns
+from ulmus._apps.jobs.encoder_flag import chosen_encoder, media_columns
 from ulmus._apps.jobs.tag_flags import STEM, flag_columns, learn_flags
+from ulmus._apps.jobs.unused_columns import incidental_columns, index_columns, margin_columns
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns import Schema, Target, Typer, learn_target

@@ -10,10 +10,9 @@ from typing import Any, cast
 import numpy as np
 
 from ulmus._apps.jobs.dataset import Dataset, find_columns, read_options
-from ulmus._apps.jobs.identity import ignore
-from ulmus._apps.jobs.labeling import open_labeling
 from ulmus._apps.jobs.new_table import load_predictor
-from ulmus._apps.messages import note
+from ulmus._apps.jobs.table_and_answers import open_labeling
+from ulmus._apps.messages import ignore, note
 from ulmus._apps.options import Columns, Reading
 from ulmus._data.columns.cells import cell_text
 from ulmus._data.columns.tag_targets import tag_sets

@@ -9,8 +9,8 @@ import numpy as np
 import ulmus
 from ulmus._apps.jobs.dataset import checked_target
 from ulmus._apps.jobs.fitting import NO_CHECKS
-from ulmus._apps.jobs.labeling import open_answered
 from ulmus._apps.jobs.split_columns import read_groups, read_times
+from ulmus._apps.jobs.table_and_answers import open_answered
 from ulmus._apps.jobs.training import Family, Recipe
 from ulmus._apps.messages import note, warn
 from ulmus._apps.options import Columns, Reading

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ulmus._apps.jobs.cells import Showing
 from ulmus._apps.jobs.cluster import connected
 from ulmus._apps.jobs.dataset import checked_target, open_dataset, unlabeled_hint
-from ulmus._apps.jobs.encoding import naming_faults_later
+from ulmus._apps.jobs.encoder_flag import naming_faults_later
+from ulmus._apps.jobs.prediction_cells import Showing
 from ulmus._apps.jobs.results import Files, judge_and_save, write_labeled
 from ulmus._apps.jobs.starts import open_started
 from ulmus._apps.jobs.training import Recipe, train

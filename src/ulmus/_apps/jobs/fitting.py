@@ -10,8 +10,8 @@ from sklearn.base import clone
 
 from ulmus._apps.jobs.cluster import connected
 from ulmus._apps.jobs.dataset import Dataset, checked_target
-from ulmus._apps.jobs.labeling import open_answered
 from ulmus._apps.jobs.results import Files, judge_and_save
+from ulmus._apps.jobs.table_and_answers import open_answered
 from ulmus._apps.jobs.training import Recipe, train
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ulmus._apps.jobs.dataset import Dataset
-from ulmus._apps.jobs.encoding import naming_faults_later
+from ulmus._apps.jobs.encoder_flag import naming_faults_later
 from ulmus._apps.jobs.row_words import rows_in_words
 from ulmus._apps.messages import tell, warn
 from ulmus._data.columns import concat_tables

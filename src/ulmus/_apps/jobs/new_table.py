@@ -9,7 +9,7 @@ from typing import Any
 
 import ulmus
 from ulmus._apps.jobs.dataset import Dataset, find_columns, read_options, written_decimal
-from ulmus._apps.jobs.left_out import starts_with_index
+from ulmus._apps.jobs.unused_columns import starts_with_index
 from ulmus._apps.messages import note, warn
 from ulmus._apps.options import Reading
 from ulmus._data.columns import ColumnType, Schema

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sklearn.base import is_classifier
 
-from ulmus._apps.jobs.cells import Answerer, Showing, holds_text
 from ulmus._apps.jobs.cluster import connected
 from ulmus._apps.jobs.new_kinds import warn_of_new_kinds
 from ulmus._apps.jobs.new_table import load_predictor, open_for, warn_of_new_values
+from ulmus._apps.jobs.prediction_cells import Answerer, Showing, holds_text
 from ulmus._apps.options import Hardware, Reading
 from ulmus._data.columns import ColumnType
 from ulmus._data.tables import check_format

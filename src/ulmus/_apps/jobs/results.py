@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._apps.jobs.cells import Answerer, Ready, Showing
 from ulmus._apps.jobs.dataset import Dataset
-from ulmus._apps.jobs.encoding import naming_faults_later
+from ulmus._apps.jobs.encoder_flag import naming_faults_later
+from ulmus._apps.jobs.prediction_cells import Answerer, Ready, Showing
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.report.page import make_report
 from ulmus._data.columns.written_numbers import NumberStyle

@@ -6,8 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset, find_columns
-from ulmus._apps.jobs.identity import ignore
-from ulmus._apps.messages import note, uncapitalized, warn
+from ulmus._apps.messages import ignore, note, uncapitalized, warn
 from ulmus._data.tables import Grid
 from ulmus._data.tables.arrow_table import to_arrow
 from ulmus._data.tables.typed import typer_for

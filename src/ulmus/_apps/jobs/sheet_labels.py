@@ -8,9 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset
-from ulmus._apps.jobs.identity import ignore
 from ulmus._apps.jobs.sheets import Sheet
-from ulmus._apps.messages import note
+from ulmus._apps.messages import ignore, note
 from ulmus._apps.options import Columns
 from ulmus._data.columns import ColumnType, Target, learn_target
 from ulmus._data.columns.tag_cells import TagCells

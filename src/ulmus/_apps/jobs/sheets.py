@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset
-from ulmus._apps.jobs.identity import ignore, typed_cells
+from ulmus._apps.jobs.row_identity import typed_cells
 from ulmus._apps.jobs.sheet_keys import Key, Keyed, find_keyed
-from ulmus._apps.messages import warn
+from ulmus._apps.messages import ignore, warn
 from ulmus._data.columns import Target, as_table, is_labeled
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.tag_columns import TagsInColumns

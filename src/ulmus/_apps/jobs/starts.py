@@ -10,7 +10,7 @@ import pyarrow as pa
 from ulmus._apps.jobs.class_list import class_list
 from ulmus._apps.jobs.dataset import Dataset, find_columns, open_dataset
 from ulmus._apps.jobs.earlier import guesses_of_earlier
-from ulmus._apps.jobs.labeling import Labeling, join_answers
+from ulmus._apps.jobs.table_and_answers import Labeling, join_answers
 from ulmus._apps.options import FROM_LABELS, Columns, Reading, Start
 from ulmus._data.columns.cells import as_text
 from ulmus._data.columns.words import fold

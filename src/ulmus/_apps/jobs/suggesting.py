@@ -5,11 +5,11 @@ from pathlib import Path
 
 import ulmus
 from ulmus._apps.jobs.dataset import Dataset, unlabeled_hint
-from ulmus._apps.jobs.found import tell_search
-from ulmus._apps.jobs.labeling import Labeling
 from ulmus._apps.jobs.new_sheet import row_numbers, write_sheet
+from ulmus._apps.jobs.search_results import tell_search
 from ulmus._apps.jobs.sheets import holds_new_answers
 from ulmus._apps.jobs.starts import join_started, open_beside_guesses
+from ulmus._apps.jobs.table_and_answers import Labeling
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Finding, Reading, Start
 from ulmus._data.tables import Answer, Output, check_format, write_table

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset
-from ulmus._apps.jobs.encoding import offer_encoder
-from ulmus._apps.jobs.labeling import Labeling
+from ulmus._apps.jobs.encoder_flag import offer_encoder
 from ulmus._apps.jobs.row_words import rows_in_words
+from ulmus._apps.jobs.table_and_answers import Labeling
 from ulmus._apps.messages import note
 from ulmus._data.tables import Answer, FileRows, NewCells, Output, check_format, write_table
 from ulmus._data.tables.writers.figures import own_grid, write_figures

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import ulmus
 from ulmus._apps.jobs.cluster import cluster_source
 from ulmus._apps.jobs.dataset import Dataset, checked_target
-from ulmus._apps.jobs.encoding import offer_encoder
+from ulmus._apps.jobs.encoder_flag import offer_encoder
 from ulmus._apps.messages import note
 from ulmus._apps.options import Hardware, Layer
 from ulmus._estimators.access import check_shared, fit_source, fitted_of

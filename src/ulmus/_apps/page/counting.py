@@ -8,9 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ulmus._apps.jobs.labeling import Labeling
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.shares import Split, typed_columns, write_shares
+from ulmus._apps.jobs.table_and_answers import Labeling
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.report.shares import describe_shares
 from ulmus._labeling.counting import TooFewLabels

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._apps.jobs.labeling import Labeling
 from ulmus._apps.jobs.new_sheet import guess_positions
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.results import Files
 from ulmus._apps.jobs.starts import open_started
+from ulmus._apps.jobs.table_and_answers import Labeling
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.page.cards import Cards

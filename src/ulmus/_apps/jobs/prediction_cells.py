@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sklearn.base import is_classifier
 
-from ulmus._apps.jobs.answered import AnsweredTarget
+from ulmus._apps.jobs.answered_target import AnsweredTarget
 from ulmus._apps.jobs.cluster import map_in_order
 from ulmus._apps.jobs.dataset import Dataset
-from ulmus._apps.jobs.encoding import naming_faults_later, unreadable_rows
-from ulmus._apps.jobs.tag_answers import predict_tags, tag_chances, tag_texts, tags_of_model
+from ulmus._apps.jobs.encoder_flag import naming_faults_later, unreadable_rows
+from ulmus._apps.jobs.predicted_tags import predict_tags, tag_chances, tag_texts, tags_of_model
 from ulmus._apps.jobs.tag_flags import with_flags
 from ulmus._apps.messages import note
 from ulmus._data.columns import Schema, Table, Target, is_labeled

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._apps.jobs.answered import AnsweredTarget, spelled, tags_of
-from ulmus._apps.jobs.cells import Showing
+from ulmus._apps.jobs.answered_target import AnsweredTarget, spelled, tags_of
 from ulmus._apps.jobs.dataset import Dataset, checked_target, open_dataset
-from ulmus._apps.jobs.encoding import offer_encoder
-from ulmus._apps.jobs.found import tell_search, write_findings
-from ulmus._apps.jobs.identity import cells_of
+from ulmus._apps.jobs.encoder_flag import offer_encoder
+from ulmus._apps.jobs.prediction_cells import Showing
 from ulmus._apps.jobs.results import Files, judge_and_save, tell_own_estimate, write_labeled
+from ulmus._apps.jobs.row_identity import cells_of
+from ulmus._apps.jobs.search_results import tell_search, write_findings
 from ulmus._apps.jobs.shares import Split
 from ulmus._apps.jobs.sheet_answers import enter_sheets
 from ulmus._apps.jobs.sheet_labels import known_task, tags_form, type_answers, with_names

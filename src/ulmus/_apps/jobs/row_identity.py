@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ulmus._apps.jobs.dataset import Dataset
+from ulmus._apps.messages import ignore
 from ulmus._data.tables import FileTable
 from ulmus._data.tables.arrow_table import to_arrow
 from ulmus._data.tables.formats.folders import media_of
@@ -28,7 +29,3 @@ def typed_cells(table: FileTable, left_out: Iterable[int]) -> pa.Table:
     """Keys may differ in their case alone, so each word keeps its own."""
     table = replace(table, options=replace(table.options, exact_case=True))
     return to_arrow(table, typer_for(table, ignore), dict.fromkeys(left_out, "dropped"), None)
-
-
-def ignore(note: str) -> None:
-    """Drop a note that repeats what was said of the table."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ulmus._apps.jobs.answered import AnsweredTarget
+from ulmus._apps.jobs.answered_target import AnsweredTarget
 from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._data.columns.written_numbers import NumberStyle
