@@ -5,7 +5,7 @@ import socket
 import numpy as np
 import pytest
 
-from ulmus._apps.jobs import cells, cluster, dataset
+from ulmus._apps.jobs import cluster, dataset, prediction_cells
 from ulmus._data.tables import grid, surveying
 
 FIT = "fit few.csv -t weight -o m.ulmus --nodes tanh --n-nodes 10"
@@ -40,7 +40,7 @@ def test_streaming_changes_nothing(ulmus, flowers, monkeypatch):
 def test_a_long_file_is_predicted_to_four_decimals(ulmus, flowers, monkeypatch):
     exact = results(ulmus, flowers)
     stream(monkeypatch)
-    monkeypatch.setattr(cells, "LONG_ROWS", 0)
+    monkeypatch.setattr(prediction_cells, "LONG_ROWS", 0)
     np.testing.assert_allclose(results(ulmus, flowers, "--n-jobs 2"), exact, rtol=1e-3)
 
 
