@@ -33,6 +33,14 @@ def test_a_long_table_is_filled_to_four_decimals(blobs, monkeypatch):
     assert gaps.max() < 5e-4
 
 
+def test_a_large_pool_is_filled_as_its_model_predicts(monkeypatch):
+    monkeypatch.setattr(learner, "LARGE_POOL", 0)
+    X, y = texts(300)
+    sitting = Sitting(X, np.where(np.arange(len(y)) < 12, y, None))
+    exact = sitting.model().predict_proba(X)
+    np.testing.assert_allclose(sitting.result().prediction.probabilities, exact, atol=5e-4)
+
+
 @pytest.fixture(scope="module")
 def played(blobs):
     X, y = blobs

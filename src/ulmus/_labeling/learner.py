@@ -22,6 +22,7 @@ from ulmus._fits.few_labels.labels import Labels
 from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.few_labels.review import reviewed
 from ulmus._fits.finding.ranker import Ranker
+from ulmus._fits.reference.scouting import LARGE_POOL
 from ulmus._fits.supervised.layer import LayerRequest
 from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.tasks import Prediction, Task
@@ -158,7 +159,11 @@ class Model:
 
     @cached_property
     def on_pool(self) -> Prediction:
-        return self._predict(self.learner.pool.positions, self.learner.pool.table)
+        """A large pool is not encoded again, which would take a third of a fit's time."""
+        pool, table = self.learner.pool, self.learner.pool.table
+        if table.n_rows >= LARGE_POOL:
+            table = replace(table, is_rough=True, encoded=(pool.encoder, pool.Z))
+        return self._predict(pool.positions, table)
 
     @cached_property
     def on_all(self) -> Prediction:

@@ -14,7 +14,7 @@ from ulmus._data.columns.column import Column, concat_columns
 from ulmus._data.columns.column_type import ColumnType
 from ulmus._data.columns.paths import folder_of, located
 from ulmus._phrases import quoted
-from ulmus._types import Ints, Values
+from ulmus._types import Floats, Ints, Values
 
 Matrix: TypeAlias = Any  # a two-dimensional numeric ndarray, or a CSR array
 
@@ -94,6 +94,7 @@ class Table:
     schema: Schema | None = None  # by which its cells were read; None while they are the user's
     is_series: bool = False  # passed as one dimension, so its name need not be the model's
     is_rough: bool = False  # whether single precision will do for its predictions in any case
+    encoded: tuple[object, Floats] | None = None  # an encoder, and these rows by it in float32
 
     @property
     def is_matrix(self) -> bool:
@@ -140,13 +141,14 @@ class Table:
 
     def _rows(self, rows: Any) -> "Table":
         if isinstance(self.cells, tuple):
-            return replace(self, cells=tuple(Column(c.kind, c.values[rows]) for c in self.cells))
-        return replace(self, cells=self.cells[rows])
+            cells = tuple(Column(c.kind, c.values[rows]) for c in self.cells)
+            return replace(self, cells=cells, encoded=None)
+        return replace(self, cells=self.cells[rows], encoded=None)
 
 
 def concat_tables(tables: Sequence[Table]) -> Table:
     """Stack tables that have the same columns in the same order."""
-    first = tables[0]
+    first = replace(tables[0], encoded=None)
     if len(tables) == 1:
         return first
     for table in tables:

@@ -73,7 +73,7 @@ def meaning_reference(
     priors += [] if guessed is None else [hint_of_guesses(guessed[distinct.first])]
     blends = consult_meanings(space, known, priors, pool.engine, quick=quick)
     reference = replace(conclude(blends, space.view, distinct.place), gains={MEANINGS: 1.0})
-    return reference, {MEANINGS: partial(_linear_part, rows.Z, reference.logits, blocks)}
+    return reference, {MEANINGS: partial(_linear_part, rows, reference.logits, blocks)}
 
 
 def pool_space(pool: Pool, weights: Floats | None = None) -> Space:
@@ -98,13 +98,14 @@ def pool_space(pool: Pool, weights: Floats | None = None) -> Space:
 
 
 @limit_blas(1)
-def _linear_part(Z: Floats, logits: Floats, blocks: list[Block]) -> Part:
+def _linear_part(rows: LabeledPool, logits: Floats, blocks: list[Block]) -> Part:
     """Return a linear node for each class, fitted to the logits on all rows."""
-    columns = np.r_[tuple(block.columns for block in blocks)]
+    Z, columns = rows.Z, np.r_[tuple(block.columns for block in blocks)]
     X, logits = Z[:, columns], logits - logits.mean(axis=1, keepdims=True)
     center, level = X.mean(axis=0), logits.mean(axis=0)
     X -= center
-    gram = (X.T @ X).astype(np.float64)
+    guests = rows.positions[len(rows.pool.positions) :].tobytes()
+    gram = rows.pool.geometry.latest("linear nodes", guests, lambda: X.T @ X).astype(np.float64)
     gram += (_LINEAR_PENALTY * np.trace(gram) / len(gram) or 1.0) * np.eye(len(gram))
     slopes = np.zeros((len(level), Z.shape[1]), np.float32)
     slopes[:, columns] = np.linalg.solve(gram, X.T @ logits).T

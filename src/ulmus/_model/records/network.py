@@ -32,6 +32,8 @@ _FLOAT32_RANGE = 1e25  # of the weights; it leaves room for their products and s
 
 
 def encoded_rows(encoder: Encoder, table: Table, dtype: Precision) -> LazyRows:
+    if table.encoded is not None and table.encoded[0] is encoder and dtype == np.float32:
+        return LazyRows(table.n_rows, table.encoded[1].__getitem__)
     aligned = encoder.align(table)
     encoder.prepare(aligned)
     context = copy_context()  # it tells the engine's threads where the vectors are
