@@ -38,12 +38,18 @@ class Cells:
 
     def squared_distances(self, Z: Floats, familiar: Floats) -> Floats:
         """``familiar`` is each row's share of known words: by angle, the rest points elsewhere."""
+        return self.completed(*self.distance_terms(Z, familiar))
+
+    def distance_terms(self, Z: Floats, familiar: Floats) -> tuple[Floats, Floats]:
+        """Return the term of the squared distances that depends on the cell, and the row's own."""
         points, centers = self.points(Z), self.sized(self.centers.astype(Z.dtype, copy=False))
         seen = points * np.sqrt(familiar[:, None]).astype(Z.dtype) if self.by_angle else points
-        squared = seen @ (-2 * centers.T)
-        squared += np.einsum("ij,ij->i", centers, centers)
-        squared += np.einsum("ij,ij->i", points, points)[:, None]
-        return np.maximum(squared, 0, out=squared) + self.blur
+        by_cell = seen @ (-2 * centers.T)
+        by_cell += np.einsum("ij,ij->i", centers, centers)
+        return by_cell, np.einsum("ij,ij->i", points, points)[:, None]
+
+    def completed(self, by_cell: Floats, own: Floats) -> Floats:
+        return np.maximum(by_cell + own, 0) + self.blur
 
     def memberships(self, squared: Floats) -> Floats:
         ratios = squared.min(axis=1, keepdims=True) / squared
@@ -65,12 +71,13 @@ class Kinds:
 
     def unknown(self, Z: Floats, familiar: Floats, least: float = 0.0) -> Floats:
         """Return each encoded row's chance. One that is under ``least`` may come out too low."""
-        squared = self.cells.squared_distances(Z, familiar)
-        chances = expit(self.cells.power * (np.log(squared.min(axis=1)) - self.reach))
+        cells = self.cells
+        by_cell, own = cells.distance_terms(Z, familiar)  # most rows need only their least
+        nearest = cells.completed(by_cell.min(axis=1), own[:, 0])
+        chances = expit(cells.power * (np.log(nearest) - self.reach))
         rows = np.flatnonzero(chances + self.chances.max() >= least)
-        chances[rows] += (1 - chances[rows]) * (
-            self.cells.memberships(squared[rows]) @ self.chances
-        )
+        near = cells.memberships(cells.completed(by_cell[rows], own[rows])) @ self.chances
+        chances[rows] += (1 - chances[rows]) * near
         return np.minimum(chances, MOST)
 
     def are_strange(self, Z: Floats, familiar: Floats) -> Bools:
