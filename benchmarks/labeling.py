@@ -1,7 +1,7 @@
 """How many answers the Labeler needs, and whether what it says of itself is true.
 
     python benchmarks/labeling.py DATA_DIR [--seeds N] [--sets SET ...] [--results FOLDER]
-    python benchmarks/labeling.py DATA_DIR --doubts | --timing
+    python benchmarks/labeling.py DATA_DIR --doubts
 
 Each run starts with no label and no class, and answers 200 questions in batches of 10. After 50,
 100 and 200 it notes the true error on the blank rows, and what ``status()`` said. It does so again
@@ -11,25 +11,19 @@ after 70, 140 and 200 further checks. Texts (the first 4,000) and pictures use `
 draws, at the best of four penalties in hindsight.
 
 ``--doubts`` swaps 5 of 100 answers for another class, and looks for them in the first ten doubts.
-``--timing`` times a sitting at 13,000 rows, 77 classes and 400 labels, and one of a million rows.
 """
 
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import pandas as pd
-from common import data_folder, print_table, timed
+from common import print_table
 from played import BATCH, MATRICES, PICTURES, TEXTS, answer, open_labeler, parser_for, runs
 from scipy.optimize import curve_fit
 from sklearn.linear_model import LogisticRegression
 
 from ulmus import Labeler
-from ulmus._labeling import Sitting
 from ulmus._labeling.goals import fill
 from ulmus._labeling.tasks import classes
 
@@ -167,57 +161,11 @@ def show_doubts(notes: pd.DataFrame) -> None:
     print(f"\nWhere accuracy is over 80%: {good.listed.sum()} of {good.swapped.sum()}.")
 
 
-def start_sitting(X: object, **options: object) -> Sitting:
-    sitting = Sitting(X, background=True, **options)
-    sitting.start()
-    return sitting
-
-
-def time_sitting(name: str, X: object, y: np.ndarray, **options: str) -> list[str]:
-    """Time single answers, as the page gives them, on top of 400 labels."""
-    with tempfile.TemporaryDirectory() as folder:
-        sitting, opening = timed(start_sitting, X, store=Path(folder) / "answers", **options)
-        with closing(sitting):
-            rows = np.random.default_rng(0).permutation(len(y))[:400]
-            sitting.tell(rows, y[rows])
-            sitting.wait()
-            to_next, to_model = [], []
-            for _ in range(20):
-                row, start = sitting.questions(3)[0].row, time.perf_counter()
-                sitting.tell([row], [y[row]])
-                sitting.hints().guess(sitting.questions(3)[0].row)
-                to_next.append(1000 * (time.perf_counter() - start))
-                while sitting._follower.glance[0] != sitting.evidence.revision:
-                    time.sleep(0.02)
-                to_model.append(time.perf_counter() - start)
-                sitting.wait()
-            finishing = timed(sitting.result)[1]
-    spans = [
-        f"{np.median(to_next):.0f} / {max(to_next):.0f}",
-        f"{np.median(to_model):.2f} / {max(to_model):.2f}",
-    ]
-    return [name, f"{opening:.1f}", *spans, f"{finishing:.1f}"]
-
-
-def time_sittings(root: Path) -> Iterator[list[str]]:
-    table = pd.read_csv(data_folder(root, "text") / "banking77.csv.gz")
-    name = f"banking77, {len(table):,} texts"
-    yield time_sitting(name, table[["text"]], table["label"].to_numpy(object), encoder="auto")
-    rng = np.random.default_rng(0)
-    y = rng.integers(10, size=1_000_000)
-    X = (rng.normal(size=(10, 20))[y] + rng.normal(size=(len(y), 20))).astype(np.float32)
-    yield time_sitting("1,000,000 × 20, 10 classes", X, y)
-
-
 def main() -> None:
     parser = parser_for(__doc__, f"{TEXTS} {PICTURES} {MATRICES}", seeds=5)
     parser.add_argument("--doubts", action="store_true")
-    parser.add_argument("--timing", action="store_true")
     options = parser.parse_args()
-    if options.timing:
-        spans = ["answer to next row, ms (median / most)", "answer to model, s (median / most)"]
-        print_table(["table", "open, s", *spans, "fill all, s"], time_sittings(options.data))
-    elif options.doubts:
+    if options.doubts:
         show_doubts(runs(options, doubts))
     else:
         print("Errors after so many answers, in percent.\n")

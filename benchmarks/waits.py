@@ -1,6 +1,6 @@
 """The waits that an encoder causes, as ratios, and what shortening them costs in error.
 
-    python benchmarks/waits.py DATA [--part PART ...] [--runs 1] [--sets NAME ...] [--draws 3]
+    python benchmarks/waits.py DATA [--part PART ...] [--runs 5] [--sets NAME ...] [--draws 3]
 
 texts, pictures   The first question over a whole fit, each in a new process with an empty cache.
 long              Labeling 200,000 distinct short texts over encoding them all. The latter is timed
@@ -231,7 +231,7 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path)
     parser.add_argument("--part", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--sets", nargs="+", choices=TEXTS, default=list(TEXTS))
     parser.add_argument("--draws", type=int, default=3)
     options = parser.parse_args()
