@@ -159,3 +159,10 @@ def test_mistakes_end_before_any_page_opens(tables, capsys, arguments, words):
     assert printed.out == ""
     assert words in printed.err
     assert [path.name for path in Path().iterdir()] == ["flowers.csv"]
+
+
+def test_a_table_that_ulmus_wrote_does_not_show_its_earlier_guesses(serve, tables):
+    added = {"kind_predicted": "rose", "kind_confidence": "0.9"}
+    tables.write("t.csv", [{"length": i, "width": i % 7, "kind": ""} | added for i in range(30)])
+    row = serve("t.csv", "kind").view("row", position=3)
+    assert {field["name"] for field in row["values"] + row["others"]} <= {"length", "width"}

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.shares import Split, typed_columns, write_shares
 from ulmus._apps.jobs.table_and_answers import Labeling
+from ulmus._apps.messages import capitalized
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.report.shares import describe_shares
 from ulmus._labeling.counting import TooFewLabels
@@ -29,7 +30,7 @@ class Counting:
         try:
             shares, self.split = self._labeling.shares(split), split
         except TooFewLabels as error:
-            return {"basis": str(error).capitalize(), "nFirstChecks": first}
+            return {"basis": capitalized(str(error)), "nFirstChecks": first}
         drawn = describe_shares(shares) | {"nFirstChecks": first * shares.needs_checks}
         return drawn | self._columns
 
@@ -46,7 +47,7 @@ class Counting:
     @cached_property
     def _columns(self) -> dict[str, list[str]]:
         dataset = self._labeling.dataset
-        target = [] if dataset.target is None else [dataset.target.column.position]
+        target = [] if dataset.target is None else dataset.target.positions
         cells = typed_columns(
             dataset, set(range(dataset.table.grid.width)) - {*target, *dataset.added}
         )

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ulmus._apps.jobs.dataset import Dataset
 from ulmus._apps.jobs.new_sheet import guess_positions
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.results import Files
@@ -29,6 +30,7 @@ from ulmus._data.encoders import EncoderError, is_installed
 from ulmus._data.tables import check_format
 from ulmus._data.tables.decoding.unpacking import COMPRESSIONS
 from ulmus._files import restrict
+from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.result import Result
 from ulmus._phrases import Cures, advising
 from ulmus._progress import listening
@@ -60,8 +62,7 @@ class Page:
         with listening(self.desk.show_work), advising(_CURES):
             self._read(sitting.begin)
             encoder = sitting.encoder()
-            at = target.position if target else None
-            hidden = [at, *guess_positions(dataset, sitting.evidence)]
+            hidden = _giving_away(dataset, sitting.evidence)
             cards = Cards(*shown_columns(dataset.table, sitting.table, encoder, hidden))
         sitting.journal.prepare()
         style = target.style if target and target.is_quantity else NumberStyle(dataset.decimal)
@@ -121,6 +122,12 @@ class Page:
             return self.labeling.write_found(Files(table, **extras))
         with advising(_CURES):
             return self.labeling.write(Files(table, **extras), max_error, split=counting.split)
+
+
+def _giving_away(dataset: Dataset, evidence: Evidence) -> list[int]:
+    """Return the columns that tell a row's label or a guess at it. Checks must be blind."""
+    target = () if dataset.target is None else dataset.target.positions
+    return [*target, *dataset.table.grid.earlier.positions, *guess_positions(dataset, evidence)]
 
 
 @contextmanager

@@ -15,9 +15,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
+from ulmus._apps.messages import capitalized
 from ulmus._apps.page.desk import Desk
 from ulmus._apps.page.refusals import Stale, Unclear
-from ulmus._apps.page.state import as_sentence
 from ulmus._apps.page.views import VIEWS
 
 # Python's own table of types reads Windows's registry, which may call a script plain text.
@@ -120,4 +120,4 @@ def _json(content: Any, status: int = 200) -> Response:
 def _sentence(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}. Mend that, and try again."
-    return as_sentence(str(error))
+    return capitalized(str(error))

@@ -26,7 +26,7 @@ class Shown:
 
 
 def shown_columns(
-    file: FileTable, typed: Table, encoder: Encoder, hidden: Collection[int | None]
+    file: FileTable, typed: Table, encoder: Encoder, hidden: Collection[int]
 ) -> tuple[list[Shown], Ints]:
     """Return all columns but the ``hidden`` ones, and the rows' numbers in the file."""
     typed = encoder.align(typed)

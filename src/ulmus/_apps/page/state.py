@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ulmus._apps.messages import capitalized
 from ulmus._apps.page.finding import describe_search
 from ulmus._apps.page.offers import errors
 from ulmus._apps.page.people import describe_people
@@ -30,7 +31,7 @@ def describe(screen: Screen) -> dict[str, Any]:
     try:
         question = screen.asking.question()
     except OSError as error:  # drawing a check writes to the store, after the answer was saved
-        trouble = as_sentence(str(error))
+        trouble = capitalized(str(error))
     run = screen.asking.run
     state = {
         "revision": evidence.revision,
@@ -57,7 +58,7 @@ def describe(screen: Screen) -> dict[str, Any]:
         "written": screen.outputs.written,
         "savedShares": screen.counting.saved,
         "store": str(sitting.journal.store.path),
-        "notes": [as_sentence(note) for note in (*screen.notes, *sitting.notes)],
+        "notes": [capitalized(note) for note in (*screen.notes, *sitting.notes)],
     }
     return state | describe_search(sitting, question) if sitting.is_search else state
 
@@ -121,8 +122,3 @@ def _n_late(screen: Screen) -> int:
 
 def _ranged(value: float | None, low: float | None, high: float | None) -> dict[str, Any] | None:
     return None if value is None else {"value": value, "low": low, "high": high}
-
-
-def as_sentence(message: str) -> str:
-    """In a terminal it follows "note: " or "error: ", and so begins with a small letter."""
-    return message[:1].upper() + message[1:]
