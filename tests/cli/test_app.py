@@ -56,6 +56,7 @@ def test_help_imports_nothing_heavy():
         ("fit few.csv -t species", "--output needs a value"),
         ("fit few.csv -t species -o full.csv", 'Name it "full.ulmus"'),
         ("label few.csv -t species --model few.csv --force", "is also an input"),
+        ("predict full.csv few.csv -o full.csv --force", "is also an input"),
         ("label few.csv -t species --report full.csv", 'Name it "full.html"'),
         ("label few.csv -t species -o out.pdf", "Use .csv, .xlsx or .parquet"),
         ("label few.csv -t species --n-jobs 0", "1 or more"),

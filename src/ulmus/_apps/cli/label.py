@@ -47,8 +47,8 @@ def label(
     from ulmus._apps.jobs.training import Recipe
 
     output, target = to_file(output), require_target(target, reading, table)
-    check_outputs([table, reading.labels], table=output, model=model, report=report, force=force)
-    check_outputs([*answers, *start.files], table=output, model=model, report=report)
+    inputs = [table, reading.labels, *answers, *start.files]
+    check_outputs(inputs, table=output, model=model, report=report, force=force)
     if max_error is not None and min_confidence is not None:
         raise ValueError("--max-error and --min-confidence both choose the rows to fill. Give one.")
     if max_error is not None and not answers:

@@ -30,7 +30,7 @@ def predict(
     from ulmus._apps.jobs.prediction_cells import Showing
 
     output = to_file(output)
-    check_outputs([model, table, reading.labels], table=output, force=force)
+    check_outputs([table, model, reading.labels], table=output, force=force)
     predict_table(
         model,
         table,

@@ -28,20 +28,21 @@ def check_outputs(
 ) -> None:
     """Refuse outputs that cannot be written, or would overwrite each other or an input.
 
-    ``force`` lets the table replace an input. It is None for a command without that flag.
+    ``force`` lets the table replace the first input. It is None for a command without that flag.
     All that the command then writes is no more open than the inputs.
     """
     keep_as_private_as(inputs)
     written = [path for path in (table, model, report, exported, found) if path is not None]
-    read = [Path(path) for path in inputs if path is not None and str(path) != "-"]
     for path in written:
         if str(path) == "-":
             raise ValueError("only a table can go to standard output. Give the name of a file.")
         check_writable(path)
-        may_force = force is not None and path is table
-        if not (may_force and force) and any(is_same_file(path, source) for source in read):
-            cure = ", or use --force" * may_force
-            raise ValueError(f'"{path}" is also an input. Choose another name{cure}.')
+        for place, source in enumerate(inputs):
+            is_read = source is not None and str(source) != "-" and is_same_file(path, Path(source))
+            may_force = force is not None and path is table and place == 0
+            if is_read and not (may_force and force):
+                cure = ", or use --force" * may_force
+                raise ValueError(f'"{path}" is also an input. Choose another name{cure}.')
     for one, other in combinations(written, 2):
         if one.resolve() == other.resolve():
             raise ValueError(f'two outputs would both be written to "{one}". Rename one.')
