@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from ulmus._apps import options as shared
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.messages import note
-from ulmus._phrases import counted
+from ulmus._phrases import counted, quoted
 
 _MOST_LISTED = 30
 
@@ -32,7 +32,6 @@ def export(
 ) -> None:
     """Write a saved model as an ONNX graph, or as one C file."""
     from ulmus._apps.jobs.new_table import load_predictor
-    from ulmus._phrases import quoted
     from ulmus.export import to_c, to_onnx
 
     check_outputs([model], exported=output)

@@ -2,13 +2,13 @@
 
 from ulmus._apps import options as shared
 from ulmus._apps.messages import show, show_json
+from ulmus._phrases import listed, quoted
 
 
 def inspect(model: shared.ModelPath, /, *, json: shared.Json = False) -> None:
     """Describe a saved model: its target, quality, nodes and columns."""
     import ulmus
     from ulmus._estimators.access import schema_of
-    from ulmus._phrases import listed, quoted
 
     fitted = ulmus.load(model)
     if hasattr(fitted, "summary"):

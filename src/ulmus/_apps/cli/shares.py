@@ -1,6 +1,5 @@
 """``ulmus shares``"""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -44,8 +43,8 @@ def shares(
         counted = labeling.shares(Split(by, weight))
         write_shares(counted, dataset, output)
         tell_shares(counted)
-        if counted.margin and dataset.offers_encoder and dataset.encoder is None:
+        if counted.margin and dataset.offers_encoder:
             offer_encoder(sitting.encoder())
         if report is not None:
-            title, sections = Path(dataset.table.grid.name).name, labeling.sections(counted)
-            report_shares(sections, title, labeling.name, sitting.n_rows).save(report)
+            sections = labeling.sections(counted)
+            report_shares(sections, dataset.title, labeling.name, sitting.n_rows).save(report)

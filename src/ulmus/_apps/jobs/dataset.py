@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -43,8 +44,13 @@ class Dataset:
     decimal: str
     labeled_only: bool = False
     encoder: str | None = None  # as the estimators take it
-    offers_encoder: bool = False  # whether the user has yet to ask for one, or to decline it
+    offers_encoder: bool = False  # whether there is none, and the user has not declined one
     added: tuple[int, ...] = ()  # the positions of the columns that Ulmus itself added
+
+    @property
+    def title(self) -> str:
+        """The file's name, without the folders, which a report's readers need not know."""
+        return Path(self.table.grid.name).name
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -180,8 +186,9 @@ def open_dataset(
         schema = learn_schema(table, typer, declared | dict.fromkeys(dropped, "dropped"), kept)
         schema = _with_layout(schema, grid, learned)
         decimal = written_decimal(grid, typer, ".")
-        encoder, is_open = chosen_encoder(columns.encoder, table), columns.encoder is None
-        yield Dataset(table, typer, schema, learned, decimal, not filling, encoder, is_open, added)
+        encoder = chosen_encoder(columns.encoder, table)
+        offers = encoder is None and columns.encoder is None
+        yield Dataset(table, typer, schema, learned, decimal, not filling, encoder, offers, added)
         table.strays.tell(note)
 
 

@@ -38,8 +38,8 @@ def cross_validate(
         dataset,
         sitting,
     ):
-        is_numeric, source = checked_target(dataset).is_numeric, dataset.source
-        if checked_target(dataset).tags is not None:
+        known, source = checked_target(dataset), dataset.source
+        if known.tags is not None:
             raise ValueError(
                 "evaluate compares models of classes or amounts. For tags, ulmus label and ulmus "
                 "fit say how good the model is, and their --report judges each tag."
@@ -74,7 +74,7 @@ def cross_validate(
         tested=tested,
         folds=folds,
         models={
-            name: own.make(family, is_numeric=is_numeric, encoder=dataset.encoder)
+            name: own.make(family, is_numeric=known.is_numeric, encoder=dataset.encoder)
             for name, (own, family) in families.items()
         },
         unlabeled=None,

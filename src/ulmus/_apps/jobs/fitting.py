@@ -15,6 +15,7 @@ from ulmus._apps.jobs.table_and_answers import open_answered
 from ulmus._apps.jobs.training import Recipe, train
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
+from ulmus._data.columns import is_labeled
 from ulmus._data.sources.sampling import draw_positions
 from ulmus._estimators.access import fitted_of, set_review
 from ulmus._labeling import Sitting
@@ -108,7 +109,7 @@ def _on_checks(model: Any, sitting: Sitting) -> Estimate | None:
             outputs[fold::_FOLDS, 0] = own.predict(table.take(held))
     if not task.has_classes:
         return of_amounts(y[checks.rows], outputs[:, 0])
-    truth, blank = np.searchsorted(model.classes_, y[checks.rows]), np.flatnonzero(y == None)  # noqa: E711
+    truth, blank = np.searchsorted(model.classes_, y[checks.rows]), np.flatnonzero(~is_labeled(y))
     blank = blank[draw_positions(len(blank), _BLANK_ROWS, np.random.default_rng(0))]
     return of_classes(
         Judged(truth, outputs, outputs.argmax(axis=1) == truth),

@@ -145,18 +145,17 @@ class Answerer:
         return replace(self.schema.features(rows), is_rough=self.is_long) if len(rows) else None
 
     def cells(self, rows: FileRows, table: Table | None) -> list[NewCells]:
-        given = np.zeros(len(rows), bool)
-        if self.target is not None:
-            given = is_labeled(y := self.target.values(rows))
+        y = None if self.target is None else self.target.values(rows)
+        given = np.zeros(len(rows), bool) if y is None else is_labeled(y)
         unreadable = unreadable_rows(self.model, table, rows, given)
         ready = self.ready.prediction(rows) if self.ready else None
         with naming_faults_later():
             if tags_of_model(self.model) is not None:
-                cells = self._tags(table, ready, given, y if self.target is not None else None)
+                cells = self._tags(table, ready, given, y)
             elif is_classifier(self.model):
-                cells = self._classes(table, ready, given, y if self.target is not None else None)
+                cells = self._classes(table, ready, given, y)
             else:
-                cells = self._numbers(table, ready, given, y if self.target is not None else np.nan)
+                cells = self._numbers(table, ready, given, np.nan if y is None else y)
         if unreadable.any():
             cells = [_blanked(own, unreadable) for own in cells]
         if self.target is None:

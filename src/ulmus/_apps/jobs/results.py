@@ -70,10 +70,9 @@ def tell_own_estimate(model: Any) -> None:
 def write_report(
     path: Path, model: Any, dataset: Dataset, result: Result | None = None, sections: Any = None
 ) -> None:
-    title = Path(dataset.table.grid.name).name
     with naming_faults_later():
         source, numbers = dataset.source, dataset.row_numbers
-        make_report(model, source, None, title, numbers, result, sections).save(path)
+        make_report(model, source, None, dataset.title, numbers, result, sections).save(path)
 
 
 def write_labeled(

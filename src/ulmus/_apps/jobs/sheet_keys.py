@@ -50,13 +50,12 @@ class Key(NamedTuple):
 def write_keys(sitting: Sitting, questions: Sequence[Question], *, settles: bool) -> list[str]:
     cells, sample, evidence = sitting.cells, sitting.journal.sample, sitting.evidence
     rows, (blank, given) = Rows(Layout.whole(cells.telling_names), cells), sample.counts.values()
+    tags = "t" * (sitting.task.name == "tags")
     own = "" if evidence.person is None else f"-{sample.seed_of(evidence.person)}"
 
     def key(row: int, is_check: bool) -> str:
         kind = "s" if settles else "qca"[is_check + (row in evidence.aimed)]
-        extra = (f"-{digest(evidence, row)}" if settles else own) + "t" * (
-            sitting.task.name == "tags"
-        )
+        extra = (f"-{digest(evidence, row)}" if settles else own) + tags
         return (
             f"{kind}{rows.sums[row]:016x}-{rows.copies[row]}-{sample.seed}-{blank}-{given}{extra}"
         )

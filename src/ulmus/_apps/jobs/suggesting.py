@@ -47,18 +47,8 @@ def suggest_rows(
         if target is None:
             target = distinct_names([*dataset.table.grid.names, "label"])[-1]
             note(f"the answers go in a new column {quoted(target)}. For another, use --target.")
-        options = vars(finding)
-        with join_started(
-            dataset,
-            target,
-            reading,
-            columns,
-            start,
-            answers=answers,
-            seed=seed,
-            person=person,
-            **options,
-        ) as labeling:
+        options = vars(finding) | {"answers": answers, "seed": seed, "person": person}
+        with join_started(dataset, target, reading, columns, start, **options) as labeling:
             labeling.sitting.aim(max_error)
             _spare_answers(labeling, output)
             if conflicts:

@@ -64,7 +64,7 @@ class Labeling:
         Fill(max_error).suits(sitting.task)
         evidence, result, model = sitting.finish(max_error)
         dataset = self.answered(evidence)
-        if dataset.offers_encoder and dataset.encoder is None:
+        if dataset.offers_encoder:
             offer_encoder(sitting.encoder())
         shares = None
         if files.report is not None and (evidence.checks or not evidence.n_blank):
@@ -85,8 +85,8 @@ class Labeling:
         if files.model is not None:
             self.sitting.model().save(files.model)
         if files.report is not None:
-            title = Path(dataset.table.grid.name).name
-            report_search(findings, title, self.name, **self.sections(None)).save(files.report)
+            report = report_search(findings, dataset.title, self.name, **self.sections(None))
+            report.save(files.report)
         write_findings(findings, dataset, files.table, found_only=found_only)
         if files.found is not None:
             write_findings(findings, dataset, files.found, found_only=True)

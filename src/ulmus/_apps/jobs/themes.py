@@ -23,7 +23,7 @@ def write_themes(labeling: Labeling, n: int | None, path: Path | None, *, each_r
     if each_row:
         check_format(path, dataset.table.grid, dataset.table.n_rows)
     themes, n_sampled = sitting.themes(n), len(sitting.start().pool.positions)
-    if dataset.offers_encoder and dataset.encoder is None:
+    if dataset.offers_encoder:
         offer_encoder(sitting.encoder())
     if not themes:
         note("the classes explain all groups of rows. To see all groups, leave out --target.")
@@ -41,10 +41,8 @@ def write_themes(labeling: Labeling, n: int | None, path: Path | None, *, each_r
         shares = np.array([len(own.rows) for own in themes]) / n_sampled
         figures = {"rows": (shares * sitting.n_rows).round(), "share": shares.round(_DECIMALS)}
         write_figures(own_grid(names, dataset.table.grid), figures, dataset.decimal, path)
-    cure = "For more or fewer, use -n." + " Edit the list, and pass it with --classes." * (
-        not each_row and path is not None
-    )
-    note(f"found {counted(len(themes), 'theme')}. {cure}")
+    onward = "" if each_row or path is None else " Edit the list, and pass it with --classes."
+    note(f"found {counted(len(themes), 'theme')}. For more or fewer, use -n.{onward}")
 
 
 def _write_rows(dataset: Dataset, themes: list[Theme], path: Path | None) -> None:

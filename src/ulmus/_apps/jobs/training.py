@@ -77,6 +77,6 @@ def train(dataset: Dataset, recipe: Recipe, family: Family, client: Any = None) 
     for kind, reason in _UNUSED.items():
         if names := [column["name"] for column in columns if column["kind"] == kind]:
             note(f"left out {listed(names)} {reason}")
-    if dataset.offers_encoder and dataset.encoder is None:
+    if dataset.offers_encoder:
         offer_encoder(fitted_of(model).network.encoder)
     return model

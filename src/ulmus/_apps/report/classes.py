@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ulmus._apps.report.contents import contents_of
+from ulmus._apps.report.contents import MOST_LISTED, contents_of
 from ulmus._apps.report.sample import PageSample
 from ulmus._apps.report.typical import describe_typical
 from ulmus._data.columns.targets import ClassTargets
@@ -19,7 +19,6 @@ from ulmus._types import Bools, Floats, Ints, Values
 
 COLORS = 20  # as in style.css; smaller classes share one gray
 _MOST_IN_MATRIX = 12
-MOST_LISTED = 10
 SURE = 0.9
 _BANDS = (SURE, 0.7, 0.5, 0.0)
 _TAG_CLEARANCE = (0.13, 0.05)  # across and down, as shares of the map

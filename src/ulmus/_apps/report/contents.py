@@ -10,6 +10,7 @@ from ulmus._data.columns import Table
 from ulmus._data.encoders import thumbnail
 from ulmus._model.records.network import Network
 
+MOST_LISTED = 10  # rows in one table of a page
 _MOST_COLUMNS = 4
 _THUMBNAIL_SIDE = 128
 

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from ulmus._apps.report.axes import Axis
-from ulmus._apps.report.contents import contents_of
+from ulmus._apps.report.contents import MOST_LISTED, contents_of
 from ulmus._apps.report.sample import PageSample
 from ulmus._data.columns.values import as_numbers
 from ulmus._estimators.access import fitted_of, left_out_of, ranges_of
 from ulmus._model.estimate.left_out import LeftOut
 
 _SHADES = 7  # as in style.css
-_MOST_LISTED = 10
 _MOST_DOTS = 1_000
 _MOST_BARS = 21
 _WIDE = 2.0  # times the narrowest interval
@@ -49,10 +48,10 @@ def describe_numbers(model: Any, rows: PageSample) -> dict[str, Any]:
     # Where the fit is all but exact, rounding error must not look like a fault in the data.
     negligible = 0.01 * values.std() + 1e-9 * np.abs(values).max()
     far = np.flatnonzero(misses > np.maximum(_FAR_OFF * half_widths, negligible))
-    worst = far[np.argsort(-misses[far], kind="stable")[:_MOST_LISTED]]
+    worst = far[np.argsort(-misses[far], kind="stable")[:MOST_LISTED]]
     contents, usual = contents_of(network, rows.batch.table.take(worst)), np.median(half_widths)
     wide = np.flatnonzero(~rows.is_labeled & (half_widths > _WIDE * half_widths.min()))
-    wide = wide[np.argsort(-half_widths[wide], kind="stable")[:_MOST_LISTED]]
+    wide = wide[np.argsort(-half_widths[wide], kind="stable")[:MOST_LISTED]]
     unsure = rows.numbers[wide], low[wide], high[wide]
     return {
         "dots": dots,

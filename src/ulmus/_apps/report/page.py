@@ -142,7 +142,6 @@ def make_report(
                 pruning=describe_pruning(model)
                 if isinstance(fitted.details, SparseDetails)
                 else None,
-                version=__version__,
                 **(sections or {}),
             )
         )
@@ -156,6 +155,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["version"] = __version__
     environment.filters |= {
         "text": _text,
         "commas": "{:,}".format,

@@ -10,7 +10,6 @@ from ulmus._data.columns.encoded import Encoded
 from ulmus._data.columns.encoder import LEFT_OUT
 from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.findings import Findings
-from ulmus._version import __version__
 
 _WORDS = 15
 
@@ -34,7 +33,6 @@ def report_search(findings: Findings, title: str, target: str, **sections: Any) 
             seed=reading.records.sample.seed,
             file=title,
             target=target,
-            version=__version__,
             **sections,
         )
     )

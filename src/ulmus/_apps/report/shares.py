@@ -6,7 +6,6 @@ from typing import Any
 from ulmus._apps.report.page import Report, environment
 from ulmus._labeling.counting import Shares
 from ulmus._labeling.evidence.labels import spelling
-from ulmus._version import __version__
 
 _MOST_LINES = 600
 
@@ -44,5 +43,5 @@ def describe_shares(shares: Shares) -> dict[str, Any]:
 
 
 def report_shares(sections: Mapping[str, Any], title: str, target: str, n_rows: int) -> Report:
-    about = {"file": title, "target": target, "n_rows": n_rows, "version": __version__}
+    about = {"file": title, "target": target, "n_rows": n_rows}
     return Report(environment().get_template("shares.html").render(sections, **about))

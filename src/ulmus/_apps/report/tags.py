@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ulmus._apps.report.classes import COLORS, MOST_LISTED, SURE, confidence_bands, name_places
-from ulmus._apps.report.contents import contents_of
+from ulmus._apps.report.classes import COLORS, SURE, confidence_bands, name_places
+from ulmus._apps.report.contents import MOST_LISTED, contents_of
 from ulmus._apps.report.sample import PageSample
 from ulmus._apps.report.typical import texts_of, typical_words
 from ulmus._data.columns.tag_targets import TagTargets
