@@ -160,7 +160,11 @@ def test_guesses_a_list_and_an_earlier_model_are_enough_to_start(ulmus):
     named = Y.set_axis(names, axis=1)
     X.assign(llm=cells(named, "|")).to_csv("t.csv", index=False)
     pd.DataFrame({"name": names}).to_csv("tags.csv", index=False)
-    out = ulmus("label t.csv -t theme --guesses llm --classes tags.csv --model m.ulmus")
+    start = "--guesses llm --classes tags.csv"
+    out = ulmus(f"label t.csv -t theme {start} --model m.ulmus --report r.html")
     assert np.mean(np.array(out.column("theme")) == out.column("llm")) > 0.9
+    dots = re.findall(r"<title>Row (\d+): .*?\((\S+) sure\)", Path("r.html").read_text("utf-8"))
+    written = enumerate(map(float, out.column("theme_confidence")), start=2)
+    assert dict(dots) == {str(row): percent(confidence) for row, confidence in written}
     out = ulmus("label t.csv -t theme --drop llm --earlier m.ulmus")
     assert is_good([cell.replace(", fees", "").split("; ") for cell in out.column("theme")])

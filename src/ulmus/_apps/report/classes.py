@@ -27,7 +27,8 @@ _TAG_CLEARANCE = (0.13, 0.05)  # across and down, as shares of the map
 def describe_classes(model: Any, rows: PageSample) -> dict[str, Any]:
     fitted, names, y = fitted_of(model), model.classes_, rows.batch.targets.ravel()
     assert isinstance(fitted.targets, ClassTargets)
-    P = model.predict_proba(rows.batch.table) if rows.probabilities is None else rows.probabilities
+    if rows.prediction is None or (P := rows.prediction.probabilities) is None:
+        P = model.predict_proba(rows.batch.table)
     code_of = fitted.targets.classes.codes
     labeled = np.flatnonzero(rows.is_labeled)
     codes, confidence = P.argmax(axis=1), P.max(axis=1)

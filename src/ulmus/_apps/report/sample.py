@@ -15,6 +15,7 @@ from ulmus._data.sources import Batch, Source
 from ulmus._data.sources.sampling import draw_positions
 from ulmus._data.sources.source import MemorySource
 from ulmus._labeling.result import Result
+from ulmus._labeling.tasks import Prediction
 from ulmus._model.estimate.left_out import LeftOut
 from ulmus._model.records.network import Fitted
 from ulmus._types import Bools, Floats, Ints
@@ -36,7 +37,7 @@ class PageSample:
     numbers: Ints
     is_labeled: Bools
     is_left_blank: Bools
-    probabilities: Floats | None  # a sitting's, which allow for the rows' guesses
+    prediction: Prediction | None  # a sitting's, which allows for the rows' guesses
     dots: Ints  # the places in the sample of the rows on the map
     places: Floats  # (dots, 2), from 0 to 1
     is_training: bool  # whether the source holds the rows that the model was fitted to
@@ -94,7 +95,7 @@ def draw_sample(
     numbers, is_left_blank = row_numbers(positions), np.zeros(len(positions), bool)
     if result is not None:
         is_left_blank = np.equal(result.source[positions], np.array(None))
-    P = result.prediction.probabilities if result and result.prediction else None
+    prediction = result.prediction.take(positions) if result and result.prediction else None
     return PageSample(
         source,
         row_numbers,
@@ -102,7 +103,7 @@ def draw_sample(
         numbers,
         is_labeled(batch),
         is_left_blank,
-        None if P is None else P[positions],
+        prediction,
         dots,
         places,
         is_training,

@@ -23,7 +23,7 @@ _MOST_WORDED = 60  # tags, each of which takes a pass over the texts
 def describe_tags(model: Any, rows: PageSample) -> dict[str, Any]:
     fitted, names, table = fitted_of(model), model.classes_, rows.batch.table
     assert isinstance(fitted.targets, TagTargets)
-    own = replace(tagged_rows(model, table), truth=fitted.targets.matrix(rows.batch.targets))
+    own = replace(_tagged(model, rows), truth=fitted.targets.matrix(rows.batch.targets))
     assert own.truth is not None
     has = np.where(np.isnan(own.truth), own.has, own.truth == 1)
     colored = np.sort(np.argsort(-has.sum(axis=0), kind="stable")[:COLORS])
@@ -55,6 +55,12 @@ def describe_tags(model: Any, rows: PageSample) -> dict[str, Any]:
         "unsure": _least_sure(fitted, rows, own, names),
         **_issues(fitted, rows, checks, positions, names),
     }
+
+
+def _tagged(model: Any, rows: PageSample) -> Tagged:
+    if (own := rows.prediction) is None or own.probabilities is None or own.confidence is None:
+        return tagged_rows(model, rows.batch.table)
+    return Tagged(own.best, own.probabilities, own.confidence)
 
 
 def _checks(model: Any, rows: PageSample, own: Tagged) -> tuple[Tagged, Ints]:
