@@ -109,3 +109,14 @@ def test_the_pages_file_of_answers_brings_back_its_guesses(ulmus):
     source = "t.csv -t topic --answers t.csv.topic.answers"
     assert ulmus(f"label {source}").out == ulmus(f"label {source} --guesses gpt").out
     assert ulmus(f"suggest {source} --checks -n 2").out.startswith("a,b,c,d,topic,")
+
+
+def test_the_figure_for_guesses_says_how_many_rows_have_none(ulmus):
+    X, y = numbers(60)
+    guesses = np.where(np.arange(60) % 4, y, None)
+    pd.DataFrame(X, columns=[*"abcd"]).assign(gpt=guesses).to_csv("t.csv", index=False)
+    ulmus("suggest t.csv -t topic --guesses gpt --checks -n 20 -o sheet.csv")
+    sheet = pd.read_csv("sheet.csv")
+    sheet.assign(topic=y[sheet["row"] - 2]).to_csv("sheet.csv", index=False)
+    result = ulmus("suggest t.csv -t topic --guesses gpt --answers sheet.csv --checks")
+    assert "leaves out the 15 rows with no guess" in result.err

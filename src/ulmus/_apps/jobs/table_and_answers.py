@@ -22,7 +22,7 @@ from ulmus._apps.jobs.sheets import open_sheet
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
-from ulmus._apps.report.sections import sections_of
+from ulmus._apps.report.sections import guesses_in_words, sections_of
 from ulmus._data.columns import ColumnType, as_table, is_labeled
 from ulmus._data.columns.written_numbers import NumberStyle
 from ulmus._data.tables import check_format
@@ -125,7 +125,8 @@ class Labeling:
         return self.sitting.shares(split.segments(self.dataset, self.sitting))
 
     def sections(self, shares: Shares | None) -> dict[str, Any]:
-        return sections_of(shares, self.sitting.agreement(), self.dataset.row_numbers)
+        sitting = self.sitting
+        return sections_of(shares, sitting.agreement(), sitting.n_rows, self.dataset.row_numbers)
 
 
 @contextmanager
@@ -225,7 +226,7 @@ def join_answers(
         if (agreement := sitting.agreement()).n_rows:
             note(uncapitalized(" ".join(agreement.sentences)))
         for own in agreement.guesses:
-            note(uncapitalized(own.sentence))
+            note(uncapitalized(guesses_in_words(own, sitting.n_rows)))
         for sentence in (*sitting.notes, *sitting.dispute_notes):
             warn(uncapitalized(sentence))
         yield Labeling(dataset, name, store, sitting)

@@ -8,6 +8,7 @@ from ulmus._apps.page.labels import shown
 from ulmus._apps.page.offers import offers
 from ulmus._apps.page.rows import Query, standing
 from ulmus._apps.page.screen import Screen
+from ulmus._apps.report.sections import guesses_in_words
 from ulmus._model.estimate.checked import LEAST_CHECKS
 
 _GRID_ROWS, _MOST_DOUBTS = 36, 20
@@ -76,7 +77,7 @@ def _themes(screen: Screen, query: Query) -> Any:
 
 def _guessed(screen: Screen, _: Query) -> Any:
     return [
-        {"name": own.name, "sentence": own.sentence}
+        {"name": own.name, "sentence": guesses_in_words(own, screen.sitting.n_rows)}
         | {"accuracy": own.accuracy if own.n_checks >= LEAST_CHECKS else None}
         for own in screen.sitting.agreement().guesses
     ]
