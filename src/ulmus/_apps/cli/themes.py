@@ -44,7 +44,7 @@ def themes(
     check_outputs([table, reading.labels, *answers, *start.files], table=output)
     if not each_row:
         check_own_format(output)
-    with open_beside_guesses(table, target, reading, columns, start) as dataset:
+    with open_beside_guesses(table, target, reading, columns, start, answers) as dataset:
         target = target or distinct_names([*dataset.table.grid.names, "theme"])[-1]
         options = {"answers": answers, "seed": seed}
         with join_started(dataset, target, reading, columns, start, **options) as labeling:

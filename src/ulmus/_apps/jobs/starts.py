@@ -1,8 +1,9 @@
 """Opening a table with what there is to start from: classes, guesses, and earlier work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow as pa
 from ulmus._apps.jobs.class_list import class_list
 from ulmus._apps.jobs.dataset import Dataset, find_columns, open_dataset
 from ulmus._apps.jobs.earlier import guesses_of_earlier
+from ulmus._apps.jobs.stored_encoder import with_stored_encoder
 from ulmus._apps.jobs.table_and_answers import Labeling, join_answers
 from ulmus._apps.options import FROM_LABELS, Columns, Reading, Start
 from ulmus._data.columns.cells import as_text
@@ -28,8 +30,9 @@ def open_started(
     **options: Any,
 ) -> Iterator[Labeling]:
     """Like `open_labeling`, with a ``start``."""
+    answers = options.get("answers", ())
     with (
-        open_beside_guesses(table, target, reading, columns, start) as dataset,
+        open_beside_guesses(table, target, reading, columns, start, answers) as dataset,
         join_started(dataset, target, reading, columns, start, **options) as labeling,
     ):
         yield labeling
@@ -37,13 +40,19 @@ def open_started(
 
 @contextmanager
 def open_beside_guesses(
-    table: str, target: str | None, reading: Reading, columns: Columns, start: Start
+    table: str,
+    target: str | None,
+    reading: Reading,
+    columns: Columns,
+    start: Start,
+    answers: Sequence[Path],
 ) -> Iterator[Dataset]:
     """The model does not read the guesses as a column, so new rows need none."""
     if target is not None and fold(target) in map(fold, start.guesses):
         raise ValueError(
             f"{quoted(target)} holds the guesses. Name a new column for the labels with --target."
         )
+    columns = with_stored_encoder(columns, answers)
     with open_dataset(
         table, target, reading, columns, filling=True, may_be_new=True, set_aside=start.guesses
     ) as dataset:

@@ -37,7 +37,7 @@ def suggest_rows(
     seed: int,
     output: Path | None,
 ) -> None:
-    with open_beside_guesses(table, target, reading, columns, start) as dataset:
+    with open_beside_guesses(table, target, reading, columns, start, answers) as dataset:
         check_format(output, dataset.table.grid, count)
         n_cells = dataset.table.n_rows * len(dataset.schema.names)
         if n_cells > _MOST_SHEET_CELLS and not (answers or checks or person or finding.find):

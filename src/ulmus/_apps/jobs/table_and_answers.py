@@ -19,6 +19,7 @@ from ulmus._apps.jobs.shares import Split
 from ulmus._apps.jobs.sheet_answers import enter_sheets
 from ulmus._apps.jobs.sheet_labels import known_task, tags_form, type_answers, with_names
 from ulmus._apps.jobs.sheets import open_sheet
+from ulmus._apps.jobs.stored_encoder import with_stored_encoder
 from ulmus._apps.messages import note, uncapitalized, warn
 from ulmus._apps.options import Columns, Reading
 from ulmus._apps.report.search import report_search
@@ -134,6 +135,7 @@ def open_labeling(
     table: str, target: str, reading: Reading, columns: Columns, **options: Any
 ) -> Iterator[Labeling]:
     """Read a table, whose ``target`` need not exist yet. See `join_answers` for the options."""
+    columns = with_stored_encoder(columns, options.get("answers", ()))
     with (
         open_dataset(table, target, reading, columns, filling=True, may_be_new=True) as dataset,
         join_answers(dataset, target, columns, **options) as labeling,
@@ -158,7 +160,7 @@ def open_answered(
         table,
         target,
         reading,
-        columns,
+        with_stored_encoder(columns, answers),
         filling=filling or bool(answers),
         set_aside=set_aside,
         may_be_new=bool(answers),

@@ -15,6 +15,7 @@ from ulmus._apps.jobs.new_sheet import guess_positions
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.results import Files
 from ulmus._apps.jobs.starts import open_started
+from ulmus._apps.jobs.stored_encoder import store_encoder
 from ulmus._apps.jobs.table_and_answers import Labeling
 from ulmus._apps.messages import note
 from ulmus._apps.options import Columns, Reading
@@ -72,6 +73,7 @@ class Page:
         if sitting.is_drafting:
             with listening(self.desk.show_work), advising(_CURES):
                 self._read(sitting.start)
+        store_encoder(sitting)
 
     def _read(self, step: Callable[[], object]) -> object:
         """An encoder that the user did not ask for must not stand in the way."""
