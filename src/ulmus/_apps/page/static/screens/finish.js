@@ -5,48 +5,31 @@ import { task } from "../answers/tasks.js";
 import { sight } from "../frame/gestures.js";
 import { act, look, post, state } from "../frame/link.js";
 import { empty, fill, h, heading, whenChanged } from "../parts/dom.js";
+import { isWritten, nameField, option, writtenFiles } from "../parts/files.js";
 import { counted } from "../parts/format.js";
-import { isPromising, isWritten, level, outcome, restButton } from "./levels.js";
+import { isPromising, level, outcome, restButton } from "./levels.js";
 import { workBar } from "./starting.js";
 
 const chosen = { name: null, model: true, report: true };
 const hasLabels = () => state.nAnswered + state.nGiven > 0;
 
 // While checks would still fill more rows, those are the shorter way on.
-function written({ files, folder, nBlank, maxError }, offer) {
-  if (!isWritten()) return h("p", "The files that you wrote are out of date. Write them again.");
+function onward({ nBlank, maxError }, offer) {
+  if (!nBlank)
+    return (
+      !state.nDisputes &&
+      h(
+        "p",
+        h("b", "The column is complete."),
+        " You can stop Ulmus now, with Ctrl-C in its terminal.",
+      )
+    );
   const guesses = maxError === null ? "" : ", with the model's guess beside them";
   return [
-    h("h3", "Written"),
-    h("p.soft", `In ${folder}`),
-    h(
-      "ul",
-      files.map((file) => h("li", h("code", file))),
-    ),
-    nBlank
-      ? [
-          h("p", `${counted(nBlank, "row is", "rows are")} still blank${guesses}.`),
-          h("div", restButton(offer && isPromising(offer) ? "" : "primary.onward", nBlank)),
-        ]
-      : !state.nDisputes &&
-        h(
-          "p",
-          h("b", "The column is complete."),
-          " You can stop Ulmus now, with Ctrl-C in its terminal.",
-        ),
+    h("p", `${counted(nBlank, "row is", "rows are")} still blank${guesses}.`),
+    h("div", restButton(offer && isPromising(offer) ? "" : "primary.onward", nBlank)),
   ];
 }
-
-export const option = (chosen, field, words) =>
-  h(
-    "label.option",
-    h("input", {
-      type: "checkbox",
-      checked: chosen[field],
-      onchange: (event) => (chosen[field] = event.target.checked),
-    }),
-    words,
-  );
 
 export function finishScreen() {
   const about = heading("Finish", task().finishing);
@@ -112,11 +95,9 @@ export function finishScreen() {
     else fill(summary, h("p", `The model needs two ${task().noun} before it can fill in any row.`));
   });
 
+  const written = () => [writtenFiles(), isWritten() && onward(state.written, offer(state.maxError))];
   const drawResult = whenChanged(() =>
-    fill(
-      result,
-      isWriting ? work.node : state.written && written(state.written, offer(state.maxError)),
-    ),
+    fill(result, isWriting ? work.node : state.written && written()),
   );
 
   function update() {
@@ -165,14 +146,4 @@ export function finishScreen() {
     update,
     focus,
   };
-}
-
-export function nameField(choices) {
-  return h("input", {
-    type: "text",
-    value: choices.name,
-    required: true,
-    spellcheck: "false",
-    oninput: (event) => (choices.name = event.target.value),
-  });
 }

@@ -3,9 +3,8 @@
 import { act, post, state } from "../frame/link.js";
 import { confirm } from "../parts/dialogs.js";
 import { button, fill, h, heading, whenChanged } from "../parts/dom.js";
+import { isWritten, nameField, option, writtenFiles } from "../parts/files.js";
 import { searchPanel } from "../parts/search-panel.js";
-import { nameField, option } from "./finish.js";
-import { isWritten } from "./levels.js";
 import { workBar } from "./starting.js";
 
 const chosen = { name: null, found: true, report: true };
@@ -24,18 +23,6 @@ async function endSearch() {
 async function turn(name, screen) {
   if (await act("find", { name })) location.hash = screen;
 }
-
-const written = ({ files, folder }) =>
-  isWritten()
-    ? [
-        h("h3", "Written"),
-        h("p.soft", `In ${folder}`),
-        h(
-          "ul",
-          files.map((file) => h("li", h("code", file))),
-        ),
-      ]
-    : h("p", "The files that you wrote are out of date. Write them again.");
 
 export function foundScreen() {
   chosen.name ??= state.output;
@@ -61,7 +48,7 @@ export function foundScreen() {
   }
 
   const drawResult = whenChanged((isWriting) =>
-    fill(result, isWriting ? work.node : state.written && written(state.written)),
+    fill(result, isWriting ? work.node : state.written && writtenFiles()),
   );
 
   function update() {

@@ -2,6 +2,7 @@
 
 import { state } from "../frame/link.js";
 import { bar, button, fill, h } from "../parts/dom.js";
+import { isWritten } from "../parts/files.js";
 import { amount, count, counted } from "../parts/format.js";
 import { verdict } from "../parts/quality.js";
 import { runChecks, runRest } from "./runs.js";
@@ -67,7 +68,3 @@ export function outcome(offer) {
 }
 
 export const restButton = (kind, n) => button(kind, runRest, `Answer ${counted(n, "blank row")}`);
-
-// Whether the files that were last written are what writing would give now.
-export const isWritten = () =>
-  state.written?.revision === state.revision && state.written.maxError === state.maxError;

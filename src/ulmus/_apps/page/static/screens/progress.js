@@ -4,8 +4,7 @@ import { task } from "../answers/tasks.js";
 import { look, state } from "../frame/link.js";
 import { chart } from "../parts/chart.js";
 import { bar, button, fill, h, whenChanged } from "../parts/dom.js";
-import { count, counted } from "../parts/format.js";
-import { guessCard } from "../parts/guessed.js";
+import { count, counted, percent } from "../parts/format.js";
 import { checksMissing, range } from "../parts/quality.js";
 import { chip } from "../parts/row.js";
 import { runChecks } from "./runs.js";
@@ -15,6 +14,13 @@ const N_CHECKS = 20;
 
 const card = (title, figure, ...words) =>
   h("section.card.fact", h("h3", title), h("p.large", figure), h("p.soft", words));
+
+const guessCard = ({ name, accuracy, sentence }) =>
+  card(
+    ["Guesses: ", h("bdi", name)],
+    accuracy === null ? "Not known yet" : percent(accuracy),
+    sentence,
+  );
 
 function measured({ quality, checksForFigure, nBlank }) {
   const { measure, score, beside } = task();
