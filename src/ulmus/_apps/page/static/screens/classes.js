@@ -159,7 +159,7 @@ function table(classes) {
     h(
       "p.note",
       words,
-      " Below each is its 90% range. Guesses are no measure of how common a class is: see ",
+      ` Below each is its 90% range. Guesses are no measure of how common a ${task().one} is: see `,
       h("a", { href: "#shares" }, "Shares"),
       ".",
     ),

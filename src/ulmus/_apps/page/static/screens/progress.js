@@ -107,7 +107,7 @@ export function progressScreen() {
     fill(
       verdict,
       h("div.heading", h("h2", word), h("p", sentence)),
-      next === "label" && checks("", nChecks),
+      ["label", "finish"].includes(next) && nChecks > 0 && checks("", nChecks),
       next === "check"
         ? checks("primary", nChecks)
         : h(
@@ -127,7 +127,7 @@ export function progressScreen() {
     if (guessed) fill(figures, facts(state), guessed.map(guessCard));
   });
   function update() {
-    drawVerdict(state.advice, state.checksForFigure || N_CHECKS);
+    drawVerdict(state.advice, state.checksForFigure || Math.min(N_CHECKS, state.nBlank));
     draw(state.revision, state.quality, state.classes);
   }
   return {
