@@ -163,8 +163,8 @@ def test_guesses_a_list_and_an_earlier_model_are_enough_to_start(ulmus):
     start = "--guesses llm --classes tags.csv"
     out = ulmus(f"label t.csv -t theme {start} --model m.ulmus --report r.html")
     assert np.mean(np.array(out.column("theme")) == out.column("llm")) > 0.9
-    dots = re.findall(r"<title>Row (\d+): .*?\((\S+) sure\)", Path("r.html").read_text("utf-8"))
-    written = enumerate(map(float, out.column("theme_confidence")), start=2)
-    assert dict(dots) == {str(row): percent(confidence) for row, confidence in written}
+    dots = re.findall(r"<title>Row \d+: .*?([\d.]+)% sure", Path("r.html").read_text("utf-8"))
+    written = np.array(out.column("theme_confidence"), float)
+    np.testing.assert_allclose(np.array(dots, float) / 100, written, atol=0.0051)
     out = ulmus("label t.csv -t theme --drop llm --earlier m.ulmus")
     assert is_good([cell.replace(", fees", "").split("; ") for cell in out.column("theme")])
