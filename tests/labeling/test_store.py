@@ -171,6 +171,20 @@ def test_an_answer_that_is_pasted_in_is_not_renamed_as_an_earlier_class_was(path
     assert known(tickets(), path, labels) == labels
 
 
+@pytest.mark.parametrize(("old", "left"), [("other", None), (("other", "tech"), ("tech",))])
+def test_a_removed_class_leaves_the_rows_that_the_table_gives_it_later(path, tmp_path, old, left):
+    with opened(tickets(), path, [old, *[None] * 11]) as own:
+        own.tell([1, 2], [old, old])
+        own.remove_class("other")
+    later = [old, None, old, old, *[None] * 8][::-1]
+    for store, others in (path, []), (tmp_path / "new", [path]):
+        with opened(tickets()[::-1], store, later, others=others) as own:
+            assert labels_of(own)[::-1][:4] == [left, left, old, old]
+            own.remove_class("other")
+            assert labels_of(own)[::-1][:4] == [left] * 4
+            own.undo()
+
+
 def test_labels_keep_their_types_and_a_typed_digit_is_the_same_class(path):
     tell(tickets(), path, [0, 1, 2, 3], [np.int64(1), True, "=1+1'; --", "1"])
     assert [repr(x) for x in known(tickets(), path)[:4]] == ["1", "True", '"=1+1\'; --"', "1"]

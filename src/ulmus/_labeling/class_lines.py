@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ulmus._labeling.arguments import class_name
 from ulmus._labeling.evidence import Evidence, Journal, Label, Line
 from ulmus._labeling.evidence.labels import identity, spelling
@@ -37,7 +39,10 @@ def respelling(evidence: Evidence) -> list[Line]:
 
 
 def removing(task: Task, evidence: Evidence, name: Any) -> list[Line]:
-    return [Line("remove", None, _known(task, evidence, name))]
+    """The table's rows are named, since those that it gives this class later are to keep it."""
+    label = _known(task, evidence, name)
+    rows = np.flatnonzero(np.isin(evidence.given, evidence.holding(label))).tolist()
+    return [*(Line("clear", row) for row in rows), Line("remove", None, label)]
 
 
 def _name(task: Task, name: Any) -> Label:

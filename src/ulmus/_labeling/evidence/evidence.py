@@ -60,6 +60,7 @@ class Evidence(Codebook):
     named_at: dict[int, int] = field(default_factory=dict)
     open_cells: dict[int, Ints] = field(default_factory=dict)
     guesses: GuessColumns | None = None
+    cleared: set[int] = field(default_factory=set)  # the table's rows that the next removal reaches
 
     @classmethod
     def of(
@@ -224,6 +225,8 @@ class Evidence(Codebook):
                 self.skipped.add(entry.row)
                 self.n_skips[entry.row] = self.n_skips.get(entry.row, 0) + 1
                 self._meet(entry.row, entry.step)
+        elif entry.action == "clear":
+            self.cleared.add(entry.row)
         elif entry.action == "note":
             self.remarks[entry.row] = entry.value
             if not entry.value:
@@ -276,13 +279,26 @@ class Evidence(Codebook):
         codes, gone = set(self.holding(entry.value)), identity(entry.value)
         users = [v for own in self.voices.standing.values() for v in own if v.code in codes]
         authors = [said for said in users if said.entry.source == entry.source]
+        cleared, self.cleared = list(self.cleared), set()
         if "merged" not in entry.details or len(authors) == len(users):
+            later = np.setdiff1d(np.flatnonzero(np.isin(self.given, list(codes))), cleared)
+            labels = self.decode(self.given[later])
             self._rename(entry.value, None)
+            self._give_anew(later, labels, entry.step)
             return
         for row, code, answer in authors:
             tags = self.values[code]
             rest = [t for t in tags if identity(t) != gone] if isinstance(tags, tuple) else None
             self._answer(row, answer._replace(value=rest))
+
+    def _give_anew(self, rows: Ints, labels: Values, step: int) -> None:
+        """What the table has said since a class was removed makes a new class of that name."""
+        codes = {label: self._code(label) for label in dict.fromkeys(labels)}
+        for code in codes.values():
+            self._name(code, step)
+        self.given[rows] = [codes[label] for label in labels]
+        unanswered = np.setdiff1d(rows, list(self.said))
+        self.codes[unanswered] = self.given[unanswered]
 
     def _rename(self, old: Label, new: Label | None) -> None:
         """Rename a class, or merge it into ``new`` if there is one of that name, or remove it."""
