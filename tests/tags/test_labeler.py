@@ -153,5 +153,18 @@ def test_a_tag_is_not_absent_from_answers_that_came_before_it(tmp_path, stores):
     with opened(X, tmp_path / "a", others=[tmp_path / max(stores)]) as both:
         agreement = both.agreement()
         assert np.isnan(matrix(both, range(10), ["wait"])).all()
+        assert matrix(both, range(10, 60), TAGS).tolist() == Y[10:60].to_numpy().tolist()
+    assert not agreement.conflicts
     assert Y.wait[10:30].any()
     assert (agreement.n_rows, agreement.agreed, agreement.alpha, agreement.kappa) == (50, 1, 1, 1)
+
+
+def test_beside_a_late_tag_the_others_still_conflict():
+    with opened(X, task="tags", classes=["price", "staff"], person="ben") as own:
+        own.tell([0, 1, 2], [["price"]] * 3)
+        own.person = "ana"
+        own.tell([0, 1, 2], [["price", "wait"], ["wait"], ["price", "staff", "wait"]])
+        assert (labels_of(own)[0], list(own.evidence.disputes)) == (("price", "wait"), [1, 2])
+        own.person = "ben"
+        own.tell([0], [["price"]])  # now he does know the tag
+        assert 0 in own.evidence.disputes

@@ -1,10 +1,14 @@
-"""Labels and their codes, through renamings and merges."""
+"""Labels and their codes, through renamings and merges, and since when each tag is known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence.labels import Label, as_tags, identity, objects
-from ulmus._types import Ints, Values
+from ulmus._labeling.evidence.voices import Said
+from ulmus._types import Bools, Ints, Values
 
 
 @dataclass(eq=False, kw_only=True)
@@ -14,6 +18,7 @@ class Codebook:
     values: list[Label] = field(default_factory=list)
     code_of: dict[str, int] = field(default_factory=dict)  # by identity
     formerly: dict[str, int] = field(default_factory=dict)  # the same, for names that were changed
+    named_at: dict[int, int] = field(default_factory=dict)  # by code: the step that first named it
 
     def members(self, code: int) -> list[int]:
         """Return the codes of a label's tags, or else its own."""
@@ -38,6 +43,33 @@ class Codebook:
         """Return a label's code, also after it was renamed or merged."""
         code = self.code_of.get(identity(label), self.formerly.get(identity(label)))
         return None if code == UNLABELED else code
+
+    def unasked(self, answers: Sequence[Said], tags: list[int]) -> Bools:
+        """Return (answers, tags): the tags that the store of each answer did not have yet."""
+        steps = np.array([said.entry.step for said in answers], np.intp)
+        is_unasked = steps[:, None] < [self.named_at.get(tag, 0) for tag in tags]
+        for own, said in zip(is_unasked, answers, strict=True):
+            if names := said.entry.details.get("unasked"):
+                codes = set(map(self.find_former, names))
+                own |= [tag in codes for tag in tags]
+        return is_unasked
+
+    def _fullest(self, answers: Sequence[Said]) -> Said | None:
+        """Return the set of tags from which the others differ only by tags that came after them."""
+        if len(answers) < 2 or not isinstance(self.values[answers[0].code], tuple):
+            return None
+        tags = list(self.named_at)
+        owned = (set(self.members(said.code)) for said in answers)
+        has = np.array([[tag in own for tag in tags] for own in owned], bool)
+        is_known, union = has | ~self.unasked(answers, tags), has.any(axis=0)
+        full = np.flatnonzero((has == union).all(axis=1))
+        if not len(full) or (is_known & (has != union)).any():
+            return None
+        return answers[full[is_known[full].sum(axis=1).argmax()]]
+
+    def _name(self, code: int, step: int) -> None:
+        for own in self.members(code) if code != UNLABELED else ():
+            self.named_at.setdefault(own, step)
 
     def _code(self, label: Label | None) -> int:
         if label is None:

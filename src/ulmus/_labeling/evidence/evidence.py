@@ -56,9 +56,7 @@ class Evidence(Codebook):
     revision: int = 0  # it changes with every label, class or skip
     # The table's own labels, which no renaming touches.
     cells: tuple[Ints, list[Label]] = (np.arange(0), [])
-    # Of tags, by their codes: the step that first named each, and the table's rows that omit it.
-    named_at: dict[int, int] = field(default_factory=dict)
-    open_cells: dict[int, Ints] = field(default_factory=dict)
+    open_cells: dict[int, Ints] = field(default_factory=dict)  # by tag: the rows that omit it
     guesses: GuessColumns | None = None
     cleared: set[int] = field(default_factory=set)  # the table's rows that the next removal reaches
 
@@ -112,7 +110,8 @@ class Evidence(Codebook):
     @cached_property
     def disputes(self) -> dict[int, tuple[Said, ...]]:
         """The rows on which people differ. The earliest answer gives the code, but no label."""
-        return {row: own for row, own in self.voices.disputes().items() if row in self.answered}
+        differing = self.voices.differing().items()
+        return {r: own for r, own in differing if r in self.answered and not self._fullest(own)}
 
     @cached_property
     def sizes(self) -> Ints:
@@ -200,10 +199,6 @@ class Evidence(Codebook):
             return CONFLICT if row in self.disputes else ANSWERED
         return None if self.codes[row] == UNLABELED else GIVEN
 
-    def _name(self, code: int, step: int) -> None:
-        for own in self.members(code) if code != UNLABELED else ():
-            self.named_at.setdefault(own, step)
-
     def _apply(self, entry: Entry) -> None:
         if entry.action == "rename":
             self._rename(*entry.value)
@@ -247,13 +242,14 @@ class Evidence(Codebook):
         if own.code != UNLABELED:
             self._count_turn(row, entry)
         said = self.voices.hear(own, set(map(self.find_former, entry.details.get("settles", ()))))
+        self._name(own.code, entry.step)
+        said = self._fullest(self.voices.of(row)) or said
         is_same = self.codes[row] == said.code
         if entry.details.get("again") and row in self.said:
             self.first_said.setdefault(row, self.said[row])
         elif said is own:
             self.first_said.pop(row, None)
         self.codes[row] = said.code
-        self._name(own.code, entry.step)
         self.told.append(own._replace(code=said.code))
         self.skipped.discard(row)
         self.confirmed.discard(row)
@@ -337,7 +333,8 @@ class Evidence(Codebook):
         self.conflicts = {}
         for row, voices in self.voices.standing.items():
             if len(voices) > 1 or (voices and self.codes[row] == UNLABELED):  # its class is removed
-                self.said[row] = next((v for v in voices if v.code != self.given[row]), voices[0])
+                first = next((v for v in voices if v.code != self.given[row]), voices[0])
+                self.said[row] = self._fullest(voices) or first
                 self.codes[row] = self.said[row].code
         rows = np.fromiter(self.said, np.intp, len(self.said))
         is_other = (self.given[rows] != UNLABELED) & (self.given[rows] != self.codes[rows])

@@ -1,12 +1,9 @@
 """What the evidence says of each tag, for labels that are sets of them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ulmus._data.columns.labels import UNLABELED
 from ulmus._labeling.evidence.evidence import Evidence
-from ulmus._labeling.evidence.voices import Said
 from ulmus._types import Bools, Floats, Ints
 
 
@@ -44,17 +41,6 @@ def sampled_tags(evidence: Evidence, checks: Ints, tags: list[int]) -> Bools:
     return is_sampled
 
 
-def unasked_tags(evidence: Evidence, answers: Sequence[Said], tags: list[int]) -> Bools:
-    """Return (answers, tags): the tags that the store of each answer did not have yet."""
-    steps = np.array([said.entry.step for said in answers], np.intp)
-    is_unasked = steps[:, None] < [evidence.named_at.get(tag, 0) for tag in tags]
-    for own, said in zip(is_unasked, answers, strict=True):
-        if names := said.entry.details.get("unasked"):
-            codes = set(map(evidence.find_former, names))
-            own |= [tag in codes for tag in tags]
-    return is_unasked
-
-
 def _is_unasked(evidence: Evidence, rows: Ints, tags: list[int]) -> Bools:
     is_unasked = np.empty((len(rows), len(tags)), bool)
     for k, tag in enumerate(tags):
@@ -62,5 +48,5 @@ def _is_unasked(evidence: Evidence, rows: Ints, tags: list[int]) -> Bools:
         is_unasked[:, k] = is_late or np.isin(rows, omitting)
     is_answered = np.isin(rows, list(evidence.answered))
     answers = [evidence.answered[row] for row in rows[is_answered].tolist()]
-    is_unasked[is_answered] = unasked_tags(evidence, answers, tags)
+    is_unasked[is_answered] = evidence.unasked(answers, tags)
     return is_unasked

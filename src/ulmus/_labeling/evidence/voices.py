@@ -50,7 +50,7 @@ class Voices:
             for row, own in self.standing.items()
         }
 
-    def disputes(self) -> dict[int, tuple[Said, ...]]:
+    def differing(self) -> dict[int, tuple[Said, ...]]:
         return {
             row: own
             for row, own in self.standing.items()

@@ -18,7 +18,7 @@ from ulmus._fits.few_labels.request import NothingToLearn, Request
 from ulmus._fits.tags import TagLabels, basis_of, fit_tags, glance_at_tags
 from ulmus._labeling.evidence import Evidence, Label
 from ulmus._labeling.evidence.labels import as_tags, identity, objects
-from ulmus._labeling.evidence.tags import members, sampled_tags, tag_matrix, unasked_tags
+from ulmus._labeling.evidence.tags import members, sampled_tags, tag_matrix
 from ulmus._labeling.evidence.voices import Said
 from ulmus._labeling.tasks.records import Checked, Doubt, Measure, Prediction
 from ulmus._labeling.tasks.tag_arguments import given_tags, told_tags
@@ -153,7 +153,7 @@ class Tags(Task):
 
     def answers(self, evidence: Evidence, said: Sequence[Said]) -> Floats:
         Y = super().answers(evidence, said)
-        return np.where(unasked_tags(evidence, said, evidence.class_codes) & (Y == 0), np.nan, Y)
+        return np.where(evidence.unasked(said, evidence.class_codes) & (Y == 0), np.nan, Y)
 
     def omitted(self, evidence: Evidence, rows: Ints) -> Bools:
         return np.isnan(tag_matrix(evidence, rows, evidence.codes[rows], evidence.class_codes))
