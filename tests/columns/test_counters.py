@@ -18,13 +18,15 @@ def is_used(count, others, y):
     return learn_encoder(as_table(frame), seed=0, y=y).is_used[-1]
 
 
-@pytest.mark.parametrize("every", [1, 10])
-def test_a_table_sorted_by_class(every):
+@pytest.mark.parametrize(("every", "mark"), [(1, "auto"), (10, "auto"), (10, 99)])
+def test_a_table_sorted_by_class(every, mark):
     X, y = load_wine(return_X_y=True, as_frame=True)
     X["lfd"] = np.arange(1, 179)
-    model = ELMClassifier(n_nodes=100) if every == 1 else SemiSupervisedELMClassifier()
+    model = (
+        ELMClassifier(n_nodes=100) if every == 1 else SemiSupervisedELMClassifier(unlabeled=mark)
+    )
     with pytest.warns(UserWarning, match='left out "lfd"'):
-        model.fit(X, y.where(X["lfd"] % every == 0, -1))
+        model.fit(X, y.where(X["lfd"] % every == 0, -1 if mark == "auto" else mark))
     assert model.score(X.assign(lfd=X["lfd"][::-1].to_numpy() + 500), y) > 0.85
 
 
@@ -40,6 +42,11 @@ def test_only_a_job_that_needs_it_keeps_it(seed):
     assert is_used(COUNT, X, np.sin(COUNT / 10))
     assert is_used(COUNT, X, COUNT > 120)
     assert is_used(COUNT, X, 3 * X[:, 0] + COUNT / 50)
+
+
+def test_a_class_of_minus_one_counts_like_any_other():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    assert is_used(COUNT, X, np.where(COUNT > 120, -1, X[:, 0] > 0))
 
 
 def test_a_sitting_judges_by_the_tables_own_labels():

@@ -126,3 +126,14 @@ def test_groups_may_be_lazy_or_take_two_columns():
     assert r2(keys) == r2(joined) == r2(dd.from_pandas(joined, npartitions=2))
     with pytest.raises(ValueError, match='groups is the text "site"'):
         r2("site")
+
+
+def test_tags_are_refused_unless_their_cells_are_to_be_classes():
+    X, lists = np.random.default_rng(0).normal(size=(24, 2)), [["a"], ["a", "b"], ["b"]] * 8
+    cells = ["; ".join(own) for own in lists]
+    for y in lists, [[], None, *lists[2:]], [["a", "b"], ["b", "c"]] * 12, pd.Series(lists), cells:
+        with pytest.raises(ValueError, match="y holds tags"):
+            ulmus.evaluate(X, y)
+    models = {"own": ulmus.ELMClassifier(nodes="linear", n_nodes=2)}
+    whole = ulmus.evaluate(X, cells, task="classification", models=models, folds=2).to_dict()
+    assert [own["class"] for own in whole["models"][0]["classes"]] == ["a", "a; b", "b"]

@@ -126,6 +126,7 @@ class ELMFeatures(TransformerMixin, BaseELM):
                 columns=self.columns,
                 encoder=self.encoder,
                 y=sample.y,
+                unlabeled="auto",  # a later step of a pipeline may take -1 so
             )
             layer = self._layer(encoder.encode(table, np.float32), engine, rng)
         self._state = FittedFeatures(encoder, layer)

@@ -71,6 +71,7 @@ class SemiSupervisedELM(Predictor):
                 seed=seed,
                 columns=self.columns,
                 encoder=self.encoder,
+                unlabeled=getattr(self, "unlabeled", None),  # a regressor has only blanks
                 graph=graph,
             )
             return self._keep(pool, *self._learn(pool, None, X, **given), transducing=transducing)

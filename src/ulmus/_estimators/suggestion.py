@@ -77,7 +77,9 @@ def suggest(
             labels = Labels.read(source, lambda y: groups_of(y) != UNLABELED)
             positions, groups = labels.positions, groups_of(labels.values)
         seed = int(rng.integers(2**31))
-        pool = Pool(source, engine=engine, seed=seed, columns=columns, encoder=encoder)
+        pool = Pool(
+            source, engine=engine, seed=seed, columns=columns, encoder=encoder, unlabeled=unlabeled
+        )
         return pick_next(pool, positions, n, codes=groups)
 
 

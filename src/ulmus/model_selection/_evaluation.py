@@ -13,16 +13,17 @@ from ulmus import _progress
 from ulmus._checks import check_choice, check_count, generator
 from ulmus._data.columns import Encoder, Table, as_table, is_labeled, learn_encoder
 from ulmus._data.columns.frames import typed
-from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes
+from ulmus._data.columns.labels import UNLABELED, Classes, Tally, find_labels, learn_classes
 from ulmus._data.columns.markers import without_marker
 from ulmus._data.columns.repeats import first_copy
+from ulmus._data.columns.tag_targets import find_tags, tag_values
 from ulmus._data.columns.target_column import are_codes
 from ulmus._data.columns.values import as_numbers, as_values, find_blanks
 from ulmus._data.columns.written_targets import read_targets
 from ulmus._data.sources import Batch, Source, open_source
 from ulmus._data.sources.opening import in_memory
 from ulmus._data.sources.sampling import SAMPLE_ROWS, draw_positions, thin
-from ulmus._data.sources.source import check_lengths
+from ulmus._data.sources.source import check_lengths, is_dask
 from ulmus._estimators.predictor import Predictor
 from ulmus._estimators.ridge import ELMClassifier, ELMRegressor
 from ulmus._estimators.semi_base import SemiSupervisedELM
@@ -64,7 +65,7 @@ def evaluate(
     X : array, sparse matrix, or pandas, polars, Arrow or Dask table
         All rows. Of a large table, up to 50,000 labeled and 50,000 blank ones are used.
     y : array or series
-        Each row's class or number, blank where it is unknown.
+        Each row's class or number, blank where it is unknown. Tags are refused.
     groups : array or series, optional
         Rows with the same value here, such as one patient's, are never parted by a fold.
     times : array or series of dates or numbers, optional
@@ -90,6 +91,8 @@ def evaluate(
     """
     check_count("folds", folds, least=2)
     check_choice("task", task, ("auto", "classification", "regression"))
+    if not (y is None or is_dask(y) or isinstance(X, Table | Source)):
+        _refuse_tags(tag_values(y), task)
     rng, source = generator(random_state), open_source(X, y)
     seed = int(rng.integers(2**31))
     positions = choose_rows(source, rng)
@@ -179,6 +182,16 @@ def choose_rows(source: Source, rng: np.random.Generator) -> Ints:
     return np.sort(np.concatenate([part[draw_positions(len(part), most, rng)] for part in parts]))
 
 
+def _refuse_tags(y: Values, task: str) -> None:
+    tags = find_tags(y) if y.size == len(y) else None
+    if tags is not None and (tags.are_lists or task == "auto"):
+        cure = "" if tags.are_lists else ' To keep each cell whole, pass task="classification".'
+        raise ValueError(
+            "y holds tags, and evaluate compares models of classes or amounts. Evaluate one tag at "
+            f"a time, or fit a SemiSupervisedELMClassifier and read its summary().{cure}"
+        )
+
+
 def _task_of(models: Mapping[str, Any] | None, task: str) -> str:
     if not models:
         return task
@@ -193,11 +206,10 @@ def _task_of(models: Mapping[str, Any] | None, task: str) -> str:
 def _read_targets(y: Values, task: str, unlabeled: Any) -> tuple[Values, Classes | None]:
     """Return numbers with NaN, or objects with None and their classes."""
     y = without_marker(y.ravel(), unlabeled)
-    given = y[~find_blanks(y)]
+    given = y[find_labels(y, unlabeled)]
     if task == "auto" and len(given) and not any(isinstance(v, str | bytes) for v in set(given)):
         distinct, sizes = np.unique(as_numbers(given), return_counts=True)
-        own = slice(int(distinct[0] == -1 and len(distinct) > 2), None)  # -1 may mark a blank
-        if (distinct % 1).any() or not are_codes(distinct[own], sizes[own]):
+        if (distinct % 1).any() or not are_codes(distinct, sizes):
             task = "regression"
     if task == "regression":
         return as_numbers(read_targets(y))[:, 0], None

@@ -4,8 +4,11 @@ In a table that is sorted by its target, a count gives every target away and say
 rows. Yet in a series, the count is the time. Only the targets can tell the two apart.
 """
 
+from typing import Any
+
 import numpy as np
 
+from ulmus._data.columns.labels import find_labels
 from ulmus._data.columns.values import find_blanks
 from ulmus._types import Bools, Floats, Ints, Values
 
@@ -30,13 +33,10 @@ def numbers_the_rows(values: Values) -> bool:
     return bool(0 <= values[0] <= 8 * np.diff(values).mean() and (np.diff(values) > 0).all())
 
 
-def labeled_rows(y: Values, rng: np.random.Generator) -> Ints:
+def labeled_rows(y: Values, unlabeled: Any, rng: np.random.Generator) -> Ints:
     """Some rows that have a target, in their order; no rows unless there are enough to judge by."""
     cells = y.reshape(len(y), -1)
-    is_labeled = np.asarray(~find_blanks(cells).any(axis=1))
-    others = set(cells[is_labeled, 0].tolist()) - {-1}
-    if 1 < len(others) <= _MOST_CLASSES:  # as scikit-learn marks the rows that have none
-        is_labeled[is_labeled] = cells[is_labeled, 0].astype(object) != -1
+    is_labeled = find_labels(cells[:, 0], unlabeled) & ~find_blanks(cells).any(axis=1)
     rows = np.sort(rng.permutation(np.flatnonzero(is_labeled))[:_MOST_LABELS])
     return rows if len(rows) >= _LEAST_LABELS else rows[:0]
 

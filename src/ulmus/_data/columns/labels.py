@@ -15,7 +15,7 @@ from ulmus._checks import is_auto
 from ulmus._data.columns.values import find_blanks
 from ulmus._data.columns.words import GAPS, fold
 from ulmus._phrases import quoted
-from ulmus._types import Floats, Ints, Values
+from ulmus._types import Bools, Floats, Ints, Values
 
 MOST_CLASSES = 10_000
 UNLABELED = -1
@@ -180,19 +180,13 @@ def markers_of(tally: Tally, unlabeled: Any, listed: Collection[Any] = ()) -> tu
     For ``"auto"`` that is -1, unless the ``listed`` classes have it. If none are listed, -1 is
     a class beside true blanks, and in a scale such as -2 to 2.
     """
-    if not is_auto(unlabeled):
-        return spellings(unlabeled)
-    markers = spellings(-1)
-    if listed:
-        return () if any(name in markers for name in listed) else markers
-    others = [label for label in tally.rows if label not in markers]
-    if not (n_marked := sum(tally.rows[marker] for marker in markers)):
-        return markers  # the y of ``score`` may have some
-    share = n_marked / tally.rows.total()
-    if tally.n_blank or (share < 0.5 and any(re.match(r"-\d", str(own)) for own in others)):
-        return ()
-    may_be_a_scale = set(others) <= {*spellings(0), *spellings(1)}
-    if share < (_LARGEST_STEP if may_be_a_scale else 0.5):
+    if is_auto(unlabeled) and listed:
+        return () if any(name in spellings(-1) for name in listed) else spellings(-1)
+    markers = _unlisted_markers(tally, unlabeled)
+    n_marked = sum(tally.rows[marker] for marker in markers)
+    may_be_a_scale = tally.rows.keys() <= {*markers, *spellings(0), *spellings(1)}
+    most = (_LARGEST_STEP if may_be_a_scale else 0.5) * tally.rows.total()
+    if is_auto(unlabeled) and 0 < n_marked < most:
         warnings.warn(
             f"The {n_marked} rows labeled -1 were taken as unlabeled. If -1 is a class, pass "
             "unlabeled=None, or to a Labeler its classes. If not, leave those rows blank.",
@@ -201,23 +195,47 @@ def markers_of(tally: Tally, unlabeled: Any, listed: Collection[Any] = ()) -> tu
     return markers
 
 
-def _markers_of_a_fit(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
-    """A fit needs two classes, so beside a single other one, -1 is a class."""
+def find_labels(y: Values, unlabeled: Any) -> Bools:
+    """Find the rows that a fit will take as labeled, and leave the warnings to it."""
+    tally = Tally.of(y)
+    markers = () if _needs_minus_one(tally, unlabeled) else _unlisted_markers(tally, unlabeled)
+    distinct, places = _factorize(y)
+    return np.array([*(label not in markers for label in distinct), False])[places]
+
+
+def _unlisted_markers(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
     if not is_auto(unlabeled):
         return spellings(unlabeled)
-    others = [label for label in tally.rows if label not in spellings(-1)]
-    markers = markers_of(tally, unlabeled) if len(others) > 1 else ()
-    if not any(label in markers for label in tally.rows):
-        _warn_of_a_missed_marker(tally, others)
+    markers = spellings(-1)
+    if not (n_marked := sum(tally.rows[marker] for marker in markers)):
+        return markers  # the y of ``score`` may have some
+    has_negatives = any(re.match(r"-\d", str(own)) for own in _others(tally))
+    is_step = has_negatives and 2 * n_marked < tally.rows.total()
+    return () if tally.n_blank or is_step else markers
+
+
+def _others(tally: Tally) -> set[Any]:
+    return tally.rows.keys() - set(spellings(-1))
+
+
+def _needs_minus_one(tally: Tally, unlabeled: Any) -> bool:
+    """A fit needs two classes, so beside a single other one, -1 is a class."""
+    return is_auto(unlabeled) and len(_others(tally)) < 2
+
+
+def _markers_of_a_fit(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
+    markers = () if _needs_minus_one(tally, unlabeled) else markers_of(tally, unlabeled)
+    if is_auto(unlabeled) and not any(label in markers for label in tally.rows):
+        _warn_of_a_missed_marker(tally, _others(tally))
     return markers
 
 
-def _warn_of_a_missed_marker(tally: Tally, others: list[Any]) -> None:
+def _warn_of_a_missed_marker(tally: Tally, others: set[Any]) -> None:
     """Warn if no row is unlabeled, and most have a class that reads like a blank."""
     if tally.n_blank or len(tally.rows) < 2:
         return
     ((label, count),) = tally.rows.most_common(1)
-    is_lone_minus_one = label not in others and not set(others) <= set(spellings(1))
+    is_lone_minus_one = label not in others and not others <= set(spellings(1))
     is_suspect = is_lone_minus_one or fold(str(label)) in {*GAPS, "unlabeled"}
     if is_suspect and 2 * count > tally.rows.total():
         warnings.warn(

@@ -35,12 +35,18 @@ _NUMERIC = [KINDS.index(kind) for kind in ("number", "boolean", "duration")]
 
 
 def learn_encoder(
-    table: Table, *, seed: int, columns: Any = None, encoder: Any = None, y: Values | None = None
+    table: Table,
+    *,
+    seed: int,
+    columns: Any = None,
+    encoder: Any = None,
+    y: Values | None = None,
+    unlabeled: Any = None,
 ) -> Encoder:
     """Fit an encoder to these rows. ``columns`` and ``encoder`` are the user's, unchecked.
 
     ``encoder`` may also be an `EncoderChoice` already.
-    ``y``, which may have blanks, only decides whether a column that counts the rows is used.
+    ``y``, less its blanks and ``unlabeled`` marks, only decides whether a row count is used.
     Whoever has read a table, as the command line has, also tells its user what was left out.
     """
     rng = np.random.default_rng(seed)
@@ -63,7 +69,7 @@ def learn_encoder(
     numbers, counters = _learn_numbers(table, kinds, kept, is_alone=not parts, seed=seed)
     if numbers and counters:
         whole = Encoder(table.names, kinds, (numbers, *parts))
-        if idle := _idle_counters(whole, table, counters, y, rng):
+        if idle := _idle_counters(whole, table, counters, y, unlabeled, rng):
             kinds[idle] = KINDS.index("identifier")
             numbers, _ = _learn_numbers(table, kinds, kept, is_alone=not parts, seed=seed)
     if is_raw:
@@ -192,12 +198,17 @@ def _learn_numbers(
 
 
 def _idle_counters(
-    encoder: Encoder, table: Table, counters: list[int], y: Values | None, rng: np.random.Generator
+    encoder: Encoder,
+    table: Table,
+    counters: list[int],
+    y: Values | None,
+    unlabeled: Any,
+    rng: np.random.Generator,
 ) -> list[int]:
     """With too few targets to judge by, several other columns are taken to do the job."""
     if (is_count := np.isin(encoder.origins, counters)).all():
         return []
-    if y is None or not len(rows := labeled_rows(y, rng)):
+    if y is None or not len(rows := labeled_rows(y, unlabeled, rng)):
         plain = [j for j in counters if numbers_the_rows(table.column(j).values)]
         return plain if (~is_count).sum() >= _SEVERAL else []
     Z = encoder.encode(table.take(rows), np.float64)

@@ -39,6 +39,7 @@ class Pool:
         seed: int = 0,
         columns: Any = None,
         encoder: Any = None,
+        unlabeled: Any = None,
         graph: Any = None,
         most_rows: int | None = None,
     ) -> None:
@@ -55,6 +56,7 @@ class Pool:
                 columns=columns,
                 encoder=encoder,
                 y=sample.y,
+                unlabeled=unlabeled,
             )
         self.Z = self.encode(self.table)
         self._last_guests: tuple[Ints, Table, Floats] = np.arange(0), self.table, self.Z
