@@ -6,10 +6,12 @@ is best for each row. Its miss is that guess's distance, as a share of the neare
 """
 
 import re
+import warnings
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from safetensors.numpy import load_file
 from scipy.spatial.distance import cdist
@@ -173,3 +175,15 @@ def test_the_made_up_centers_leave_no_gap_along_a_single_column():
     y = np.sin(25 * X[:, 0])
     model = ulmus.ELMRegressor(nodes="gaussian", n_nodes=200, width=0.05).fit(X[:1000], y[:1000])
     assert np.std(model.predict(X[1000:]) - y[1000:]) < 0.02
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+def test_no_stray_word_and_no_pooled_level_is_saved(dtype, tmp_path):
+    towns = [f"town{k % 25}" for k in range(97)] + ["Hideout", "Secret  Cove", " TOWN3"]
+    X = pd.DataFrame({"age": [*range(99), "ask Jane"], "town": pd.Series(towns, dtype=dtype)})
+    with pytest.warns(UserWarning, match="ask Jane"):
+        model = ulmus.ELMRegressor(nodes="tanh", n_nodes=20).fit(X, np.arange(100) % 25)
+    model.save(path := tmp_path / "model.ulmus")
+    assert re.findall(rb"Jane|Hideout|Cove|town24", path.read_bytes()) == [b"town24"] * 2
+    with warnings.catch_warnings(action="error"):
+        assert ulmus.load(path).predict(X) == pytest.approx(model.predict(X))

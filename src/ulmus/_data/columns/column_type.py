@@ -1,5 +1,6 @@
 """A column's settled type, which turns its cells into what the encoders take."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
@@ -37,6 +38,7 @@ class ColumnType:
     is_kept: bool = False  # used even if it looks like an identifier
     has_strays: bool = False  # or may have, so that in Python a new one is only a warning
     variants: tuple[str, ...] = ()  # other spellings that were seen, which an export must list
+    known_strays: tuple[int, ...] = ()  # by `stray_hash`: training has warned of these
 
     @property
     def outputs(self) -> list[str]:
@@ -67,7 +69,11 @@ class ColumnType:
         is_blank = np.isnan(values) if values.ndim == 1 else np.isnan(values).all(axis=1)
         if is_blank.any():
             blanks = np.flatnonzero(is_blank)
-            if len(strays := blanks[~are_among(cells.take(blanks), GAPS | own_gaps)]):
+            strays = blanks[~are_among(cells.take(blanks), GAPS | own_gaps)]
+            if self.known_strays:
+                hashes = list(map(stray_hash, as_text(cells.take(strays)).to_pylist()))
+                strays = strays[~np.isin(hashes, self.known_strays)]
+            if len(strays):
                 complain(strays)
         if own_gaps:
             values = values.copy()
@@ -111,6 +117,11 @@ class ColumnType:
             "boolean": "true or false",
             "vector": f"a list of {self.size} numbers",
         }.get(self.kind, "a time such as 14:05 or 1:02:30")
+
+
+def stray_hash(text: str) -> int:
+    """A stray may be a private remark. 16 bits spare it a second warning, and cannot spell it."""
+    return zlib.crc32(fold(text).encode()) & 0xFFFF
 
 
 def vector_size(cells: pa.Array) -> int:

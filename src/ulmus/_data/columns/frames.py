@@ -13,7 +13,7 @@ import pyarrow as pa
 from ulmus._checks import check_choice
 from ulmus._data.columns.cells import as_text, matching
 from ulmus._data.columns.column import QUANTITIES, Column
-from ulmus._data.columns.column_type import ColumnType
+from ulmus._data.columns.column_type import ColumnType, stray_hash
 from ulmus._data.columns.table import Schema, Table
 from ulmus._data.columns.typer import Typer
 from ulmus._data.columns.words import choose, respell
@@ -152,7 +152,7 @@ def _forgiving(own: ColumnType, table: Table) -> ColumnType:
     strays = as_text(cells.take(found[0])).unique().to_pylist()
     if np.isnan(values).all():
         raise _misfit(table, own.position, own, repr(strays[0]))
-    own = replace(own, missing=tuple(strays[:100]), has_strays=True)
+    own = replace(own, known_strays=tuple(map(stray_hash, strays[:100])), has_strays=True)
     _complain(table, own.position, own, cells, found[0])
     return own
 

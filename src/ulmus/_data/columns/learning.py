@@ -27,6 +27,7 @@ from ulmus._data.columns.stems import Stems, share_words, stems_of
 from ulmus._data.columns.table import Schema, Table, infinity_error
 from ulmus._data.columns.text import Text, learn_text
 from ulmus._data.columns.wide import is_wide, learn_wide
+from ulmus._data.columns.words import TEXT_GAPS, fold
 from ulmus._phrases import listed
 from ulmus._types import Ints, Values
 
@@ -75,7 +76,7 @@ def learn_encoder(
     if is_raw:
         _warn_of_identifiers(table, np.flatnonzero(kinds == KINDS.index("identifier")).tolist())
     parts = [numbers, *parts] if numbers else parts
-    return Encoder(table.names, kinds, tuple(parts), _to_keep(table.schema, types, kinds))
+    return Encoder(table.names, kinds, tuple(parts), _to_keep(table.schema, types, parts))
 
 
 def _types_by_position(table: Table) -> dict[int, ColumnType]:
@@ -86,16 +87,26 @@ def _types_by_position(table: Table) -> dict[int, ColumnType]:
     return {place[name]: column for column in columns for name in column.outputs}
 
 
-def _to_keep(schema: Schema | None, types: dict[int, ColumnType], kinds: Ints) -> Schema | None:
-    """A model keeps the spellings of its categories, and no one's names or texts."""
+def _to_keep(
+    schema: Schema | None, types: dict[int, ColumnType], parts: list[Part]
+) -> Schema | None:
+    """A model keeps the spellings of the levels that it reads, and no one's names or texts."""
     if schema is None or not schema.columns:
         return None
-    leveled = {own.name for j, own in types.items() if KINDS[kinds[j]] == "category"}
-    columns = (
-        own if own.name in leveled else replace(own, spellings=(), variants=())
-        for own in schema.columns
-    )
-    return replace(schema, columns=tuple(columns))
+    leveled = (part for part in parts if isinstance(part, Categories) and part.position in types)
+    levels = {types[part.position].name: part.ranked for part in leveled}
+
+    def trimmed(own: ColumnType) -> ColumnType:
+        if own.name not in levels:
+            return replace(own, spellings=(), variants=())
+        keys = {*TEXT_GAPS, *own.text_gaps, *map(fold, filter(None, levels[own.name]))}
+        return replace(
+            own,
+            spellings=tuple(text for text in own.spellings if fold(text) in keys),
+            variants=tuple(text for text in own.variants if fold(text) in keys),
+        )
+
+    return replace(schema, columns=tuple(map(trimmed, schema.columns)))
 
 
 def _learn_column(
