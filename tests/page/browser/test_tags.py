@@ -17,6 +17,11 @@ def test_tags_are_ticked_confirmed_offered_again_and_written(person, serve, tabl
     person.keys.press("Enter")
     person.sees("Press Enter again for no tag")
     assert client.label(person.press("Enter")) == ()
+    person.keys.press("ArrowDown")  # a tag that is only marked must not look ticked
+    boxes = person.page.locator(".choices li > :first-child")
+    assert (
+        len(set(boxes.evaluate_all("all => all.map(own => getComputedStyle(own).background)"))) == 1
+    )
     for key in "1232":
         person.keys.press(key)
     assert ticked(person) == ["price", "taste"]

@@ -64,7 +64,7 @@ export function classPicker({ choose, without = null, canMake = true, ticking = 
         "aria-checked": ticking && String(ticking.has(name)),
         title: description || null,
       },
-      ticking && h("span.tick"),
+      ticking && h("span.checkbox"),
       shortcut && key(shortcut),
       dot(name),
       h("span.label", named(name), description && h("small", { dir: "auto" }, description)),
