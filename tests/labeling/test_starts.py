@@ -63,6 +63,15 @@ def test_a_store_remembers_which_column_holds_guesses(path, caplog):
     assert 'Earlier sittings had the guesses "gpt"' in caplog.text
 
 
+def test_a_column_that_a_rule_made_its_guesses_from_stays_a_column(path, caplog):
+    X = pd.DataFrame(numbers(60)[0], columns=[*"abcd"])
+    Labeler(X, guesses=(X.a > X.a.median()).map({True: "high", False: "low"}), store=path)
+    later = Labeler(X, store=path)
+    later.tell([0, 1], ["high", "low"])
+    assert later.model().summary().to_dict()["columns"][0]["kind"] == "number"
+    assert 'Earlier sittings had the guesses "made from a"' in caplog.text
+
+
 def test_guesses_follow_a_class_that_is_renamed_merged_or_spelled_otherwise():
     X, y = numbers(30)
     sitting = Sitting(X, guesses=[own.title() for own in y])

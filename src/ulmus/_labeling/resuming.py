@@ -3,10 +3,12 @@
 Left among the other columns, they would be shown beside the checks, which then are not blind.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ulmus._data.columns import Table
+from ulmus._data.columns.frames import declared_kinds
 from ulmus._labeling.evidence import Store
 from ulmus._phrases import listed
 
@@ -37,3 +39,11 @@ def resumed(store: Store, table: Table, columns: Any, guesses: Any) -> Resumed:
     types = tuple(own for own in table.schema.columns if own.name not in found)
     table = Table(tuple(rest.values()), tuple(rest), replace(table.schema, columns=types))
     return Resumed(table, columns, found, notes)
+
+
+def remember(store: Store, guesses: Sequence[str], table: Table, columns: Any) -> None:
+    """A pandas rule names its guesses after the column that it read, which must stay a column."""
+    names = table.names or ()
+    kinds = declared_kinds(columns, names) if names else {}
+    read = {name for j, name in enumerate(names) if kinds.get(j) != "dropped"}
+    store.set("guesses", [f"made from {name}" if name in read else name for name in guesses])

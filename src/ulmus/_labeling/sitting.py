@@ -26,7 +26,7 @@ from ulmus._labeling.learner import Learner
 from ulmus._labeling.notes import disputes_of, guess_notes, notes_of, row_name
 from ulmus._labeling.questions import Question
 from ulmus._labeling.result import Result, starting_figures
-from ulmus._labeling.resuming import resumed
+from ulmus._labeling.resuming import remember, resumed
 from ulmus._labeling.rows import Cells, Layout
 from ulmus._labeling.seeking import keep_goal, wanted_goal
 from ulmus._labeling.status import Status
@@ -350,4 +350,4 @@ class Sitting:
         self._choice.fixed = self.task
         if not self.journal.declared():
             self._declare([(name, "") for name in classes_guessed(self.task, self.evidence)])
-        self.journal.store.set("guesses", list(guesses.names))
+        remember(self.journal.store, guesses.names, self.table, self.options.get("columns"))
