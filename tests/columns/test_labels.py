@@ -150,3 +150,8 @@ def test_dates_beside_blanks_stay_dates(dtype, make):
     for y in (make(dates), pd.DataFrame({"a": dates}), pd.DataFrame({"a": dates, "b": 1})):
         with pytest.raises(ValueError, match="dates or durations"):
             as_numbers(as_values(y))
+
+
+def test_lists_of_different_lengths_are_explained():
+    with pytest.raises(ValueError, match="a 0/1 column for each"):
+        as_values([["a"], ["a", "b"]])

@@ -37,7 +37,13 @@ def as_values(y: Any) -> Values:
 
 
 def _from_list(y: list[Any] | tuple[Any, ...]) -> Values:
-    values = np.asarray(y)
+    try:
+        values = np.asarray(y)
+    except ValueError:
+        raise ValueError(
+            "y holds lists of different lengths. Give each row one value, or for tags, pass a 0/1 "
+            "column for each, as scikit-learn's MultiLabelBinarizer makes them."
+        ) from None
     # NumPy would spell a NaN among strings as "nan", and make floats of integers beside one.
     is_altered = values.dtype.kind in "US" or (values.dtype.kind == "f" and np.isnan(values).any())
     if not is_altered:
