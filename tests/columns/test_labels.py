@@ -51,7 +51,7 @@ def test_minus_one_is_a_class_where_it_must_be():
     assert read([-2, -1, 0, 1, 2]) == ([-2, -1, 0, 1, 2], [0, 1, 2, 3, 4])
     assert read(["-2", "-1", "2"])[1] == [1, 0, 2]
     assert read([-2, -1, -1, 2])[0] == [-2, 2]
-    assert read(["None", "NA", "nan"])[0] == ["NA", "None", "nan"]
+    assert read(["None", "NA", "null"])[0] == ["NA", "None", "null"]
 
 
 @pytest.mark.parametrize("sizes", [(10, 10, 10), (18, 6, 6)])
@@ -125,7 +125,7 @@ def test_several_markers_are_refused():
         read(["a", "b", "?"], ["?", "x"])
 
 
-@pytest.mark.parametrize("y", [np.array(["a", "b", *[np.nan] * 3]), [0, -1, -1], ["a", "?", "?"]])
+@pytest.mark.parametrize("y", [["a", "b", *["None"] * 3], [0, -1, -1], ["a", "?", "?"]])
 def test_a_class_that_reads_like_a_blank_warns(y):
     with pytest.warns(UserWarning, match="taken as a class"):
         assert min(read(y)[1]) == 0
@@ -155,3 +155,13 @@ def test_dates_beside_blanks_stay_dates(dtype, make):
 def test_lists_of_different_lengths_are_explained():
     with pytest.raises(ValueError, match="a 0/1 column for each"):
         as_values([["a"], ["a", "b"]])
+
+
+@pytest.mark.parametrize("blank", ["nan", "<NA>"])
+def test_a_blank_that_became_text_is_no_class(blank):
+    X, y = np.arange(12.0)[:, None] ** 2, np.array(["a", "b", blank] * 4)
+    assert learn_classes(Tally.of(y), "auto").values.tolist() == ["a", "b"]
+    assert len(learn_classes(Tally.of(y), None)) == 3
+    assert Labeler(X, y).status().n_given == 8
+    assert Labeler(X, y, classes=["a", "b", blank]).status().n_given == 12
+    assert set(suggest(X, y, n=4)) == {2, 5, 8, 11}

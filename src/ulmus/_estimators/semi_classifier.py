@@ -10,7 +10,14 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 
 from ulmus._checks import is_auto
-from ulmus._data.columns.labels import UNLABELED, Classes, Tally, learn_classes, spellings
+from ulmus._data.columns.labels import (
+    UNLABELED,
+    Classes,
+    Tally,
+    learn_classes,
+    spelled_blanks,
+    spellings,
+)
 from ulmus._data.columns.tag_targets import TagTargets, tag_values
 from ulmus._data.sources import Source, open_source
 from ulmus._data.sources.source import is_dask
@@ -61,8 +68,8 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
     class_prior : dict, sequence or None
         Each class's share of all rows, if known; a sequence is in the order of ``classes_``.
     unlabeled : "auto", None or a value
-        What marks an unlabeled row besides None, NaN, NA and "". ``"auto"`` is -1, if nothing is
-        blank and two or more other classes remain.
+        What marks an unlabeled row besides None, NaN, NA and "". ``"auto"`` is the text "nan"
+        or "<NA>"; or else -1, if nothing is blank and two or more other classes remain.
     n_nodes, nodes, width, columns, encoder, random_state, n_jobs, device, verbose
         See `ELMFeatures`.
     """
@@ -227,7 +234,8 @@ class SemiSupervisedELMClassifier(Classifier, SemiSupervisedELM):
         if not hasattr(self.structure, "classes_"):
             raise TypeError("the frozen model has no classes_. Freeze a fitted classifier.")
         frozen, unlabeled = Classes(np.asarray(self.structure.classes_)), self.unlabeled
-        markers = spellings(-1 if is_auto(unlabeled) else unlabeled)
+        presumed = (*spellings(-1), *spelled_blanks(frozen.values.tolist()))
+        markers = presumed if is_auto(unlabeled) else spellings(unlabeled)
         frozen.refuse_other_type(label for label in tally.rows if label not in markers)
         if any(label in markers for label in frozen.values):
             if not is_auto(unlabeled):

@@ -29,9 +29,9 @@ class Labeler:
     X : array, sparse matrix, or pandas, polars or Arrow table
         All rows, without the column to be filled.
     y : array or series, optional
-        The labels so far, blank (None, NaN, NA or "") where they are unknown. Among whole numbers
-        with no blank, -1 is one too, unless `classes` has it or the scale goes lower. Tags are
-        lists, cells such as "price; staff" or "none", or 0/1 columns.
+        The labels so far, blank (None, NaN, NA, "" or "nan") where they are unknown. Among whole
+        numbers with no blank, -1 is one too, unless `classes` has it or the scale goes lower. Tags
+        are lists, cells such as "price; staff" or "none", or 0/1 columns.
     classes : list, or dict of names and descriptions, optional
         Classes known beforehand. Others may still appear. For texts they are enough to start from.
     guesses : column or columns, optional

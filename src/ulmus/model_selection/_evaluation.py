@@ -80,7 +80,7 @@ def evaluate(
         Ulmus estimators by name, in place of the defaults. Only the semi-supervised ones see the
         blank rows.
     unlabeled : "auto", None or a value
-        What marks an unlabeled row besides a blank. ``"auto"`` is -1, for classes with no blank.
+        What marks an unlabeled row besides a blank, as in `SemiSupervisedELMClassifier`.
     columns, encoder, random_state
         See `ELMFeatures`. The first two also hold for ``models``, which keep their own encoders.
 

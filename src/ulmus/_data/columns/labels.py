@@ -19,6 +19,7 @@ from ulmus._types import Bools, Floats, Ints, Values
 
 MOST_CLASSES = 10_000
 UNLABELED = -1
+_SPELLED_BLANKS = ("nan", "<NA>")  # as NumPy and pandas write them in an array of text
 _LARGEST_STEP = 2 / 3  # of the rows of a scale from -1 to 1, as where most reviews are negative
 
 
@@ -178,8 +179,10 @@ def markers_of(tally: Tally, unlabeled: Any, listed: Collection[Any] = ()) -> tu
     """Return the values that mark a row as unlabeled, where any number of classes may be labeled.
 
     For ``"auto"`` that is -1, unless the ``listed`` classes have it. If none are listed, -1 is
-    a class beside true blanks, and in a scale such as -2 to 2.
+    a class beside true blanks, and in a scale such as -2 to 2. Any `spelled_blanks` come first.
     """
+    if is_auto(unlabeled) and (blanks := spelled_blanks(tally.rows, listed)):
+        return blanks
     if is_auto(unlabeled) and listed:
         return () if any(name in spellings(-1) for name in listed) else spellings(-1)
     markers = _unlisted_markers(tally, unlabeled)
@@ -195,6 +198,11 @@ def markers_of(tally: Tally, unlabeled: Any, listed: Collection[Any] = ()) -> tu
     return markers
 
 
+def spelled_blanks(labels: Collection[Any], listed: Collection[Any] = ()) -> tuple[str, ...]:
+    """Return the labels that were blanks until they were turned into text."""
+    return tuple(text for text in _SPELLED_BLANKS if text in labels and text not in listed)
+
+
 def find_labels(y: Values, unlabeled: Any) -> Bools:
     """Find the rows that a fit will take as labeled, and leave the warnings to it."""
     tally = Tally.of(y)
@@ -206,6 +214,8 @@ def find_labels(y: Values, unlabeled: Any) -> Bools:
 def _unlisted_markers(tally: Tally, unlabeled: Any) -> tuple[Any, ...]:
     if not is_auto(unlabeled):
         return spellings(unlabeled)
+    if blanks := spelled_blanks(tally.rows):
+        return blanks
     markers = spellings(-1)
     if not (n_marked := sum(tally.rows[marker] for marker in markers)):
         return markers  # the y of ``score`` may have some

@@ -10,7 +10,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ulmus._data.columns import Table
-from ulmus._data.columns.labels import UNLABELED, Tally, markers_of
+from ulmus._data.columns.labels import UNLABELED, Tally, markers_of, spelled_blanks
+from ulmus._data.columns.markers import without_marker
 from ulmus._data.columns.values import as_values, find_blanks
 from ulmus._data.sources.source import check_lengths
 from ulmus._elm.moments import Engine
@@ -167,6 +168,11 @@ class Task(ABC):
         if values.dtype.kind in "if" and not find_blanks(values).any() and not (values % 1).any():
             is_mark = -1 in markers_of(Tally.of(values.ravel()), "auto", names)
             return np.where(is_mark & (values == -1), np.array(None), values)
+        if values.dtype.kind in "OU":
+            for blank in spelled_blanks(
+                {own for own in values.flat if isinstance(own, str)}, names
+            ):
+                values = without_marker(values, blank)
         return values
 
 
