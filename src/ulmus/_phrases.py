@@ -39,6 +39,11 @@ def percent(share: float) -> str:
     return f"{min(share, 0.999):.1%}" if 0.99 < share < 1 else f"{share:.0%}"
 
 
+def amount(value: float, grouping: str = ",") -> str:
+    """Show three digits, or all that come before the point."""
+    return f"{value:{grouping}.0f}" if 999.5 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
 @dataclass(frozen=True)
 class Cures:
     """What a verdict tells its reader to do."""

@@ -70,7 +70,7 @@ def test_a_class_with_few_labels_is_named():
     y = np.where(np.arange(200) < 4, "fraud", "fine")
     facts = facts_of(ulmus.ELMClassifier(**QUICK), noise(200), y)
     assert facts["verdict"] == "label more"
-    assert 'examples of "fraud",' in facts["advice"]
+    assert 'examples of "fraud".' in facts["advice"]
 
 
 def test_a_model_that_only_ranks_says_so():

@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from ulmus._data.columns.column import Column
 from ulmus._data.columns.terms import WORD
 from ulmus._fits.few_labels.pool import Pool
+from ulmus._phrases import amount
 from ulmus._types import Floats, Ints
 
 _TRAITS = 3
@@ -101,6 +102,6 @@ def _range(column: Column, rows: Ints, among: Ints) -> tuple[float, str]:
     is_within = (values >= ends[0]) & (values <= ends[1])
     low, high = Column(column.kind, ends).strings()
     if column.kind == "number":
-        low, high = (f"{end:.0f}" if abs(end) >= 1000 else f"{end:.3g}" for end in ends)
+        low, high = (amount(end, grouping="") for end in ends)
     merit = float(_merit(is_within[rows].mean(), is_within[among].mean()))
     return merit, f"is {low}" if low == high else f"{low} to {high}"

@@ -106,8 +106,8 @@ class Search:
         more = f"about {_roughly(self.n_to_read)} more of the {self.n_unread:,} unread records"
         said = f"Read on: a promise of {self.share} takes {more}."
         if self.n_hidden is not None:
-            hidden = f"about {_roughly(self.n_hidden)} are" if self.n_hidden > 1 else "one is"
-            said += f" Probably {hidden if self.n_hidden else 'none is'} still hidden."
+            hidden = f"{_roughly(self.n_hidden)} are" if self.n_hidden > 1 else "one is"
+            said += f" At a rough guess, {hidden if self.n_hidden else 'none is'} still hidden."
         elif self.n_breaking <= _FEW:
             said += " If the class has only a few dozen records, no sound rule can stop early."
         return said

@@ -7,7 +7,7 @@ import numpy as np
 
 from ulmus._elm.readout.intervals import Intervals
 from ulmus._model.estimate.estimate import Estimate
-from ulmus._phrases import first_few, percent
+from ulmus._phrases import amount, first_few, percent
 from ulmus._types import Ints
 
 _SOURCES = {
@@ -90,7 +90,9 @@ def describe_regressor(
     details: RegressorDetails, intervals: Intervals
 ) -> tuple[list[str], dict[str, Any]]:
     half_widths = intervals.half_widths(0.9).tolist()
-    widths = first_few((f"±{width:.3g}" for width in half_widths[:_MOST_LISTED]), len(half_widths))
+    widths = first_few(
+        (f"±{amount(width, grouping='')}" for width in half_widths[:_MOST_LISTED]), len(half_widths)
+    )
     helped, alone = None, None
     if details.scores is not None:
         joint, alone = details.scores

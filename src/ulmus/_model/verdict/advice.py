@@ -25,6 +25,7 @@ _MOST_NEW = 0.05  # the chance that the next row is of a new class
 _SLACK = 1.5  # on those two and the widest range, once the advice has moved past them
 _MOSTLY = 0.5
 _RARE, _ENOUGH_TO_OFFER = 0.1, 20  # a share of the rows, and labels
+_REMOTE = "many rows resemble none that has a label."
 CONSTANT_GUESSES = {
     "classification": "the commonest class",
     "regression": "the average",
@@ -110,11 +111,12 @@ class Adviser:
             yield from self._wanting_labels(progress, is_remote=is_remote)
             yield from self._wanting_checks(progress, own)
         elif own is None or own.low <= self.floor:
-            yield _label(self._where())
+            why = f"so few cannot show that the model beats {self.constant_guess}."
+            yield _label(f"{why} {self._where()}")
         elif is_remote:
-            yield _label(f"the rows that {cures().suggest} picks.")
+            yield _label(f"{_REMOTE} {self._where()}")
         elif own.high - own.low > _WIDEST_RANGE:
-            yield _label(self._where())
+            yield _label(f"so few measure the model only roughly. {self._where()}")
 
     def _wanting_labels(self, progress: Progress, *, is_remote: bool) -> Iterator[Advice]:
         slack, sizes = _SLACK if progress.earlier_advice in ("check", "finish") else 1, self._sizes
@@ -126,7 +128,7 @@ class Adviser:
         if missed := self._missed_classes():
             yield _label(f"the model {missed}. Look for examples.")
         if is_remote:
-            yield _label("many rows resemble none that has a label.")
+            yield _label(_REMOTE)
         if progress.gain >= slack * _LEAST_GAIN:
             points = round(100 * progress.gain)
             what = f"correct about {points} in every 100 predictions"
@@ -153,7 +155,7 @@ class Adviser:
         if (progress := self.review.progress) is not None:
             sentence += f" You can finish: {self._more(progress)} would gain little."
             if n := progress.checks_for_promise:
-                sentence += f" A promise about the error takes {counted(n, 'more check')}."
+                sentence += f" A promise about the error takes at least {counted(n, 'more check')}."
         return Advice("finish", "use", sentence)
 
     def _missed_classes(self) -> str:
@@ -187,12 +189,12 @@ class Adviser:
         return "These columns say too little about the target: add others."
 
     def _where(self) -> str:
-        sizes, picks = self._sizes, f"the rows that {cures().suggest} picks."
+        sizes, picks = self._sizes, f"Let {cures().suggest} pick the next ones."
         fair = sizes.max(initial=0) / _FEW_LABELS
         scarce = np.flatnonzero(sizes < np.clip(fair, _FEW_LABELS, _ENOUGH_OF_EACH))
         if not 0 < len(scarce) < len(sizes):
             return picks
-        return f"examples of {self._names(scarce[np.argsort(sizes[scarce])])}, and {picks}"
+        return f"{picks} Look for examples of {self._names(scarce[np.argsort(sizes[scarce])])}."
 
     def _more(self, progress: Progress) -> str:
         return f"another {counted(min(self.review.n_labeled, progress.n_blank), 'answer')}"

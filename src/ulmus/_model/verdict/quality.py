@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ulmus._elm.readout.intervals import rows_needed
 from ulmus._model.estimate.estimate import Estimate
 from ulmus._model.verdict.advice import Adviser
-from ulmus._phrases import cures, listed, percent, quoted
+from ulmus._phrases import amount, cures, listed, percent, quoted
 
 _NOTABLE_COPIES = 0.01
 UNMEASURED = "The quality is not known yet: only random checks measure it."
@@ -30,7 +30,7 @@ def describe_score(own: Estimate, baseline: float, task: str) -> str:
             f"Estimated accuracy {percent(own.estimate)} {ends}, where the commonest class alone "
             f"gets {percent(baseline)}."
         )
-    off = "" if own.error is None else f" A prediction is off by {own.error:.3g} on average."
+    off = "" if own.error is None else f" A prediction is off by {amount(own.error)} on average."
     return (
         f"Estimated R² {own.estimate:.3f} (90% interval {own.low:.2f} to {own.high:.2f}), where 1 "
         f"is perfect and 0 is as good as the average.{off}"
