@@ -119,7 +119,8 @@ def test_two_peoples_sheets_remember_the_task_and_show_their_conflict(ulmus):
     ben["theme"] = [
         ", ".join(own.upper().split("; ")[::-1]) for own in truth[ben.row.astype(int) - 2]
     ]
-    ben.loc[common := ana.index.intersection(ben.index)[0], "theme"] = "parking"
+    common = ana.index.intersection(ben.index)[0]
+    ana.loc[common, "theme"], ben.loc[common, "theme"] = "price", "parking"
     ben.loc[left := ben.index.difference(ana.index)[0], "theme"] = ""
     for name, sheet in {"ana": ana, "ben": ben}.items():
         sheet.to_csv(f"{name}.csv", index=False)
