@@ -65,7 +65,8 @@ class Draft(Learner):
         return None
 
     def encode_behind(self) -> None:
-        self._behind = Behind(self._values, self.engine.n_threads, self.engine.device)
+        if self._behind is None:
+            self._behind = Behind(self._values, self.engine.n_threads, self.engine.device)
 
     def stop(self) -> None:
         if self._behind is not None:

@@ -75,8 +75,6 @@ class Follower:
         self._draft = draft
         if self.is_background:  # its caller goes on to `start`, and can show how far that is
             self._follow()
-        else:
-            draft.encode_behind()
         return draft
 
     def start(self) -> Learner:
@@ -167,6 +165,8 @@ class Follower:
             pending = [row for row in asked if row not in moment.evidence.checks]
             queue.picks = self._aim()[1].pick(moment, pending, count)
             queue.picked_at = moment.evidence.revision
+            if is_early and self._draft is not None and self._learner is None:
+                self._draft.encode_behind()  # only now, or it would slow the first pick
 
     def moment(self) -> Moment:
         self.start()
