@@ -65,6 +65,7 @@ def test_a_run_repeats_whenever_the_encoding_ends(light, gate, encoded):
 def test_encoding_goes_on_behind_the_first_question(light, encoded):
     texts, _ = sentences(300)
     labeler = Labeler({"note": texts}, encoder=light)
+    labeler.ask()
     labeler._sitting._follower._draft._behind._thread.join(60)
     assert set(encoded) == set(texts)
 
