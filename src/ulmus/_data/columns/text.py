@@ -52,9 +52,10 @@ class Text:
     def weighted(self, counts: Matrix) -> Matrix:
         return _weigh(_select(counts, self.words), self.rarity)
 
-    def n_known(self, counts: Matrix) -> Floats:
-        """Return how many of each row's terms are used."""
-        return _select(counts, self.words).sum(axis=1)
+    def components_and_known(self, counts: Matrix) -> tuple[Floats, Floats]:
+        """Also return how many of each row's terms are used."""
+        n_known = (used := _select(counts, self.words)).sum(axis=1)
+        return _weigh(used, self.rarity) @ self._widened, n_known
 
     def actions(self) -> dict[int, str]:
         what = "words, pairs and pieces" if self.has_pieces else "words"

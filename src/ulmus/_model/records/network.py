@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextvars import copy_context
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,8 @@ from ulmus._model.records.importance import importances
 from ulmus._model.records.kinds import RAMP, Kinds, counted_chances, lowered
 from ulmus._model.records.shortcut import Shortcut
 from ulmus._progress import task
-from ulmus._threads import limit_blas
-from ulmus._types import Floats, Ints, Precision, Values
+from ulmus._threads import limit_blas, running_ahead
+from ulmus._types import Bools, Floats, Ints, Precision, Values
 
 _PROBE_ROWS, _SCANNED_ROWS, _SORTED_ROWS = 128, 1024, 10_000
 # Weights this many times the outputs' spread turn float32's rounding into a thousandth of it.
@@ -103,9 +104,11 @@ class Network:
             return self._through_nodes(table, engine, finish, watch)
         shortcut, aligned = self.shortcut, self.encoder.align(table)
 
-        def sorted_out(start: int) -> Values:
+        def by_words(start: int) -> tuple[int, Table, Floats, Bools]:
             some = aligned.slice(start, start + _SORTED_ROWS)
-            outputs, is_sure = shortcut.outputs(self.encoder, some)
+            return start, some, *shortcut.outputs(self.encoder, some)
+
+        def completed(start: int, some: Table, outputs: Floats, is_sure: Bools) -> Values:
             if len(rows := np.flatnonzero(~is_sure)):
                 outputs[rows] = self._through_nodes(
                     replace(some.take(rows), is_rough=table.is_rough),
@@ -116,8 +119,12 @@ class Network:
             advance(some.n_rows)
             return finish(outputs)
 
+        starts = range(0, table.n_rows, _SORTED_ROWS)
+        # Reading words takes one core, so the next rows are read while these are encoded.
+        is_shared = engine.n_threads > 1 and len(starts) > 1
+        read = running_ahead(by_words, starts, 1, 1) if is_shared else map(by_words, starts)
         with task(f"Predicting {table.n_rows:,} rows", table.n_rows) as advance:
-            return np.concatenate([*map(sorted_out, range(0, table.n_rows, _SORTED_ROWS))])
+            return np.concatenate([*starmap(completed, read)])
 
     def _through_nodes(
         self,

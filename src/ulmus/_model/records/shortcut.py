@@ -51,8 +51,9 @@ class Shortcut:
         known, total = np.zeros((2, table.n_rows))
         for text in self.texts:
             counts = count_terms(table.column(text.position).strings())
-            scores += text.components(counts)
-            known, total = known + text.n_known(counts), total + counts.sum(axis=1)
+            components, n_known = text.components_and_known(counts)
+            scores += components
+            known, total = known + n_known, total + counts.sum(axis=1)
         second, best = np.partition(per_class(scores), -2, axis=1)[:, -2:].T
         return scores, best - second, known / np.maximum(total, 1)
 
