@@ -32,6 +32,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 
+def capitalized(message: str) -> str:
+    """A note or an error, as it stands on the page."""
+    return message[:1].upper() + message[1:]
+
+
 def percent(share: float) -> str:
     """Round to a whole percent, but never to "none" or "all" unless that is so."""
     if 0 < share <= 0.005:

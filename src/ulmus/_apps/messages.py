@@ -50,8 +50,3 @@ def _finite(value: Any) -> Any:
 def uncapitalized(sentence: str) -> str:
     """A sentence of the library's, as it follows "note:"."""
     return sentence[:1].lower() + sentence[1:] if sentence[1:2].islower() else sentence
-
-
-def capitalized(message: str) -> str:
-    """A note or an error, as it stands on the page."""
-    return message[:1].upper() + message[1:]

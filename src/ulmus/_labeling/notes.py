@@ -8,7 +8,7 @@ from ulmus._labeling.evidence.labels import spelling
 from ulmus._labeling.evidence.lines import Entry
 from ulmus._labeling.goals import Find, Goal
 from ulmus._labeling.tasks import CLASSES, Task
-from ulmus._phrases import counted, cures, first_few, quoted
+from ulmus._phrases import capitalized, counted, cures, first_few, quoted
 from ulmus._types import Ints
 
 _NAMED, _NAMED_DISPUTES = 8, 3
@@ -54,7 +54,7 @@ def guess_notes(task: Task, goal: Goal, evidence: Evidence) -> Iterator[str]:
     if task is not CLASSES or (matched := evidence.guessed) is None:
         return
     if said := matched.note():
-        yield said[0].upper() + said[1:]
+        yield capitalized(said)
     if isinstance(goal, Find) and goal.code(evidence) not in matched.codes:
         yield f"No guess names {quoted(goal.label)}, so the search does without them."
 

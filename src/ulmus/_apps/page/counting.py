@@ -11,12 +11,12 @@ import pyarrow.compute as pc
 from ulmus._apps.jobs.paths import check_outputs
 from ulmus._apps.jobs.shares import Split, typed_columns, write_shares
 from ulmus._apps.jobs.table_and_answers import Labeling
-from ulmus._apps.messages import capitalized
 from ulmus._apps.page.outputs import Outputs
 from ulmus._apps.report.shares import describe_shares
 from ulmus._labeling.counting import TooFewLabels
 from ulmus._labeling.counting.segments import MOST_SEGMENTS
 from ulmus._labeling.counting.shares import USUAL_CHECKS
+from ulmus._phrases import capitalized
 
 
 class Counting:

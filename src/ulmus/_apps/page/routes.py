@@ -15,10 +15,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 
-from ulmus._apps.messages import capitalized
 from ulmus._apps.page.desk import Desk
 from ulmus._apps.page.refusals import Stale, Unclear
 from ulmus._apps.page.views import VIEWS
+from ulmus._phrases import capitalized
 
 # Python's own table of types reads Windows's registry, which may call a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from ulmus._apps.messages import capitalized
 from ulmus._apps.page.finding import describe_search
 from ulmus._apps.page.offers import errors
 from ulmus._apps.page.people import describe_people
@@ -13,6 +12,7 @@ from ulmus._labeling.evidence import Evidence
 from ulmus._labeling.status import Status
 from ulmus._labeling.tasks import Task
 from ulmus._model.estimate.checked import LEAST_CHECKS
+from ulmus._phrases import capitalized
 
 _VERDICTS = {
     "start": "Just starting",
